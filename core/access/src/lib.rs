@@ -1,0 +1,1 @@
+//! Who may see what: tokens, OAuth, Origin and Host checks.

@@ -1,0 +1,1 @@
+//! Portico's knowledge of ChatGPT: its metadata keys and the widget bridge.

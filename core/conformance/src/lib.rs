@@ -1,0 +1,1 @@
+//! A linter for MCP catalogs: definitions in, findings out.

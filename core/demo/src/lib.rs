@@ -1,0 +1,1 @@
+//! Portico's in-process demo verticals.

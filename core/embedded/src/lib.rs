@@ -1,0 +1,1 @@
+//! An embedded DynamoDB for local use and tests.

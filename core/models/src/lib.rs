@@ -1,0 +1,1 @@
+//! Model providers for the sandbox, eval and check --deep.

@@ -1,0 +1,1 @@
+//! JSON-RPC and both MCP eras as lossless views over JSON.

@@ -1,0 +1,1 @@
+//! The MCP proxy: routing and the call pipeline.

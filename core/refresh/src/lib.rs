@@ -1,0 +1,1 @@
+//! Probes verticals, decides what to publish and commits it; the release controls.

@@ -1,0 +1,1 @@
+//! Releases, catalogs, the schema diff, adapters and the decision what to publish.

@@ -1,0 +1,1 @@
+//! From portico.toml to a wired proxy and store.

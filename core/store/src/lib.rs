@@ -1,0 +1,1 @@
+//! Portico's DynamoDB tables.

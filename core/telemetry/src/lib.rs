@@ -1,0 +1,1 @@
+//! Call records: privacy, log lines, the write queue, metrics and traces.

@@ -1,0 +1,1 @@
+//! Clients for MCP servers over HTTP and over a child process.

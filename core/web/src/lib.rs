@@ -1,0 +1,1 @@
+//! What Portico's pages share: layout, sign-in and the widget host.

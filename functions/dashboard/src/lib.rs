@@ -1,0 +1,1 @@
+//! Read-only pages: overview, conformance, feedback, versioning, widget previews.

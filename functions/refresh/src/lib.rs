@@ -1,0 +1,1 @@
+//! Refreshes the catalog on a schedule and on deploy.

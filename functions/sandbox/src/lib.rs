@@ -1,0 +1,1 @@
+//! Chat with a model, as a client of the MCP endpoint.

@@ -1,0 +1,1 @@
+//! What Portico's tests share: a scripted MCP server, the corpus, child processes.
