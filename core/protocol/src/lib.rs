@@ -1,1 +1,30 @@
 //! JSON-RPC and both MCP eras as lossless views over JSON.
+//!
+//! Nothing here copies a message into a struct with fixed fields: a [`Tool`] is the JSON that its
+//! server sent, so unknown fields, key order and every digit survive. Start at [`Message`] for
+//! what a host sends, [`Offer`] for what a server has, and [`Fault`] for what can go wrong.
+
+mod era;
+mod fault;
+pub mod headers;
+pub mod json;
+mod message;
+mod method;
+mod names;
+mod namespace;
+mod offer;
+pub mod result;
+mod schema;
+mod tool;
+pub mod widget;
+
+pub use era::{Era, LEGACY_VERSIONS, MODERN_VERSION, meta_key};
+pub use fault::{Fault, RpcError, code};
+pub use json::Object;
+pub use message::{Message, Request, RequestId};
+pub use method::Method;
+pub use names::{PublicName, ToolName, VerticalId};
+pub use namespace::Namespace;
+pub use offer::{Offer, Server};
+pub use schema::{Schema, SchemaError, Violation};
+pub use tool::{Hints, Tool};

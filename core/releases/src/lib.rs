@@ -1,1 +1,13 @@
 //! Releases, catalogs, the schema diff, adapters and the decision what to publish.
+//!
+//! Everything here is pure. Start at [`Catalog`], which is all that the proxy serves from.
+
+mod adapter;
+mod catalog;
+mod controls;
+mod release;
+
+pub use adapter::Adapter;
+pub use catalog::{Catalog, CatalogVersion};
+pub use controls::{Controls, Live, Previous, ToolControls, VerticalControls};
+pub use release::{Alias, BodyId, Published, PublishedTool, Release, ReleaseId, Widget};

@@ -1,0 +1,126 @@
+//! JSON Schema validation for schemas that teams wrote: offline, and bounded in time and memory.
+
+mod bounds;
+mod violation;
+
+use std::sync::Arc;
+
+use jsonschema::{PatternOptions, Validator, error::ValidationErrorKind};
+use once_cell::sync::OnceCell;
+use serde::{Deserialize, Deserializer, Serialize, Serializer};
+use serde_json::Value;
+pub use violation::Violation;
+
+const MAX_BACKTRACKS: usize = 100_000;
+const MAX_PATTERN_BYTES: usize = 8 << 20;
+const MAX_VIOLATIONS: usize = 20;
+
+/// Why a schema cannot be used. Each `path` is a JSON pointer into the schema.
+#[derive(Clone, Debug, PartialEq, thiserror::Error)]
+pub enum SchemaError {
+    #[error("{reason}")]
+    Invalid { path: String, reason: String },
+    #[error("a $ref cannot be resolved inside the schema: {reason}")]
+    BrokenRef { reason: String },
+    #[error("a $ref leads back to itself without going into a property or an item")]
+    RefCycle { path: String },
+    #[error("its unions and $refs expand to more than {} alternatives", bounds::MAX_ALTERNATIVES)]
+    TooComplex { path: String },
+}
+
+impl SchemaError {
+    pub fn path(&self) -> &str {
+        match self {
+            Self::Invalid { path, .. } | Self::RefCycle { path } | Self::TooComplex { path } => {
+                path
+            }
+            Self::BrokenRef { .. } => "",
+        }
+    }
+}
+
+/// A JSON Schema that compiles itself on first use. Clones share the compiled form.
+///
+/// `format` is an annotation in every dialect, as 2020-12 has it: a call is never refused for a
+/// date or URI that the team's own server would have accepted.
+#[derive(Clone, Debug)]
+pub struct Schema(Arc<Lazy>);
+
+#[derive(Debug)]
+struct Lazy {
+    json: Value,
+    validator: OnceCell<Result<Validator, SchemaError>>,
+}
+
+impl Schema {
+    pub fn new(json: Value) -> Self {
+        Self(Arc::new(Lazy { json, validator: OnceCell::new() }))
+    }
+
+    pub fn json(&self) -> &Value {
+        &self.0.json
+    }
+
+    /// Why the schema cannot be compiled, if so.
+    pub fn error(&self) -> Option<&SchemaError> {
+        self.validator().err()
+    }
+
+    /// A schema that cannot be compiled accepts everything: the team's server then has the last word.
+    pub fn accepts(&self, value: &Value) -> bool {
+        self.validator().map_or(true, |validator| validator.is_valid(value))
+    }
+
+    /// What is wrong with `value`, field by field; empty when it is accepted.
+    pub fn violations(&self, value: &Value) -> Vec<Violation> {
+        match self.validator() {
+            Ok(validator) if !validator.is_valid(value) => validator
+                .iter_errors(value)
+                .flat_map(|error| Violation::from_error(&error, self.json()))
+                .take(MAX_VIOLATIONS)
+                .collect(),
+            _ => Vec::new(),
+        }
+    }
+
+    fn validator(&self) -> Result<&Validator, &SchemaError> {
+        self.0.validator.get_or_init(|| compile(&self.0.json)).as_ref()
+    }
+}
+
+fn compile(schema: &Value) -> Result<Validator, SchemaError> {
+    bounds::check(schema)?;
+    let patterns =
+        PatternOptions::fancy_regex().backtrack_limit(MAX_BACKTRACKS).size_limit(MAX_PATTERN_BYTES);
+    let options = jsonschema::options()
+        .offline()
+        .should_validate_formats(false)
+        .with_pattern_options(patterns);
+    options.build(schema).map_err(|error| match error.kind() {
+        ValidationErrorKind::Referencing(reason) => {
+            SchemaError::BrokenRef { reason: reason.to_string() }
+        }
+        _ => SchemaError::Invalid {
+            path: error.instance_path().to_string(),
+            reason: error.to_string(),
+        },
+    })
+}
+
+impl PartialEq for Schema {
+    fn eq(&self, other: &Self) -> bool {
+        self.json() == other.json()
+    }
+}
+
+impl Serialize for Schema {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        self.json().serialize(serializer)
+    }
+}
+
+impl<'de> Deserialize<'de> for Schema {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        Value::deserialize(deserializer).map(Self::new)
+    }
+}

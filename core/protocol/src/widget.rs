@@ -1,0 +1,34 @@
+//! Where a tool or a result names its widget.
+
+use serde_json::Value;
+
+use crate::Namespace;
+
+pub const SCHEME: &str = "ui://";
+pub const MIME_TYPE: &str = "text/html;profile=mcp-app";
+/// The client capability extension without which servers may hide their widgets.
+pub const EXTENSION: &str = "io.modelcontextprotocol/ui";
+
+/// Pointers into `_meta`: the MCP Apps key, its deprecated flat form, and the older Apps SDK key.
+pub const LINK_POINTERS: [&str; 3] =
+    ["/ui/resourceUri", "/ui~1resourceUri", "/openai~1outputTemplate"];
+
+/// The widget URIs in a `_meta` object, each once.
+pub fn links(meta: &Value) -> Vec<&str> {
+    let mut uris = Vec::new();
+    for uri in LINK_POINTERS.iter().filter_map(|pointer| meta.pointer(pointer)?.as_str()) {
+        if !uris.contains(&uri) {
+            uris.push(uri);
+        }
+    }
+    uris
+}
+
+/// Gives every widget link in a `_meta` object its public form.
+pub fn encode_links(meta: &mut Value, namespace: &Namespace) {
+    for pointer in LINK_POINTERS {
+        if let Some(Value::String(uri)) = meta.pointer_mut(pointer) {
+            *uri = namespace.encode_uri(uri).into_owned();
+        }
+    }
+}

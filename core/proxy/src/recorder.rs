@@ -1,0 +1,128 @@
+//! What the proxy tells telemetry about each call.
+
+use std::time::Duration;
+
+use jiff::Timestamp;
+use portico_protocol::{VerticalId, Violation};
+use portico_releases::ReleaseId;
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
+use crate::Caller;
+
+/// Takes note of every answered `tools/call`, before its reply is sent. It must not wait.
+pub trait Recorder: Send + Sync {
+    fn record(&self, call: &AnsweredCall<'_>);
+}
+
+/// Counts calls for each end user or conversation. It must not wait.
+pub trait RateLimiter: Send + Sync {
+    /// Counts one call, or says how long the caller has to wait.
+    fn admit(&self, caller: &str) -> Result<(), Duration>;
+}
+
+/// One call as it happened. Nothing here is masked or hashed yet: that is the recorder's job.
+#[derive(Debug)]
+pub struct AnsweredCall<'a> {
+    /// The reply's `x-request-id`. A caller may choose it, so it need not be unique.
+    pub request_id: &'a str,
+    pub started_at: Timestamp,
+    /// `None` for an unknown tool.
+    pub vertical: Option<&'a VerticalId>,
+    /// The public name; for an unknown tool, whatever the caller sent.
+    pub tool: &'a str,
+    /// The unlisted name that was called, if any.
+    pub alias: Option<&'a str>,
+    pub release: Option<&'a ReleaseId>,
+    /// Set when the call fitted only this earlier release's definition.
+    pub previous_release: Option<&'a ReleaseId>,
+    /// As the caller sent them; for an alias, as its adapter made them.
+    pub arguments: &'a Value,
+    /// The schema that they were checked against, which tells enum values from free text.
+    pub input_schema: Option<&'a Value>,
+    pub failure: Option<&'a Failure>,
+    /// The kinds of sensitive data that the result guard found.
+    pub guarded: &'a [&'static str],
+    pub latency: Duration,
+    /// `None` when the vertical was not asked.
+    pub upstream: Option<Duration>,
+    pub caller: &'a Caller,
+    pub session: Option<&'a str>,
+    /// Served from the bypass or a preview, not from a published catalog.
+    pub bypass: bool,
+    pub trace: Trace,
+}
+
+impl AnsweredCall<'_> {
+    pub fn status(&self) -> CallStatus {
+        match (self.failure, self.upstream) {
+            (None, _) => CallStatus::Ok,
+            (Some(failure), None) if !failure.kind.is_outage() => CallStatus::Blocked,
+            (Some(_), _) => CallStatus::Error,
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, Deserialize, Eq, Hash, PartialEq, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum CallStatus {
+    Ok,
+    /// The vertical failed.
+    Error,
+    /// The proxy refused before routing.
+    Blocked,
+}
+
+#[derive(Clone, Debug)]
+pub struct Failure {
+    pub kind: FailureKind,
+    /// What the caller was told. Free text if [`FailureKind::quotes_the_vertical`]; a refusal may
+    /// also name a key that the caller made up.
+    pub message: String,
+    /// The arguments that were refused, or the result fields that were wrong.
+    pub violations: Vec<Violation>,
+}
+
+/// Why a call failed. The serialised names are stable: they are the envelope's `debug_code`s.
+#[derive(Clone, Copy, Debug, Deserialize, Eq, Hash, PartialEq, Serialize)]
+#[serde(rename_all = "SCREAMING_SNAKE_CASE")]
+pub enum FailureKind {
+    UnknownTool,
+    InvalidArguments,
+    SignInRequired,
+    RateLimited,
+    Suspended,
+    /// The team changed the tool in a way that this call cannot follow.
+    ToolChanged,
+    CircuitOpen,
+    Unavailable,
+    Timeout,
+    /// The vertical answered with a JSON-RPC error.
+    UpstreamError,
+    /// The tool itself reported `isError`.
+    ToolError,
+    InvalidResult,
+    ResultTooLarge,
+    ResultBlocked,
+}
+
+impl FailureKind {
+    pub fn quotes_the_vertical(self) -> bool {
+        matches!(self, Self::UpstreamError | Self::ToolError)
+    }
+
+    fn is_outage(self) -> bool {
+        matches!(self, Self::CircuitOpen | Self::Unavailable)
+    }
+}
+
+/// The call's place in a W3C trace.
+#[derive(Clone, Copy, Debug, Default, Eq, PartialEq)]
+pub struct Trace {
+    pub trace_id: u128,
+    /// The proxy's own span, which the vertical sees as its parent.
+    pub span_id: u64,
+    /// The caller's span, if it sent a `traceparent`.
+    pub parent_id: Option<u64>,
+    pub sampled: bool,
+}

@@ -1,0 +1,69 @@
+use async_trait::async_trait;
+use portico_protocol::{Method, Object, RpcError, Server, headers::MirroredParam};
+use tokio::time::Instant;
+
+/// A team's MCP server, wherever it runs. Implementations hide its era, sessions and transport.
+#[async_trait]
+pub trait Vertical: Send + Sync {
+    /// Asks the server afresh who it is and what it can do.
+    async fn describe(&self, deadline: Instant) -> Result<Server, VerticalError>;
+
+    /// Sends one request and returns its `result`, unchanged.
+    async fn request(&self, request: VerticalRequest) -> Result<Object, VerticalError>;
+}
+
+/// A request in the vertical's own names and URIs. It carries none of the caller's credentials.
+#[derive(Debug)]
+pub struct VerticalRequest {
+    pub method: Method,
+    /// Its `_meta` holds none of the keys that belong to one hop; the vertical's client adds its own.
+    pub params: Object,
+    /// Retries included.
+    pub deadline: Instant,
+    /// Whether running it twice does no harm.
+    pub repeatable: bool,
+    /// The input capabilities (elicitation, sampling, roots) of a modern host, for a modern server.
+    pub input_capabilities: Object,
+    pub mirrored_params: Vec<MirroredParam>,
+    /// Sent as `x-request-id`.
+    pub request_id: Option<String>,
+    /// Sent as the W3C `traceparent` header.
+    pub traceparent: Option<String>,
+}
+
+impl VerticalRequest {
+    /// A request of the proxy's own, on behalf of no host.
+    pub fn new(method: Method, params: Object, deadline: Instant) -> Self {
+        Self {
+            method,
+            params,
+            deadline,
+            repeatable: method != Method::CallTool,
+            input_capabilities: Object::new(),
+            mirrored_params: Vec::new(),
+            request_id: None,
+            traceparent: None,
+        }
+    }
+}
+
+/// Why a vertical gave no result. Each text completes "The vertical …" and holds no address,
+/// credential or body; hosts are shown no more than the variant.
+#[derive(Clone, Debug, PartialEq, thiserror::Error)]
+pub enum VerticalError {
+    #[error("answered with an error: {0}")]
+    Rpc(RpcError),
+    /// The request surely did not run.
+    #[error("cannot be reached: {0}")]
+    Unreachable(String),
+    #[error("did not answer before its timeout")]
+    Timeout,
+    #[error("answered with HTTP {0}")]
+    Status(u16),
+    #[error("broke off its reply: {0}")]
+    Interrupted(String),
+    #[error("sent a reply that is not MCP: {0}")]
+    Garbled(String),
+    #[error("sent a reply larger than the limit of {limit} bytes")]
+    TooLarge { limit: usize },
+}

@@ -1,0 +1,57 @@
+//! What operators and refreshes have decided about calls. It holds for every catalog version.
+
+use std::collections::BTreeMap;
+
+use portico_protocol::{PublicName, Schema, ToolName, VerticalId};
+use serde::{Deserialize, Serialize};
+
+use crate::{Adapter, ReleaseId, Widget};
+
+pub type Controls = BTreeMap<VerticalId, VerticalControls>;
+
+#[derive(Clone, Debug, Default, Deserialize, PartialEq, Serialize)]
+#[serde(default)]
+pub struct VerticalControls {
+    /// The operator's message to callers. The tools stay listed.
+    pub suspended: Option<String>,
+    /// Neither listed nor callable.
+    pub retired: bool,
+    /// Rolled back: refreshes publish nothing until the next `publish`.
+    pub pinned: bool,
+    /// By the public name of a tool, alias or prompt.
+    pub tools: BTreeMap<PublicName, ToolControls>,
+    /// Widgets of earlier releases, which hosts go on asking for.
+    pub former_widgets: Vec<Widget>,
+}
+
+#[derive(Clone, Debug, Default, Deserialize, PartialEq, Serialize)]
+#[serde(default)]
+pub struct ToolControls {
+    pub suspended: Option<String>,
+    pub retired: bool,
+    /// Why calls are refused although the tool is listed: its hints have become less safe.
+    pub refused: Option<String>,
+    /// The team's server no longer lists it. Calls are still tried.
+    pub gone: bool,
+    /// What the team's server has now, while the published definition differs from it.
+    pub live: Option<Live>,
+    /// Earlier published definitions whose calls are still accepted, newest first.
+    pub previous: Vec<Previous>,
+}
+
+#[derive(Clone, Debug, Deserialize, PartialEq, Serialize)]
+pub struct Live {
+    pub source: ToolName,
+    pub input_schema: Schema,
+    /// From the published definition to this one; present only if it closes the gap.
+    pub adapter: Option<Adapter>,
+}
+
+#[derive(Clone, Debug, Deserialize, PartialEq, Serialize)]
+pub struct Previous {
+    pub release: ReleaseId,
+    pub input_schema: Schema,
+    pub output_schema: Option<Schema>,
+    /// From this definition to the next newer one.
+    pub adapter: Adapter,
+}

@@ -1,0 +1,86 @@
+use std::fmt;
+
+use portico_protocol::{Namespace, PublicName, Server, Tool, ToolName, VerticalId, json};
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
+use crate::Adapter;
+
+/// One vertical's final public definitions. Immutable, and named by its content.
+#[derive(Clone, Debug, Deserialize, PartialEq, Serialize)]
+pub struct Release {
+    pub vertical: VerticalId,
+    pub namespace: Namespace,
+    /// The vertical's purpose, for the proxy's `instructions`.
+    pub about: Option<String>,
+    /// Other names under which the vertical works as a scope.
+    pub scope_aliases: Vec<String>,
+    /// Whether its widgets get the script that maps their bare tool names to public ones.
+    pub bridge: bool,
+    pub server: Server,
+    pub tools: Vec<PublishedTool>,
+    pub aliases: Vec<Alias>,
+    pub prompts: Vec<Published>,
+    pub resources: Vec<Published>,
+    pub resource_templates: Vec<Published>,
+    pub widgets: Vec<Widget>,
+}
+
+impl Release {
+    pub fn id(&self) -> ReleaseId {
+        ReleaseId(json::content_hash(self)[..16].into())
+    }
+}
+
+#[derive(Clone, Debug, Deserialize, PartialEq, Serialize)]
+pub struct PublishedTool {
+    /// What the team's server calls it.
+    pub source: ToolName,
+    /// What hosts are given, under the public name.
+    pub definition: Tool,
+}
+
+/// A prompt, resource or resource template.
+#[derive(Clone, Debug, Deserialize, PartialEq, Serialize)]
+pub struct Published {
+    /// The team's own name, URI or URI template.
+    pub source: String,
+    pub definition: Value,
+}
+
+/// A name that can be called but is not listed.
+#[derive(Clone, Debug, Deserialize, PartialEq, Serialize)]
+pub struct Alias {
+    pub name: PublicName,
+    pub target: PublicName,
+    pub adapter: Adapter,
+}
+
+/// A widget, whose body is kept apart because it is large and seldom changes.
+#[derive(Clone, Debug, Deserialize, PartialEq, Serialize)]
+pub struct Widget {
+    /// The public URI.
+    pub uri: String,
+    pub body: BodyId,
+}
+
+#[derive(Clone, Debug, Deserialize, Eq, Hash, Ord, PartialEq, PartialOrd, Serialize)]
+#[serde(transparent)]
+pub struct ReleaseId(pub String);
+
+impl fmt::Display for ReleaseId {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(&self.0)
+    }
+}
+
+/// The content hash of a widget's `resources/read` result, as the team's server gave it.
+#[derive(Clone, Debug, Deserialize, Eq, Hash, Ord, PartialEq, PartialOrd, Serialize)]
+#[serde(transparent)]
+pub struct BodyId(pub String);
+
+impl BodyId {
+    pub fn of(body: &Value) -> Self {
+        Self(json::content_hash(body))
+    }
+}
