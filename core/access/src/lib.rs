@@ -1,1 +1,14 @@
-//! Who may see what: tokens, OAuth, Origin and Host checks.
+//! Who may see what.
+//!
+//! [`Perimeter`] turns away requests from foreign web pages, [`Doorman`] says what a holder of one
+//! of Portico's own [`Tokens`] may see, and [`OAuth`] identifies end users.
+
+mod doorman;
+mod oauth;
+mod perimeter;
+mod token;
+
+pub use doorman::{COOKIE, Dashboards, Door, Doorman, Exposure, bearer};
+pub use oauth::{OAuth, OAuthError, OAuthSettings};
+pub use perimeter::{Perimeter, REQUEST_ID};
+pub use token::{Grant, Pass, TokenError, Tokens, new_secret};

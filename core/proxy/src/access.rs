@@ -19,3 +19,10 @@ impl Access {
         }
     }
 }
+
+/// An end user whose OAuth token has been verified.
+#[derive(Clone, Debug, Eq, PartialEq)]
+pub struct User {
+    pub subject: String,
+    pub scopes: Vec<String>,
+}

@@ -6,7 +6,7 @@ mod host;
 mod recorder;
 mod vertical;
 
-pub use access::Access;
+pub use access::{Access, User};
 pub use catalog_source::{CatalogError, CatalogSource, View};
 pub use host::{Caller, Host, WidgetContext};
 pub use recorder::{AnsweredCall, CallStatus, Failure, FailureKind, RateLimiter, Recorder, Trace};

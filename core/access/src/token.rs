@@ -1,0 +1,127 @@
+//! Portico's own access tokens: signed, expiring and kept nowhere, so a new secret revokes them all.
+
+use jiff::Timestamp;
+use jsonwebtoken::{Algorithm, DecodingKey, EncodingKey, Header, Validation, errors::ErrorKind};
+use portico_protocol::VerticalId;
+use serde::{Deserialize, Serialize};
+use sha2::{Digest, Sha256};
+
+/// Tells these tokens from an end user's OAuth token, and lets secret scanners find them.
+const PREFIX: &str = "ptc1_";
+
+/// What a token is for.
+#[derive(Clone, Debug, Deserialize, Eq, PartialEq, Serialize)]
+#[serde(tag = "purpose", rename_all = "lowercase")]
+pub enum Grant {
+    Reviewer,
+    Team {
+        verticals: Vec<VerticalId>,
+    },
+    /// One vertical's candidate over MCP, and no page.
+    Preview {
+        vertical: VerticalId,
+    },
+}
+
+/// What a token says.
+#[derive(Clone, Debug, Deserialize, Eq, PartialEq, Serialize)]
+pub struct Pass {
+    #[serde(flatten)]
+    pub grant: Grant,
+    #[serde(rename = "exp", with = "jiff::fmt::serde::timestamp::second::required")]
+    pub expires: Timestamp,
+}
+
+#[derive(Clone, Copy, Debug, Eq, PartialEq, thiserror::Error)]
+pub enum TokenError {
+    #[error("This needs an access token. An operator makes one with `portico token`.")]
+    Missing,
+    #[error(
+        "The token is not valid here. It may be incomplete, or the secret may have been rotated."
+    )]
+    Invalid,
+    #[error("The token has expired. Ask an operator for a new one.")]
+    Expired,
+    #[error("The token was made for something else.")]
+    WrongPurpose,
+}
+
+/// Issues and checks tokens under one secret.
+#[derive(Clone)]
+pub struct Tokens {
+    signing: EncodingKey,
+    checking: DecodingKey,
+}
+
+impl Tokens {
+    pub fn new(secret: &str) -> Self {
+        let key = Sha256::new().chain_update(PREFIX).chain_update(secret).finalize();
+        let fits = "a SHA-256 digest is a valid HS256 key";
+        Self {
+            signing: EncodingKey::from_secret(&key).expect(fits),
+            checking: DecodingKey::from_secret(&key).expect(fits),
+        }
+    }
+
+    pub fn issue(&self, pass: &Pass) -> String {
+        let jwt = jsonwebtoken::encode(&Header::new(Algorithm::HS256), pass, &self.signing);
+        format!("{PREFIX}{}", jwt.expect("a pass serialises and the key fits the algorithm"))
+    }
+
+    pub fn verify(&self, token: &str) -> Result<Pass, TokenError> {
+        let jwt = token.trim().strip_prefix(PREFIX).ok_or(TokenError::Invalid)?;
+        let mut rules = Validation::new(Algorithm::HS256);
+        rules.leeway = 0;
+        match jsonwebtoken::decode(jwt, &self.checking, &rules) {
+            Ok(token) => Ok(token.claims),
+            Err(error) if matches!(error.kind(), ErrorKind::ExpiredSignature) => {
+                Err(TokenError::Expired)
+            }
+            Err(_) => Err(TokenError::Invalid),
+        }
+    }
+
+    /// Whether a bearer token claims to be one of these, valid or not.
+    pub fn is_own(token: &str) -> bool {
+        token.starts_with(PREFIX)
+    }
+}
+
+/// 256 random bits, in hex.
+pub fn new_secret() -> std::io::Result<String> {
+    let mut bytes = [0; 32];
+    getrandom::fill(&mut bytes).map_err(|error| std::io::Error::other(error.to_string()))?;
+    Ok(hex::encode(bytes))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn team_pass(seconds_from_now: i64) -> Pass {
+        let expires =
+            Timestamp::from_second(Timestamp::now().as_second() + seconds_from_now).unwrap();
+        Pass { grant: Grant::Team { verticals: vec!["hotel".into()] }, expires }
+    }
+
+    #[test]
+    fn a_token_holds_until_it_expires_or_the_secret_changes() {
+        let (tokens, pass) = (Tokens::new("one"), team_pass(60));
+        assert_eq!(tokens.verify(&tokens.issue(&pass)), Ok(pass.clone()));
+        assert_eq!(Tokens::new("two").verify(&tokens.issue(&pass)), Err(TokenError::Invalid));
+        assert_eq!(tokens.verify(&tokens.issue(&team_pass(-5))), Err(TokenError::Expired));
+    }
+
+    #[test]
+    fn claims_cannot_be_swapped() {
+        let tokens = Tokens::new("one");
+        let team = tokens.issue(&team_pass(60));
+        let reviewer = Tokens::new("two").issue(&Pass { grant: Grant::Reviewer, ..team_pass(60) });
+        let forged = format!(
+            "{}.{}",
+            reviewer.rsplit_once('.').unwrap().0,
+            team.rsplit_once('.').unwrap().1
+        );
+        assert_eq!(tokens.verify(&forged), Err(TokenError::Invalid));
+    }
+}
