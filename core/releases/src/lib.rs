@@ -5,9 +5,11 @@
 mod adapter;
 mod catalog;
 mod controls;
+mod diff;
 mod release;
 
-pub use adapter::Adapter;
+pub use adapter::{AdaptError, Adapter, FieldPath, FieldPathError, InvalidAdapter};
 pub use catalog::{Catalog, CatalogVersion};
 pub use controls::{Controls, Live, Previous, ToolControls, VerticalControls};
+pub use diff::{Change, ChangeKind, Diff, diff_lists, diff_tools};
 pub use release::{Alias, BodyId, Published, PublishedTool, Release, ReleaseId, Widget};
