@@ -1,1 +1,13 @@
-//! Portico's DynamoDB tables.
+//! Portico's DynamoDB tables: `control` for what is published, `telemetry` for what was called.
+//!
+//! Start at [`Store`]. `docs/storage.md` describes every item.
+
+mod connection;
+mod error;
+mod item;
+mod keys;
+mod tables;
+
+pub use connection::{Store, https_client};
+pub use error::StoreError;
+pub use tables::{Index, TableDefinition, TableNames};
