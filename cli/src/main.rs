@@ -1,1 +1,70 @@
-fn main() {}
+//! The `portico` command. Each subcommand is a module under [`commands`].
+
+mod commands;
+mod globals;
+mod output;
+
+use std::{path::Path, process::ExitCode};
+
+use clap::Parser;
+use portico_setup::{Environment, LogFormat, load_dotenv, start_logging};
+
+use crate::{commands::Command, globals::Globals};
+
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
+/// One MCP endpoint in front of many teams' MCP servers
+#[derive(Parser)]
+#[command(name = "portico", bin_name = "portico", version, after_help = AFTER_HELP)]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+    #[command(flatten)]
+    globals: Globals,
+}
+
+const AFTER_HELP: &str = "\
+New here? `portico dev` serves the demo.
+
+Exit codes: 0 fine; 1 error findings, breaking changes or a failed call; 2 could not run.";
+
+/// How a command that could run ended. One that could not returns an error, and exits with 2.
+#[derive(Clone, Copy, Debug, Eq, PartialEq)]
+pub(crate) enum Exit {
+    Fine = 0,
+    /// Error findings, breaking changes or a failed call.
+    Findings = 1,
+}
+
+impl Exit {
+    pub(crate) fn findings_if(found: bool) -> Self {
+        if found { Self::Findings } else { Self::Fine }
+    }
+}
+
+fn main() -> ExitCode {
+    match run() {
+        Ok(exit) => ExitCode::from(exit as u8),
+        Err(error) => {
+            output::error(&error);
+            ExitCode::from(2)
+        }
+    }
+}
+
+fn run() -> anyhow::Result<Exit> {
+    load_dotenv(Path::new(""))?;
+    let Cli { command, globals } = Cli::parse();
+    // A desktop host starts `serve` in a folder of its own choosing.
+    if let Some(folder) = globals.config_path().as_deref().and_then(Path::parent) {
+        load_dotenv(folder)?;
+    }
+    start_logging(&Environment::of_process(), command.log_level(), LogFormat::Text)?;
+
+    let runtime = tokio::runtime::Runtime::new()?;
+    let exit = runtime.block_on(command.run(&globals));
+    // A read of stdin cannot be interrupted, and would keep the process alive.
+    runtime.shutdown_background();
+    exit
+}

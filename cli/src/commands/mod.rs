@@ -1,0 +1,59 @@
+//! One module a command, each with its `Args` (whose doc comment is its help) and its `run`.
+
+mod init;
+
+use tracing::Level;
+
+use crate::{Exit, globals::Globals, output::Format};
+
+macro_rules! commands {
+    ($($(#[$attribute:meta])* $name:ident => $($module:ident)::+,)*) => {
+        #[derive(clap::Subcommand)]
+        pub(crate) enum Command {
+            $($(#[$attribute])* $name($($module)::+::Args),)*
+        }
+
+        impl Command {
+            async fn dispatch(self, globals: &Globals) -> anyhow::Result<Exit> {
+                match self {
+                    $(Self::$name(args) => $($module)::+::run(args, globals).await,)*
+                }
+            }
+
+            fn name(&self) -> &'static str {
+                match self {
+                    $(Self::$name(_) => stringify!($name),)*
+                }
+            }
+        }
+    };
+}
+
+// In the order of `--help`.
+commands! {
+    // Serving and calling
+
+    // Setting up
+    Init => init,
+
+    // Checking
+
+    // Releasing
+
+    // Watching
+
+    // Standing in for other servers
+}
+
+impl Command {
+    pub(crate) async fn run(self, globals: &Globals) -> anyhow::Result<Exit> {
+        let is_report = matches!(globals.format, Format::Sarif | Format::Github);
+        anyhow::ensure!(!is_report || self.name() == "Check", "only `check` has that format");
+        self.dispatch(globals).await
+    }
+
+    /// Servers say what they do; the other commands have their results to show.
+    pub(crate) fn log_level(&self) -> Level {
+        if matches!(self.name(), "Dev" | "Serve") { Level::INFO } else { Level::WARN }
+    }
+}

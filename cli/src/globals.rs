@@ -1,0 +1,104 @@
+//! The flags that every command takes, and the config and store that they name.
+
+use std::path::PathBuf;
+
+use anyhow::Context;
+use portico_setup::{Config, ConfigSource, Environment, config::WebUrl};
+
+use crate::output::Format;
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "Global options")]
+pub(crate) struct Globals {
+    /// The config [env: PORTICO_CONFIG] [default: ./portico.toml, else the demo]
+    #[arg(long, global = true, value_name = "FILE")]
+    config: Option<PathBuf>,
+
+    /// How results are printed; `sarif` and `github` are for `check`
+    #[arg(long, global = true, value_enum, default_value_t)]
+    pub(crate) format: Format,
+
+    /// Use the embedded store in this folder [env: PORTICO_DATA] [default: .portico]
+    #[arg(long, global = true, value_name = "DIR")]
+    data: Option<PathBuf>,
+
+    /// Use a local DynamoDB endpoint, such as `portico store` [env: PORTICO_STORE]
+    #[arg(long, global = true, value_name = "URL")]
+    store: Option<WebUrl>,
+
+    /// Use a deployed stack, with your AWS credentials
+    #[arg(long, global = true, value_name = "NAME")]
+    stack: Option<String>,
+
+    /// Read from a running Portico, with the token in PORTICO_TOKEN
+    #[arg(long, global = true, value_name = "URL")]
+    remote: Option<WebUrl>,
+}
+
+/// Where a command finds releases and recorded calls.
+#[derive(Clone, Debug)]
+pub(crate) enum Target {
+    Data(PathBuf),
+    Store(WebUrl),
+    Stack(String),
+    Remote(WebUrl),
+}
+
+impl Globals {
+    /// The config file that the user named, if they did.
+    pub(crate) fn config_path(&self) -> Option<PathBuf> {
+        self.config.clone().or_else(|| variable("PORTICO_CONFIG").map(PathBuf::from))
+    }
+
+    pub(crate) fn config_source(&self) -> anyhow::Result<ConfigSource> {
+        Ok(ConfigSource::find(self.config_path().as_deref())?)
+    }
+
+    pub(crate) fn config(&self) -> anyhow::Result<Config> {
+        Ok(self.config_source()?.parse(&Environment::of_process())?)
+    }
+
+    /// The target that the user named, or else the embedded store in `.portico`.
+    pub(crate) fn target(&self) -> anyhow::Result<Target> {
+        Ok(self.named_target()?.unwrap_or_else(|| Target::Data(".portico".into())))
+    }
+
+    /// A flag wins over the environment.
+    pub(crate) fn named_target(&self) -> anyhow::Result<Option<Target>> {
+        // Checked here since clap misses conflicts across the two sides of a subcommand.
+        let mut flags = [
+            self.data.clone().map(Target::Data),
+            self.store.clone().map(Target::Store),
+            self.stack.clone().map(Target::Stack),
+            self.remote.clone().map(Target::Remote),
+        ]
+        .into_iter()
+        .flatten();
+        match (flags.next(), flags.next(), variable("PORTICO_STORE")) {
+            (_, Some(_), _) => {
+                anyhow::bail!("give only one of --data, --store, --stack and --remote")
+            }
+            (Some(target), ..) => Ok(Some(target)),
+            (None, _, Some(url)) => {
+                let url = url.parse().map_err(anyhow::Error::msg).context("PORTICO_STORE")?;
+                Ok(Some(Target::Store(url)))
+            }
+            (None, _, None) => Ok(variable("PORTICO_DATA").map(|dir| Target::Data(dir.into()))),
+        }
+    }
+}
+
+impl std::fmt::Display for Target {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        match self {
+            Self::Data(folder) => write!(f, "the embedded store in {}", folder.display()),
+            Self::Store(url) => write!(f, "the store at {}", url.origin().ascii_serialization()),
+            Self::Stack(name) => write!(f, "the stack {name}"),
+            Self::Remote(url) => write!(f, "the Portico at {}", url.origin().ascii_serialization()),
+        }
+    }
+}
+
+fn variable(name: &str) -> Option<String> {
+    std::env::var(name).ok().filter(|value| !value.is_empty())
+}

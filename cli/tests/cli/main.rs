@@ -1,0 +1,5 @@
+//! Tests of the built `portico` binary, one module a subject.
+
+#![allow(clippy::unwrap_used, unreachable_pub)]
+
+mod init;

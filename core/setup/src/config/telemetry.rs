@@ -1,0 +1,68 @@
+use std::{num::NonZeroU32, time::Duration};
+
+use indexmap::IndexMap;
+use serde::Deserialize;
+
+use super::{Secret, WebUrl, values};
+
+#[derive(Clone, Debug, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct TelemetryConfig {
+    pub arguments: Arguments,
+    #[serde(deserialize_with = "values::positive_duration")]
+    pub retention: Duration,
+    /// Partitions for each vertical's records; one takes about 500 calls a second.
+    pub shards: NonZeroU32,
+    pub health: HealthConfig,
+    pub otlp: Option<OtlpConfig>,
+}
+
+impl Default for TelemetryConfig {
+    fn default() -> Self {
+        Self {
+            arguments: Arguments::Shapes,
+            retention: Duration::from_hours(30 * 24),
+            shards: NonZeroU32::MIN,
+            health: HealthConfig::default(),
+            otlp: None,
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, Deserialize, Eq, PartialEq)]
+#[serde(rename_all = "lowercase")]
+pub enum Arguments {
+    Shapes,
+    Masked,
+}
+
+/// From where a vertical's health shows yellow and red.
+#[derive(Clone, Copy, Debug, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct HealthConfig {
+    pub yellow_error_rate: f64,
+    pub red_error_rate: f64,
+    #[serde(deserialize_with = "values::positive_duration")]
+    pub yellow_p95: Duration,
+    #[serde(deserialize_with = "values::positive_duration")]
+    pub red_p95: Duration,
+}
+
+impl Default for HealthConfig {
+    fn default() -> Self {
+        Self {
+            yellow_error_rate: 0.01,
+            red_error_rate: 0.05,
+            yellow_p95: Duration::from_secs(2),
+            red_p95: Duration::from_secs(5),
+        }
+    }
+}
+
+#[derive(Clone, Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct OtlpConfig {
+    pub url: WebUrl,
+    #[serde(default)]
+    pub headers: IndexMap<String, Secret>,
+}
