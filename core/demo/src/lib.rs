@@ -1,1 +1,33 @@
 //! Portico's in-process demo verticals.
+//!
+//! Each is a small MCP server whose results are made up from its arguments, the same for the same
+//! input. They keep no state: an id holds what is needed to make its record again. Start at
+//! [`vertical`].
+
+mod arguments;
+mod dice;
+mod place;
+mod schema;
+mod server;
+mod tool;
+mod toolchecker;
+mod verticals;
+
+use std::sync::Arc;
+
+use portico_proxy::Vertical;
+pub use toolchecker::{SettingError, ToolCheckerSettings};
+
+/// The name of the ToolChecker vertical.
+pub const TOOLCHECKER: &str = "tc";
+
+/// What `builtin` in the config may be set to.
+pub const NAMES: &[&str] = &["hotel"];
+
+/// The demo vertical called `name`, if it is one of [`NAMES`].
+pub fn vertical(name: &str, _toolchecker: &ToolCheckerSettings) -> Option<Arc<dyn Vertical>> {
+    Some(Arc::new(match name {
+        "hotel" => verticals::hotel::server(),
+        _ => return None,
+    }))
+}

@@ -1,0 +1,3 @@
+//! The verticals that make up offers, one a file.
+
+pub(crate) mod hotel;
