@@ -1,1 +1,80 @@
-//! Portico's knowledge of ChatGPT: its metadata keys and the widget bridge.
+//! The [`Host`] for ChatGPT, written so that other MCP hosts work too.
+//!
+//! It reads the `openai/*` request keys, starts a sign-in in ChatGPT's way, and readies widgets:
+//! `bridge` makes them work behind a prefix, and `domain` gives them the domain a host expects.
+
+mod bridge;
+mod domain;
+
+use http::{HeaderMap, header::USER_AGENT};
+use portico_protocol::{Object, result};
+use portico_proxy::{Caller, Host, WidgetContext};
+use serde_json::{Value, json};
+
+const CONVERSATION_HEADER: &str = "openai-conversation-id";
+
+#[derive(Clone, Copy, Debug, Default)]
+pub struct ChatGpt;
+
+impl Host for ChatGpt {
+    fn caller(&self, meta: &Value, headers: &HeaderMap) -> Caller {
+        let id = |text: Option<&str>| text.filter(|id| !id.trim().is_empty()).map(String::from);
+        Caller {
+            user: id(meta["openai/subject"].as_str()),
+            conversation: id(meta["openai/session"].as_str())
+                .or_else(|| id(header(headers, CONVERSATION_HEADER))),
+        }
+    }
+
+    fn prepare_widget(&self, item: &mut Object, context: &WidgetContext<'_>) {
+        bridge::install(item, context.release);
+        domain::set(item, Product::of(&Value::Null, context.headers), context.connector_url);
+    }
+
+    fn sign_in_result(&self, challenge: &str, meta: &Value, headers: &HeaderMap) -> Option<Object> {
+        if Product::of(meta, headers) != Product::ChatGpt {
+            return None;
+        }
+        // ChatGPT shows its sign-in only for a challenge that has both parameters.
+        let mut challenge = challenge.to_owned();
+        for (name, value) in [("error", "invalid_token"), ("error_description", "Sign in first")] {
+            if !challenge.contains(&format!("{name}=\"")) {
+                let separator = if challenge.contains('=') { ", " } else { " " };
+                challenge = format!("{challenge}{separator}{name}=\"{value}\"");
+            }
+        }
+        let mut result = result::error("Sign in to use this tool.");
+        result.insert("_meta".into(), json!({"mcp/www_authenticate": [challenge]}));
+        Some(result)
+    }
+}
+
+/// Which host a request seems to come from. It only picks a dialect, so a forger gains nothing.
+#[derive(Clone, Copy, Debug, PartialEq)]
+enum Product {
+    ChatGpt,
+    Claude,
+    Other,
+}
+
+impl Product {
+    fn of(meta: &Value, headers: &HeaderMap) -> Self {
+        let agent = header(headers, USER_AGENT.as_str()).unwrap_or_default().to_ascii_lowercase();
+        let has_openai_key =
+            meta.as_object().is_some_and(|meta| meta.keys().any(|key| key.starts_with("openai/")));
+        if agent.starts_with("claude") {
+            Self::Claude
+        } else if agent.starts_with("openai-mcp")
+            || has_openai_key
+            || headers.contains_key(CONVERSATION_HEADER)
+        {
+            Self::ChatGpt
+        } else {
+            Self::Other
+        }
+    }
+}
+
+fn header<'a>(headers: &'a HeaderMap, name: &str) -> Option<&'a str> {
+    headers.get(name)?.to_str().ok()
+}

@@ -1,0 +1,92 @@
+//! Puts `assets/bridge.js` into a widget, with the names of the widget's own vertical.
+//!
+//! A widget calls tools by the names that its own server gave them, and a host refuses a name that
+//! is not listed before the proxy sees it. So the names have to be translated inside the widget.
+
+use std::{fmt::Write, sync::LazyLock};
+
+use base64::{Engine, prelude::BASE64_STANDARD};
+use lol_html::{HtmlRewriter, Settings, element};
+use portico_protocol::{Object, Tool};
+use portico_releases::Release;
+use serde_json::{Value, json};
+
+/// Without comment lines and indentation, since every widget carries a copy.
+static SCRIPT: LazyLock<String> = LazyLock::new(|| {
+    let lines = include_str!("../assets/bridge.js").lines().map(str::trim);
+    let is_code = |line: &&str| !line.is_empty() && !line.starts_with(['/', '*']);
+    lines.filter(is_code).collect::<Vec<_>>().join("\n")
+});
+
+pub(crate) fn install(item: &mut Object, release: &Release) {
+    let mime_type = item.get("mimeType").and_then(Value::as_str).unwrap_or("text/html");
+    let is_html = mime_type.trim().to_ascii_lowercase().starts_with("text/html");
+    if !is_html || !release.bridge || release.namespace.prefix().is_empty() {
+        return;
+    }
+    if let Some(Value::String(html)) = item.get_mut("text") {
+        if let Some(at) = insertion_point(html.as_bytes()) {
+            html.insert_str(at, &script_element(release));
+        }
+    } else if let Some(Value::String(blob)) = item.get_mut("blob") {
+        let unwrapped: String = blob.split_ascii_whitespace().collect();
+        if let Ok(mut html) = BASE64_STANDARD.decode(unwrapped)
+            && let Some(at) = insertion_point(&html)
+        {
+            html.splice(at..at, script_element(release).into_bytes());
+            *blob = BASE64_STANDARD.encode(html);
+        }
+    }
+}
+
+/// Just inside `<head>`, or before the first element of a document that has none: after the doctype,
+/// which must stay first, and before any script. `None` if there is no element, and so no script.
+fn insertion_point(html: &[u8]) -> Option<usize> {
+    let mut point = None;
+    let find = element!("*", |element| {
+        let tag = element.source_location().bytes();
+        point = match element.tag_name().as_str() {
+            "html" => return Ok(()),
+            "head" => Some(tag.end),
+            _ => Some(tag.start),
+        };
+        Err("found".into())
+    });
+    let settings = Settings::new().append_element_content_handler(find);
+    // The handler's error only stops the parser early: widgets run to hundreds of kilobytes.
+    let _ = HtmlRewriter::new(settings, |_: &[u8]| {}).write(html);
+    point
+}
+
+fn script_element(release: &Release) -> String {
+    let tools = release.tools.iter().map(|tool| [&tool.source, Tool::name(&tool.definition)]);
+    let names = json!({
+        "prefix": release.namespace,
+        "tools": tools.collect::<Vec<[&str; 2]>>(),
+        "lookalikes": lookalike_uris(release),
+    });
+    let (script, names) = (&*SCRIPT, script_literal(&names));
+    format!("<script data-portico-bridge>{{\n{script}\ninstallBridge({names});\n}}</script>")
+}
+
+/// The team's own URIs that already look prefixed, such as `ui://shop/cart.html` under `shop`.
+/// Of a template, the part before its first variable.
+fn lookalike_uris(release: &Release) -> Vec<String> {
+    let namespace = &release.namespace;
+    let listed = release.resources.iter().chain(&release.resource_templates);
+    let listed = listed.filter_map(|resource| resource.source.split('{').next().map(String::from));
+    let widgets = release.widgets.iter().filter_map(|widget| namespace.decode_uri(&widget.uri));
+    listed.chain(widgets).filter(|uri| namespace.decode_uri(uri).is_some()).collect()
+}
+
+/// JSON that cannot end its `<script>` and reads the same in any ASCII-based encoding.
+fn script_literal(value: &Value) -> String {
+    let mut literal = String::new();
+    for unit in value.to_string().encode_utf16() {
+        match u8::try_from(unit) {
+            Ok(byte) if byte.is_ascii() && byte != b'<' => literal.push(byte.into()),
+            _ => _ = write!(literal, "\\u{unit:04x}"),
+        }
+    }
+    literal
+}
