@@ -1,1 +1,22 @@
 //! What Portico's pages share: layout, sign-in and the widget host.
+//!
+//! A function hands its routes to [`Site::serve`]. Each handler then takes a [`Visit`], which says
+//! what the caller may see and renders a body into the layout, and fails with a [`PageError`].
+
+mod assets;
+mod error;
+pub mod format;
+mod layout;
+mod sign_in;
+mod site;
+mod tab;
+mod visit;
+mod widget;
+
+pub use assets::Asset;
+pub use error::PageError;
+pub use layout::Page;
+pub use site::{Section, Site, pages};
+pub use tab::Tab;
+pub use visit::{Params, Visit};
+pub use widget::Widgets;

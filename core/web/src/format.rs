@@ -1,0 +1,84 @@
+//! Numbers, times and links, written the same way on every page. All times are UTC.
+
+use jiff::Timestamp;
+use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
+
+const RESERVED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'_').remove(b'.');
+
+/// `12,345`
+pub fn count(number: u64) -> String {
+    match number / 1000 {
+        0 => number.to_string(),
+        thousands => format!("{},{:03}", count(thousands), number % 1000),
+    }
+}
+
+/// `1 call`, `2 calls`
+pub fn counted(number: u64, noun: &str) -> String {
+    format!("{} {noun}{}", count(number), if number == 1 { "" } else { "s" })
+}
+
+/// A share from 0 to 1. One that is not zero never reads as zero.
+pub fn percent(share: f64) -> String {
+    match share * 100.0 {
+        0.0 => "0%".into(),
+        percent if percent < 0.1 => "<0.1%".into(),
+        percent if (10.0..99.5).contains(&percent) || percent == 100.0 => format!("{percent:.0}%"),
+        percent => format!("{percent:.1}%"),
+    }
+}
+
+/// `0.4 ms`, `120 ms`, `1.25 s`
+pub fn millis(millis: f64) -> String {
+    match millis {
+        ..9.95 if millis.fract() != 0.0 => format!("{millis:.1} ms"),
+        ..999.5 => format!("{millis:.0} ms"),
+        _ => format!("{} s", (millis / 10.0).round() / 100.0),
+    }
+}
+
+/// `25 Dec 2026, 06:48:18 UTC`
+pub fn date_time(time: Timestamp) -> String {
+    time.strftime("%-d %b %Y, %H:%M:%S UTC").to_string()
+}
+
+/// The time of day, with the date unless it is today's.
+pub fn clock(time: Timestamp) -> String {
+    let day = |time: Timestamp| time.as_second().div_euclid(86_400);
+    let today = day(time) == day(Timestamp::now());
+    time.strftime(if today { "%H:%M:%S" } else { "%-d %b %H:%M:%S" }).to_string()
+}
+
+/// `5 min ago`
+pub fn ago(time: Timestamp) -> String {
+    match Timestamp::now().as_second() - time.as_second() {
+        ..5 => "just now".into(),
+        seconds @ ..60 => format!("{seconds} s ago"),
+        seconds @ ..3600 => format!("{} min ago", seconds / 60),
+        seconds @ ..172_800 => format!("{} h ago", seconds / 3600),
+        seconds => format!("{} days ago", seconds / 86_400),
+    }
+}
+
+/// Text as one path segment or query value.
+pub fn url_part(text: &str) -> String {
+    utf8_percent_encode(text, RESERVED).to_string()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn numbers_are_short_and_never_hide_a_failure() {
+        assert_eq!([0, 999, 1_002_030].map(count), ["0", "999", "1,002,030"]);
+        assert_eq!(
+            [0.0, 0.0001, 0.025, 0.5, 0.998, 1.0].map(percent),
+            ["0%", "<0.1%", "2.5%", "50%", "99.8%", "100%"]
+        );
+        assert_eq!(
+            [0.42, 5.0, 120.4, 999.9, 1250.0].map(millis),
+            ["0.4 ms", "5 ms", "120 ms", "1 s", "1.25 s"]
+        );
+    }
+}

@@ -1,0 +1,74 @@
+use askama::Template;
+use axum::response::{Html, IntoResponse, Response};
+use portico_proxy::Access;
+
+use crate::{PageError, Tab, Visit};
+
+/// A page under way; [`Visit::page`] starts one.
+#[must_use]
+pub struct Page<'a> {
+    visit: &'a Visit,
+    tab: Option<Tab>,
+    title: &'a str,
+    scripts: Vec<&'static str>,
+}
+
+impl<'a> Page<'a> {
+    pub(crate) fn new(visit: &'a Visit, tab: Option<Tab>, title: &'a str) -> Self {
+        Self { visit, tab, title, scripts: Vec::new() }
+    }
+
+    /// Loads one of the section's assets as a module.
+    pub fn script(mut self, name: &'static str) -> Self {
+        self.scripts.push(name);
+        self
+    }
+
+    /// Puts `body` into the layout's `<main>`.
+    pub fn render(self, body: &impl Template) -> Result<Response, PageError> {
+        let mount = &self.visit.mount;
+        let layout = Layout {
+            title: self.title,
+            brand: mount.site.brand.as_deref(),
+            base: mount.section.base,
+            assets: &mount.assets.folder,
+            styles: mount.assets.styles(),
+            scripts: self.scripts,
+            current: self.tab,
+            who: match &self.visit.access {
+                Access::Public => None,
+                Access::Team(verticals) => {
+                    let names: Vec<_> = verticals.iter().map(|name| name.as_str()).collect();
+                    Some(format!("Team {}", names.join(", ")))
+                }
+                Access::Reviewer if mount.is_open() => Some("Open access".into()),
+                Access::Reviewer => Some("Reviewer".into()),
+            },
+            signed_in: !mount.is_open(),
+            body: body.render()?,
+        };
+        Ok(Html(layout.render()?).into_response())
+    }
+}
+
+#[derive(Template)]
+#[template(path = "layout.html")]
+struct Layout<'a> {
+    title: &'a str,
+    brand: Option<&'a str>,
+    base: &'a str,
+    assets: &'a str,
+    styles: Vec<&'static str>,
+    scripts: Vec<&'static str>,
+    current: Option<Tab>,
+    /// `None` before sign-in, when there is no navigation either.
+    who: Option<String>,
+    signed_in: bool,
+    body: String,
+}
+
+impl Layout<'_> {
+    fn is_current(&self, tab: &Tab) -> bool {
+        self.current == Some(*tab)
+    }
+}

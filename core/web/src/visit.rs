@@ -1,0 +1,104 @@
+use std::sync::Arc;
+
+use axum::extract::FromRequestParts;
+use http::{HeaderMap, StatusCode, Uri, header, request::Parts};
+use portico_proxy::Access;
+use serde::de::DeserializeOwned;
+
+use crate::{Page, PageError, Tab, site::Mount};
+
+/// One request to a page: who is asking, and in what form they want the answer.
+#[derive(Clone)]
+pub struct Visit {
+    pub(crate) mount: Arc<Mount>,
+    pub(crate) access: Access,
+    form: Form,
+}
+
+#[derive(Clone, Copy, Eq, PartialEq)]
+enum Form {
+    Html,
+    Json,
+    Either,
+}
+
+impl Form {
+    fn asked_for(uri: &Uri, headers: &HeaderMap) -> Self {
+        let accept = headers.get(header::ACCEPT).and_then(|value| value.to_str().ok());
+        let accept = accept.unwrap_or_default().to_ascii_lowercase();
+        let in_url = uri.query().is_some_and(|query| query.split('&').any(|p| p == "format=json"));
+        match (accept.find("application/json"), accept.find("text/html")) {
+            _ if in_url => Self::Json,
+            (Some(json), Some(html)) if json < html => Self::Json,
+            (_, Some(_)) => Self::Html,
+            (Some(_), None) => Self::Json,
+            (None, None) => Self::Either,
+        }
+    }
+}
+
+impl Visit {
+    pub(crate) fn new(mount: Arc<Mount>, uri: &Uri, headers: &HeaderMap) -> Self {
+        Self { mount, access: Access::Public, form: Form::asked_for(uri, headers) }
+    }
+
+    /// Whose data the caller may see. Every handler has to keep within it.
+    pub fn access(&self) -> &Access {
+        &self.access
+    }
+
+    /// Refuses a vertical that is another team's, whether or not it exists.
+    pub fn require(&self, vertical: &str) -> Result<(), PageError> {
+        if self.access.covers(vertical) {
+            return Ok(());
+        }
+        let message = format!("The token was not made for the vertical \"{vertical}\".");
+        Err(PageError::new(StatusCode::FORBIDDEN, message))
+    }
+
+    /// Asked for by `Accept: application/json` or `?format=json`.
+    pub fn wants_json(&self) -> bool {
+        self.form == Form::Json
+    }
+
+    /// Only a browser asks for HTML by name; curl and most scripts take anything.
+    pub(crate) fn is_browser(&self) -> bool {
+        self.form == Form::Html
+    }
+
+    pub fn page<'a>(&'a self, tab: Tab, title: &'a str) -> Page<'a> {
+        Page::new(self, Some(tab), title)
+    }
+}
+
+impl<S: Sync> FromRequestParts<S> for Visit {
+    type Rejection = PageError;
+
+    async fn from_request_parts(parts: &mut Parts, _: &S) -> Result<Self, PageError> {
+        parts.extensions.get().cloned().ok_or_else(|| {
+            PageError::new(StatusCode::INTERNAL_SERVER_ERROR, "This route is not part of a site.")
+        })
+    }
+}
+
+/// The query string without `format`, and without the blank fields that a filter form sends.
+pub struct Params<T>(pub T);
+
+impl<S: Sync, T: DeserializeOwned> FromRequestParts<S> for Params<T> {
+    type Rejection = PageError;
+
+    async fn from_request_parts(parts: &mut Parts, _: &S) -> Result<Self, PageError> {
+        let mut kept = url::form_urlencoded::Serializer::new(String::new());
+        let query = parts.uri.query().unwrap_or_default();
+        for (name, value) in url::form_urlencoded::parse(query.as_bytes()) {
+            match (&*name, value.trim()) {
+                (_, "") | ("format", "json") => {}
+                ("format", _) => return Err(PageError::bad_request("`format` can only be json.")),
+                (name, value) => _ = kept.append_pair(name, value),
+            }
+        }
+        serde_urlencoded::from_str(&kept.finish()).map(Self).map_err(|error| {
+            PageError::bad_request(format!("The query string cannot be read: {error}."))
+        })
+    }
+}

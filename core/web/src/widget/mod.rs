@@ -1,0 +1,60 @@
+//! Serves a team's widget so that its scripts never run on the dashboards' origin.
+
+mod policy;
+
+use std::sync::Arc;
+
+use axum::response::{Html, IntoResponse, Response};
+use base64::{Engine, prelude::BASE64_STANDARD};
+use http::{HeaderMap, header};
+use portico_protocol::Object;
+use portico_proxy::{CatalogSource, Host, View, WidgetContext};
+use serde_json::Value;
+
+use crate::{PageError, Visit};
+
+const OPENAI_SCRIPT: &str = include_str!("../../assets/openai.js");
+
+/// The server's half of the widget host. The browser's half is `widget-host.js`.
+#[derive(Clone)]
+pub struct Widgets {
+    pub catalogs: Arc<dyn CatalogSource>,
+    pub host: Arc<dyn Host>,
+}
+
+impl Widgets {
+    /// The document of the published widget with this public URI, as the `src` of a frame. It is
+    /// sandboxed by its own headers, and so also when opened directly.
+    pub async fn document(&self, visit: &Visit, uri: &str) -> Result<Response, PageError> {
+        let catalog = self.catalogs.catalog(&View::Published).await?;
+        let mut releases = catalog.releases.iter().map(|(_, release)| release);
+        let (release, widget) = releases
+            .find_map(|release| Some((release, release.widgets.iter().find(|w| w.uri == uri)?)))
+            .ok_or_else(|| PageError::not_found(format!("No published widget is at {uri}.")))?;
+        visit.require(&release.vertical)?;
+
+        let body = self.catalogs.widget_body(&widget.body).await?;
+        let mut item = body["contents"][0].as_object().cloned().unwrap_or_default();
+        item.insert("uri".into(), uri.into());
+        let context = WidgetContext { release, headers: &HeaderMap::new(), connector_url: None };
+        self.host.prepare_widget(&mut item, &context);
+        let html = html_of(&item)
+            .ok_or_else(|| PageError::not_found(format!("The widget at {uri} has no HTML.")))?;
+
+        let listed = release.resources.iter().find(|resource| resource.definition["uri"] == uri);
+        let metas = [item.get("_meta"), listed.map(|resource| &resource.definition["_meta"])];
+        let policy = policy::for_widget(metas.into_iter().flatten());
+        // A parser puts this script first in <head>, and passes over the widget's own doctype.
+        let html = html.trim_start_matches('\u{feff}');
+        let document = format!("<!doctype html><script>{OPENAI_SCRIPT}</script>{html}");
+        Ok(([(header::CONTENT_SECURITY_POLICY, policy)], Html(document)).into_response())
+    }
+}
+
+fn html_of(item: &Object) -> Option<String> {
+    if let Some(Value::String(text)) = item.get("text") {
+        return Some(text.clone());
+    }
+    let bytes = BASE64_STANDARD.decode(item.get("blob")?.as_str()?).ok()?;
+    Some(String::from_utf8_lossy(&bytes).into_owned())
+}
