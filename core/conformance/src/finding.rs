@@ -1,3 +1,5 @@
+use std::fmt;
+
 use portico_protocol::{PublicName, VerticalId};
 use serde::{Deserialize, Serialize};
 
@@ -8,6 +10,16 @@ pub enum Severity {
     Info,
     Warning,
     Error,
+}
+
+impl fmt::Display for Severity {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(match self {
+            Self::Info => "info",
+            Self::Warning => "warning",
+            Self::Error => "error",
+        })
+    }
 }
 
 /// One thing that a rule holds against a definition, and how to fix it.

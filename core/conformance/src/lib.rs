@@ -1,7 +1,31 @@
 //! A linter for MCP catalogs: definitions in, findings out.
+//!
+//! Start at [`check`], which turns what a server offers into a [`Verdict`]. Each [`Rule`] lives in
+//! one file under `rules/` with its manual, a [`RuleSet`] says how much it weighs, and
+//! [`Enricher`] makes the public form of a tool that passed. Nothing here does I/O.
 
+mod check;
+mod collisions;
+mod definition;
+mod enrich;
 mod finding;
+mod hits;
+mod incident;
+mod policy;
 mod report;
+mod rule;
+mod rule_set;
+mod rules;
+mod schema;
+mod siblings;
+mod verdict;
 
+pub use check::{Listed, Subject, check, check_all};
+pub use enrich::{Branding, Enricher};
 pub use finding::{Finding, Severity};
+pub use incident::Incident;
+pub use policy::{DEFAULT_TOKEN_BUDGET, Policy, Waiver, WaiverError};
 pub use report::{Report, Summary};
+pub use rule::{Example, Rule, UnknownRule};
+pub use rule_set::{RuleSet, UnknownRuleSet};
+pub use verdict::{Outcome, Verdict};

@@ -1,0 +1,141 @@
+//! Runs the rules over what verticals offer.
+
+use std::collections::HashMap;
+
+use portico_protocol::{Namespace, Offer, Tool, VerticalId};
+use serde_json::Value;
+use url::Url;
+
+use crate::{
+    Finding, Outcome, Policy, Rule, Severity, Verdict, collisions,
+    definition::{Definition, Kind},
+    hits::{Hit, Hits, Owner, short_hash},
+    rule::Check,
+};
+
+/// One vertical to check.
+#[derive(Clone, Copy, Debug)]
+pub struct Subject<'a> {
+    pub vertical: &'a VerticalId,
+    pub namespace: &'a Namespace,
+    /// With the operator's overlays applied.
+    pub offer: &'a Offer,
+    pub policy: &'a Policy,
+    /// Where the team's server is, so that a widget that loads from there can be told.
+    pub url: Option<&'a Url>,
+}
+
+/// A tool that hosts are being served.
+#[derive(Clone, Copy, Debug)]
+pub struct Listed<'a> {
+    pub vertical: &'a VerticalId,
+    /// The team's own name for it.
+    pub source: &'a str,
+    /// Its public definition.
+    pub definition: &'a Tool,
+}
+
+/// Checks one vertical by itself.
+pub fn check(subject: Subject<'_>) -> Verdict {
+    check_all(&[subject], &[]).pop().unwrap_or_default()
+}
+
+/// Checks verticals that share a catalog, and gives a verdict for each, in order.
+///
+/// A `published` tool keeps its name against any newcomer, and stands in for its vertical while
+/// that is not among the `subjects`. Between two newcomers, the first wins.
+pub fn check_all(subjects: &[Subject<'_>], published: &[Listed<'_>]) -> Vec<Verdict> {
+    let mut verdicts: Vec<_> = subjects.iter().map(check_each).collect();
+    collisions::settle(subjects, published, &mut verdicts);
+    verdicts.iter_mut().for_each(separate_ids);
+    verdicts
+}
+
+fn check_each(subject: &Subject<'_>) -> Verdict {
+    let outcomes = |kind: Kind| -> Vec<Outcome> {
+        let entries = subject.entries(kind).into_iter().enumerate();
+        entries.map(|(index, json)| judge(&Definition::new(kind, json, subject), index)).collect()
+    };
+    let widgets = subject.offer.widgets.iter().flatten().map(|(uri, read)| {
+        let definition = Definition::named(Kind::Widget, uri, &read["contents"][0], subject);
+        (uri.clone(), judge(&definition, 0))
+    });
+    Verdict {
+        tools: outcomes(Kind::Tool),
+        prompts: outcomes(Kind::Prompt),
+        resources: outcomes(Kind::Resource),
+        resource_templates: outcomes(Kind::Template),
+        widgets: widgets.collect(),
+        general: Vec::new(),
+    }
+}
+
+pub(crate) fn judge(definition: &Definition<'_>, index: usize) -> Outcome {
+    let Definition { kind, subject, .. } = definition;
+    let public_name = match definition.name {
+        "" => format!("{} #{}", kind.noun(), index + 1).into(),
+        _ => definition.public_name.clone(),
+    };
+    let source = if definition.name.is_empty() { &public_name } else { definition.name }.to_owned();
+    let mut outcome = Outcome { public_name, findings: Vec::new(), confused_with: Vec::new() };
+    for rule in Rule::all() {
+        // An entry that is no object lacks everything; one finding says it all.
+        let is_relevant = definition.json.is_object() || rule.id == "definition_malformed";
+        if let Check::Each(kinds, run) = rule.check
+            && kinds.contains(kind)
+            && is_relevant
+            && subject.policy.rules.severity(rule).is_some()
+        {
+            let mut hits = Hits::default();
+            run(definition, &mut hits);
+            hits.0.into_iter().for_each(|hit| subject.record(rule, hit, &source, &mut outcome));
+        }
+    }
+    outcome
+}
+
+impl<'a> Subject<'a> {
+    pub(crate) fn entries(&self, kind: Kind) -> Vec<&'a Value> {
+        match kind {
+            Kind::Tool => self.offer.tools.iter().map(|tool| &tool.0).collect(),
+            Kind::Prompt => self.offer.prompts.iter().collect(),
+            Kind::Resource => self.offer.resources.iter().collect(),
+            Kind::Template => self.offer.resource_templates.iter().collect(),
+            Kind::Widget => Vec::new(),
+        }
+    }
+
+    /// Adds the finding that this vertical's rule set and waivers make of a hit, if any.
+    pub(crate) fn record(&self, rule: &Rule, hit: Hit, source: &str, outcome: &mut Outcome) {
+        let Some(severity) = self.policy.rules.severity(rule) else { return };
+        let public_name = Some(&outcome.public_name);
+        let owner = Owner { vertical: self.vertical, source: Some(source), public_name };
+        let mut finding = hit.into_finding(rule, severity, owner);
+        let mut waivers = self.policy.waivers.iter().filter(|waiver| waiver.rule == rule.id);
+        if let Some(waiver) = waivers.find(|waiver| self.covers(&waiver.target, source)) {
+            finding.severity = Severity::Info;
+            finding.message = format!("{} (waived: {})", finding.message, waiver.reason);
+        }
+        outcome.findings.push(finding);
+    }
+
+    /// Whether a waiver for `target` reaches `source`: itself, or a widget that it links.
+    pub(crate) fn covers(&self, target: &str, source: &str) -> bool {
+        let links = |tool: &Tool| tool.name() == target && tool.widget_uris().contains(&source);
+        target == source || self.offer.tools.iter().any(links)
+    }
+}
+
+/// Two definitions of one name can have the same fault in the same place; their ids must differ.
+fn separate_ids(verdict: &mut Verdict) {
+    let Verdict { tools, prompts, resources, resource_templates, widgets, general } = verdict;
+    let outcomes = [tools, prompts, resources, resource_templates].into_iter().flatten();
+    let findings = outcomes.chain(widgets.values_mut()).flat_map(|outcome| &mut outcome.findings);
+    let mut seen = HashMap::new();
+    for Finding { id, .. } in findings.chain(general) {
+        let repeats = seen.entry(id.clone()).and_modify(|count| *count += 1).or_insert(0);
+        if *repeats > 0 {
+            *id = short_hash(&(&id, repeats));
+        }
+    }
+}

@@ -1,0 +1,37 @@
+use super::prelude::*;
+
+pub(crate) static RULE: Rule = Rule {
+    id: "annotations_required_hints_missing",
+    summary: "A tool does not set `readOnlyHint`, `destructiveHint` and `openWorldHint` to booleans.",
+    manual: "
+ChatGPT decides by these when to ask the user first, and OpenAI refuses a submission that leaves
+one to its default, even `destructiveHint` on a read-only tool (plugin guidelines; submission
+errors).
+
+For a server that you do not own, state the hints in an overlay; `portico add` writes the stubs.",
+    example: Example {
+        bad: r#"{"annotations": {"readOnlyHint": true}}"#,
+        good: r#"{"annotations": {"readOnlyHint": true, "destructiveHint": false, "openWorldHint": false}}"#,
+    },
+    levels: Levels::REQUIRED,
+    check: Check::Each(Kind::TOOLS, check),
+};
+
+/// Each required hint, and when it is true.
+const HINTS: [(&str, &str); 3] = [
+    ("readOnlyHint", "it changes, sends and queues nothing"),
+    ("destructiveHint", "it deletes, overwrites, cancels or cannot be undone"),
+    ("openWorldHint", "it reaches public or open-ended targets"),
+];
+
+fn check(tool: &Definition<'_>, hits: &mut Hits) {
+    let missing =
+        HINTS.into_iter().filter(|(hint, _)| !tool.json["annotations"][hint].is_boolean());
+    let (names, advice): (Vec<_>, Vec<_>) =
+        missing.map(|(hint, when)| (hint, format!("`{hint}` (true if {when})"))).unzip();
+    if !names.is_empty() {
+        hits.at("/annotations", format!("`annotations` has no boolean for {}", names.join(", ")))
+            .matched(&names.join(", "))
+            .fix(format!("Set {}.", advice.join(", ")));
+    }
+}
