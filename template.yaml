@@ -1,0 +1,513 @@
+AWSTemplateFormatVersion: "2010-09-09"
+Transform: AWS::Serverless-2016-10-31
+Description: Portico, one MCP endpoint in front of many teams' MCP servers
+
+Parameters:
+  SecretArn:
+    Type: String
+    Default: ""
+    Description: A JSON secret with PORTICO_SECRET and the config's variables. Empty makes one.
+  ModelSecretArn:
+    Type: String
+    Default: ""
+    Description: A JSON secret with model keys such as OPENAI_API_KEY. Only the sandbox reads it.
+  AlarmEmail:
+    Type: String
+    Default: ""
+    Description: An address to subscribe to the alarms.
+  DomainName:
+    Type: String
+    Default: ""
+    Description: A custom domain. Point it at the DomainTarget output.
+  CertificateArn:
+    Type: String
+    Default: ""
+    Description: The custom domain's ACM certificate, in this region.
+  SubnetIds:
+    Type: CommaDelimitedList
+    Default: ""
+    Description: Private subnets from which verticals are called. They need a route to AWS's APIs.
+  SecurityGroupIds:
+    Type: CommaDelimitedList
+    Default: ""
+    Description: The security groups in those subnets.
+  VerticalArns:
+    Type: CommaDelimitedList
+    Default: ""
+    Description: The functions and APIs of the verticals that are called with SigV4.
+  RefreshSchedule:
+    Type: String
+    Default: rate(1 minute)
+    Description: How often verticals are probed. The stale-refresh alarm allows 15 minutes.
+  RequestsPerSecond:
+    Type: Number
+    Default: 500
+    MinValue: 1
+    Description: The gateway's hard limit, for each route.
+  PagesConcurrency:
+    Type: Number
+    Default: 0
+    MinValue: 0
+    Description: >-
+      Caps the dashboard, logs and sandbox functions, so that they cannot starve the endpoint.
+      0 reserves nothing, since a new account has no concurrency to reserve.
+  LogRetentionDays:
+    Type: Number
+    Default: 30
+    AllowedValues: [1, 3, 7, 14, 30, 60, 90, 180, 365]
+  LogLevel:
+    Type: String
+    Default: INFO
+    AllowedValues: [DEBUG, INFO, WARNING, ERROR]
+
+Rules:
+  DomainHasCertificate:
+    RuleCondition: !Not [!Equals [!Ref DomainName, ""]]
+    Assertions:
+      - Assert: !Not [!Equals [!Ref CertificateArn, ""]]
+        AssertDescription: A DomainName needs a CertificateArn.
+
+Conditions:
+  MakesSecret: !Equals [!Ref SecretArn, ""]
+  HasModelSecret: !Not [!Equals [!Ref ModelSecretArn, ""]]
+  HasAlarmEmail: !Not [!Equals [!Ref AlarmEmail, ""]]
+  HasDomain: !Not [!Equals [!Ref DomainName, ""]]
+  InVpc: !Not [!Equals [!Join ["", !Ref SubnetIds], ""]]
+  SignsRequests: !Not [!Equals [!Join ["", !Ref VerticalArns], ""]]
+  CapsPages: !Not [!Equals [!Ref PagesConcurrency, "0"]]
+
+Globals:
+  Function:
+    Runtime: provided.al2023
+    Handler: bootstrap
+    Architectures: [x86_64]
+    MemorySize: 512
+    Timeout: 29
+    Environment:
+      Variables:
+        LOG_LEVEL: !Ref LogLevel
+        PORTICO_STACK: !Ref AWS::StackName
+        PORTICO_CONTROL_TABLE: !Ref ControlTable
+        PORTICO_TELEMETRY_TABLE: !Ref TelemetryTable
+        PORTICO_SECRET_ID: !If [MakesSecret, !Ref Secret, !Ref SecretArn]
+        PORTICO_PUBLIC_URL: !If [HasDomain, !Sub "https://${DomainName}", ""]
+        # `sam local` passes on only the variables that a template names.
+        PORTICO_STORE: ""
+
+Resources:
+  # The API
+
+  Api:
+    Type: AWS::Serverless::HttpApi
+    Properties:
+      DefaultRouteSettings:
+        ThrottlingRateLimit: !Ref RequestsPerSecond
+        ThrottlingBurstLimit: !Ref RequestsPerSecond
+
+  Domain:
+    Type: AWS::ApiGatewayV2::DomainName
+    Condition: HasDomain
+    Properties:
+      DomainName: !Ref DomainName
+      DomainNameConfigurations:
+        - {CertificateArn: !Ref CertificateArn, EndpointType: REGIONAL, SecurityPolicy: TLS_1_2}
+
+  DomainMapping:
+    Type: AWS::ApiGatewayV2::ApiMapping
+    Condition: HasDomain
+    Properties:
+      ApiId: !Ref Api
+      DomainName: !Ref Domain
+      Stage: !Ref Api.Stage
+
+  # The functions. Each is built from the workspace's root, with portico.toml inside it.
+
+  McpFunction:
+    Type: AWS::Serverless::Function
+    Metadata: {BuildMethod: rust-cargolambda, BuildProperties: {Binary: mcp}}
+    Properties:
+      Description: The public MCP endpoint
+      CodeUri: .
+      Role: !GetAtt McpRole.Arn
+      LoggingConfig: {LogGroup: !Ref McpLog}
+      VpcConfig: !If
+        - InVpc
+        - {SubnetIds: !Ref SubnetIds, SecurityGroupIds: !Ref SecurityGroupIds}
+        - !Ref AWS::NoValue
+      Events:
+        Rest: {Type: HttpApi, Properties: {ApiId: !Ref Api, Method: ANY, Path: $default}}
+
+  RefreshFunction:
+    Type: AWS::Serverless::Function
+    Metadata: {BuildMethod: rust-cargolambda, BuildProperties: {Binary: refresh}}
+    Properties:
+      Description: Probes the verticals and publishes what passes
+      # `portico --stack NAME` finds the stack through this name.
+      FunctionName: !Sub ${AWS::StackName}-refresh
+      CodeUri: .
+      Timeout: 120
+      Role: !GetAtt RefreshRole.Arn
+      LoggingConfig: {LogGroup: !Ref RefreshLog}
+      AutoPublishAlias: live
+      AutoPublishAliasAllProperties: true
+      # The next run on the schedule is the retry.
+      EventInvokeConfig: {MaximumRetryAttempts: 0}
+      Environment:
+        Variables:
+          # The other functions cannot be told: the API refers to them.
+          PORTICO_PUBLIC_URL: !If [HasDomain, !Sub "https://${DomainName}", !GetAtt Api.ApiEndpoint]
+      VpcConfig: !If
+        - InVpc
+        - {SubnetIds: !Ref SubnetIds, SecurityGroupIds: !Ref SecurityGroupIds}
+        - !Ref AWS::NoValue
+      Events:
+        Schedule: {Type: Schedule, Properties: {Schedule: !Ref RefreshSchedule}}
+
+  DashboardFunction:
+    Type: AWS::Serverless::Function
+    Metadata: {BuildMethod: rust-cargolambda, BuildProperties: {Binary: dashboard}}
+    Properties:
+      Description: Read-only pages on the catalog, findings and releases
+      CodeUri: .
+      Role: !GetAtt DashboardRole.Arn
+      LoggingConfig: {LogGroup: !Ref DashboardLog}
+      ReservedConcurrentExecutions: !If [CapsPages, !Ref PagesConcurrency, !Ref AWS::NoValue]
+      Events:
+        Home: {Type: HttpApi, Properties: {ApiId: !Ref Api, Method: GET, Path: /}}
+        Dashboard: {Type: HttpApi, Properties: {ApiId: !Ref Api, Method: GET, Path: /dashboard}}
+        Conformance: {Type: HttpApi, Properties: {ApiId: !Ref Api, Method: GET, Path: /conformance}}
+        Feedback: {Type: HttpApi, Properties: {ApiId: !Ref Api, Method: GET, Path: /feedback}}
+        TeamFeedback: {Type: HttpApi, Properties: {ApiId: !Ref Api, Method: GET, Path: "/feedback/{rest+}"}}
+        Versioning: {Type: HttpApi, Properties: {ApiId: !Ref Api, Method: GET, Path: /versioning}}
+        Widgets: {Type: HttpApi, Properties: {ApiId: !Ref Api, Method: GET, Path: "/widgets/{rest+}"}}
+        Assets: {Type: HttpApi, Properties: {ApiId: !Ref Api, Method: GET, Path: "/assets/{rest+}"}}
+        SignIn: {Type: HttpApi, Properties: {ApiId: !Ref Api, Method: ANY, Path: /sign-in}}
+        SignOut: {Type: HttpApi, Properties: {ApiId: !Ref Api, Method: ANY, Path: /sign-out}}
+
+  LogsFunction:
+    Type: AWS::Serverless::Function
+    Metadata: {BuildMethod: rust-cargolambda, BuildProperties: {Binary: logs}}
+    Properties:
+      Description: Read-only pages on calls, conversations and health
+      CodeUri: .
+      Role: !GetAtt LogsRole.Arn
+      LoggingConfig: {LogGroup: !Ref LogsLog}
+      ReservedConcurrentExecutions: !If [CapsPages, !Ref PagesConcurrency, !Ref AWS::NoValue]
+      Events:
+        Calls: {Type: HttpApi, Properties: {ApiId: !Ref Api, Method: GET, Path: /logs}}
+        Rest: {Type: HttpApi, Properties: {ApiId: !Ref Api, Method: GET, Path: "/logs/{rest+}"}}
+
+  SandboxFunction:
+    Type: AWS::Serverless::Function
+    Metadata: {BuildMethod: rust-cargolambda, BuildProperties: {Binary: sandbox}}
+    Properties:
+      Description: Chat with a model, as a client of the endpoint
+      CodeUri: .
+      Role: !GetAtt SandboxRole.Arn
+      LoggingConfig: {LogGroup: !Ref SandboxLog}
+      ReservedConcurrentExecutions: !If [CapsPages, !Ref PagesConcurrency, !Ref AWS::NoValue]
+      Environment:
+        Variables:
+          PORTICO_MODEL_SECRET_ID: !Ref ModelSecretArn
+      Events:
+        Page: {Type: HttpApi, Properties: {ApiId: !Ref Api, Method: GET, Path: /sandbox}}
+        Rest: {Type: HttpApi, Properties: {ApiId: !Ref Api, Method: ANY, Path: "/sandbox/{rest+}"}}
+
+  # A deploy ends only once a refresh has run, and a new version of the function runs another.
+  FirstPublish:
+    Type: AWS::CloudFormation::CustomResource
+    Properties:
+      ServiceToken: !GetAtt RefreshFunction.Arn
+      ServiceTimeout: 300
+      Version: !Ref RefreshFunction.Version
+
+  # What each function may do. checks/lambda compares the DynamoDB actions with those it makes.
+
+  McpRole:
+    Type: AWS::IAM::Role
+    Properties:
+      AssumeRolePolicyDocument:
+        Version: "2012-10-17"
+        Statement: {Effect: Allow, Action: sts:AssumeRole, Principal: {Service: lambda.amazonaws.com}}
+      ManagedPolicyArns:
+        - !Ref ReadSecretPolicy
+        - !If [SignsRequests, !Ref CallVerticalsPolicy, !Ref AWS::NoValue]
+        - !If [InVpc, !Sub "arn:${AWS::Partition}:iam::aws:policy/service-role/AWSLambdaVPCAccessExecutionRole", !Ref AWS::NoValue]
+      Policies:
+        - PolicyName: own
+          PolicyDocument:
+            Version: "2012-10-17"
+            Statement:
+              - Effect: Allow
+                Action: [logs:CreateLogStream, logs:PutLogEvents]
+                Resource: !GetAtt McpLog.Arn
+              - Effect: Allow
+                Action: [dynamodb:GetItem, dynamodb:Query]
+                Resource: !GetAtt ControlTable.Arn
+              - Effect: Allow
+                Action: [dynamodb:BatchWriteItem, dynamodb:UpdateItem]
+                Resource: !GetAtt TelemetryTable.Arn
+
+  RefreshRole:
+    Type: AWS::IAM::Role
+    Properties:
+      AssumeRolePolicyDocument:
+        Version: "2012-10-17"
+        Statement: {Effect: Allow, Action: sts:AssumeRole, Principal: {Service: lambda.amazonaws.com}}
+      ManagedPolicyArns:
+        - !Ref ReadSecretPolicy
+        - !If [SignsRequests, !Ref CallVerticalsPolicy, !Ref AWS::NoValue]
+        - !If [InVpc, !Sub "arn:${AWS::Partition}:iam::aws:policy/service-role/AWSLambdaVPCAccessExecutionRole", !Ref AWS::NoValue]
+      Policies:
+        - PolicyName: own
+          PolicyDocument:
+            Version: "2012-10-17"
+            Statement:
+              - Effect: Allow
+                Action: [logs:CreateLogStream, logs:PutLogEvents]
+                Resource: !GetAtt RefreshLog.Arn
+              - Effect: Allow
+                Action: [dynamodb:GetItem, dynamodb:PutItem, dynamodb:Query]
+                Resource: !GetAtt ControlTable.Arn
+
+  DashboardRole:
+    Type: AWS::IAM::Role
+    Properties:
+      AssumeRolePolicyDocument:
+        Version: "2012-10-17"
+        Statement: {Effect: Allow, Action: sts:AssumeRole, Principal: {Service: lambda.amazonaws.com}}
+      ManagedPolicyArns: [!Ref ReadSecretPolicy]
+      Policies:
+        - PolicyName: own
+          PolicyDocument:
+            Version: "2012-10-17"
+            Statement:
+              - Effect: Allow
+                Action: [logs:CreateLogStream, logs:PutLogEvents]
+                Resource: !GetAtt DashboardLog.Arn
+              - Effect: Allow
+                Action: [dynamodb:GetItem, dynamodb:Query]
+                Resource: !GetAtt ControlTable.Arn
+              - Effect: Allow
+                Action: dynamodb:Query
+                Resource: !GetAtt TelemetryTable.Arn
+
+  LogsRole:
+    Type: AWS::IAM::Role
+    Properties:
+      AssumeRolePolicyDocument:
+        Version: "2012-10-17"
+        Statement: {Effect: Allow, Action: sts:AssumeRole, Principal: {Service: lambda.amazonaws.com}}
+      ManagedPolicyArns: [!Ref ReadSecretPolicy]
+      Policies:
+        - PolicyName: own
+          PolicyDocument:
+            Version: "2012-10-17"
+            Statement:
+              - Effect: Allow
+                Action: [logs:CreateLogStream, logs:PutLogEvents]
+                Resource: !GetAtt LogsLog.Arn
+              - Effect: Allow
+                Action: dynamodb:GetItem
+                Resource: !GetAtt ControlTable.Arn
+              - Effect: Allow
+                Action: dynamodb:Query
+                Resource: [!GetAtt TelemetryTable.Arn, !Sub "${TelemetryTable.Arn}/index/*"]
+
+  SandboxRole:
+    Type: AWS::IAM::Role
+    Properties:
+      AssumeRolePolicyDocument:
+        Version: "2012-10-17"
+        Statement: {Effect: Allow, Action: sts:AssumeRole, Principal: {Service: lambda.amazonaws.com}}
+      ManagedPolicyArns: [!Ref ReadSecretPolicy]
+      Policies:
+        - PolicyName: own
+          PolicyDocument:
+            Version: "2012-10-17"
+            Statement:
+              - Effect: Allow
+                Action: [logs:CreateLogStream, logs:PutLogEvents]
+                Resource: !GetAtt SandboxLog.Arn
+              - !If
+                - HasModelSecret
+                - {Effect: Allow, Action: secretsmanager:GetSecretValue, Resource: !Ref ModelSecretArn}
+                - !Ref AWS::NoValue
+
+  ReadSecretPolicy:
+    Type: AWS::IAM::ManagedPolicy
+    Properties:
+      PolicyDocument:
+        Version: "2012-10-17"
+        Statement:
+          Effect: Allow
+          Action: secretsmanager:GetSecretValue
+          Resource: !If [MakesSecret, !Ref Secret, !Ref SecretArn]
+
+  CallVerticalsPolicy:
+    Type: AWS::IAM::ManagedPolicy
+    Condition: SignsRequests
+    Properties:
+      PolicyDocument:
+        Version: "2012-10-17"
+        Statement:
+          Effect: Allow
+          Action: [execute-api:Invoke, lambda:InvokeFunction, lambda:InvokeFunctionUrl]
+          Resource: !Ref VerticalArns
+
+  # What outlives the stack
+
+  ControlTable:
+    Type: AWS::DynamoDB::Table
+    DeletionPolicy: Retain
+    UpdateReplacePolicy: Retain
+    Properties:
+      BillingMode: PAY_PER_REQUEST
+      AttributeDefinitions:
+        - {AttributeName: pk, AttributeType: S}
+        - {AttributeName: sk, AttributeType: S}
+      KeySchema: [{AttributeName: pk, KeyType: HASH}, {AttributeName: sk, KeyType: RANGE}]
+      PointInTimeRecoverySpecification: {PointInTimeRecoveryEnabled: true}
+
+  TelemetryTable:
+    Type: AWS::DynamoDB::Table
+    DeletionPolicy: Retain
+    UpdateReplacePolicy: Retain
+    Properties:
+      BillingMode: PAY_PER_REQUEST
+      AttributeDefinitions:
+        - {AttributeName: pk, AttributeType: S}
+        - {AttributeName: sk, AttributeType: S}
+        - {AttributeName: cv, AttributeType: S}
+        - {AttributeName: fk, AttributeType: S}
+        - {AttributeName: rq, AttributeType: S}
+      KeySchema: [{AttributeName: pk, KeyType: HASH}, {AttributeName: sk, KeyType: RANGE}]
+      GlobalSecondaryIndexes:
+        - IndexName: by-conversation
+          KeySchema: [{AttributeName: cv, KeyType: HASH}, {AttributeName: sk, KeyType: RANGE}]
+          Projection: {ProjectionType: ALL}
+        - IndexName: by-failure
+          KeySchema: [{AttributeName: fk, KeyType: HASH}, {AttributeName: sk, KeyType: RANGE}]
+          Projection: {ProjectionType: ALL}
+        - IndexName: by-request
+          KeySchema: [{AttributeName: rq, KeyType: HASH}, {AttributeName: sk, KeyType: RANGE}]
+          Projection: {ProjectionType: ALL}
+      TimeToLiveSpecification: {AttributeName: exp, Enabled: true}
+
+  Secret:
+    Type: AWS::SecretsManager::Secret
+    Condition: MakesSecret
+    DeletionPolicy: Retain
+    UpdateReplacePolicy: Retain
+    Properties:
+      Description: Signs Portico's access tokens, and holds the variables of its config
+      # Changing this block makes a new value, without the keys that operators have added.
+      GenerateSecretString:
+        SecretStringTemplate: "{}"
+        GenerateStringKey: PORTICO_SECRET
+        PasswordLength: 64
+        ExcludePunctuation: true
+
+  # Logs and alarms. docs/runbook.md has an entry for each alarm.
+
+  McpLog: {Type: AWS::Logs::LogGroup, Properties: {RetentionInDays: !Ref LogRetentionDays}}
+  RefreshLog: {Type: AWS::Logs::LogGroup, Properties: {RetentionInDays: !Ref LogRetentionDays}}
+  DashboardLog: {Type: AWS::Logs::LogGroup, Properties: {RetentionInDays: !Ref LogRetentionDays}}
+  LogsLog: {Type: AWS::Logs::LogGroup, Properties: {RetentionInDays: !Ref LogRetentionDays}}
+  SandboxLog: {Type: AWS::Logs::LogGroup, Properties: {RetentionInDays: !Ref LogRetentionDays}}
+
+  AlarmTopic:
+    Type: AWS::SNS::Topic
+
+  AlarmSubscription:
+    Type: AWS::SNS::Subscription
+    Condition: HasAlarmEmail
+    Properties: {TopicArn: !Ref AlarmTopic, Protocol: email, Endpoint: !Ref AlarmEmail}
+
+  VerticalErrorsAlarm:
+    Type: AWS::CloudWatch::Alarm
+    Properties:
+      AlarmDescription: Verticals failed 10 or more calls in each of two 5-minute periods.
+      Namespace: !Sub Portico/${AWS::StackName}
+      MetricName: VerticalErrors
+      Statistic: Sum
+      Period: 300
+      EvaluationPeriods: 2
+      ComparisonOperator: GreaterThanOrEqualToThreshold
+      Threshold: 10
+      TreatMissingData: notBreaching
+      AlarmActions: [!Ref AlarmTopic]
+      OKActions: [!Ref AlarmTopic]
+
+  StaleRefreshAlarm:
+    Type: AWS::CloudWatch::Alarm
+    DependsOn: FirstPublish
+    Properties:
+      AlarmDescription: No refresh has succeeded for 15 minutes.
+      # Each run reports 0 or 1 errors, so a minimum of 1 means that all of them failed.
+      Namespace: AWS/Lambda
+      MetricName: Errors
+      Dimensions: [{Name: FunctionName, Value: !Ref RefreshFunction}]
+      Statistic: Minimum
+      Period: 900
+      EvaluationPeriods: 1
+      ComparisonOperator: GreaterThanOrEqualToThreshold
+      Threshold: 1
+      TreatMissingData: breaching
+      AlarmActions: [!Ref AlarmTopic]
+      OKActions: [!Ref AlarmTopic]
+
+  ServerErrorsAlarm:
+    Type: AWS::CloudWatch::Alarm
+    Properties:
+      AlarmDescription: The API answered 5 or more requests with a 5xx status in 5 minutes.
+      Namespace: AWS/ApiGateway
+      MetricName: 5xx
+      Dimensions: [{Name: ApiId, Value: !Ref Api}]
+      Statistic: Sum
+      Period: 300
+      EvaluationPeriods: 1
+      ComparisonOperator: GreaterThanOrEqualToThreshold
+      Threshold: 5
+      TreatMissingData: notBreaching
+      AlarmActions: [!Ref AlarmTopic]
+      OKActions: [!Ref AlarmTopic]
+
+  LostRecordsAlarm:
+    Type: AWS::CloudWatch::Alarm
+    Properties:
+      AlarmDescription: Call records did not reach the store. They are in the endpoint's log.
+      Namespace: !Sub Portico/${AWS::StackName}
+      MetricName: LostRecords
+      Statistic: Sum
+      Period: 300
+      EvaluationPeriods: 1
+      ComparisonOperator: GreaterThanOrEqualToThreshold
+      Threshold: 1
+      TreatMissingData: notBreaching
+      AlarmActions: [!Ref AlarmTopic]
+      OKActions: [!Ref AlarmTopic]
+
+Outputs:
+  ConnectorUrl:
+    Description: The URL to give ChatGPT or Claude
+    Value: !If [HasDomain, !Sub "https://${DomainName}/mcp", !Sub "${Api.ApiEndpoint}/mcp"]
+  DashboardUrl:
+    Description: Sign in with a token from `portico token --stack NAME`
+    Value: !If [HasDomain, !Sub "https://${DomainName}/dashboard", !Sub "${Api.ApiEndpoint}/dashboard"]
+  LogsUrl:
+    Description: Live calls, for reviewers
+    Value: !If [HasDomain, !Sub "https://${DomainName}/logs", !Sub "${Api.ApiEndpoint}/logs"]
+  DomainTarget:
+    Condition: HasDomain
+    Description: The target of the custom domain's CNAME or alias record
+    Value: !GetAtt Domain.RegionalDomainName
+  SecretId:
+    Description: The secret that holds the config's variables
+    Value: !If [MakesSecret, !Ref Secret, !Ref SecretArn]
+  EndpointLogGroup:
+    Description: One line for each call
+    Value: !Ref McpLog
+  AlarmTopicArn:
+    Description: Where the alarms go
+    Value: !Ref AlarmTopic
