@@ -1,0 +1,81 @@
+//! The messages that a server sends.
+
+use portico_protocol::{
+    Object, RpcError, code,
+    json::{self, JsonError},
+};
+use portico_proxy::VerticalError;
+use serde_json::{Value, json};
+
+pub(crate) type Outcome = Result<Object, VerticalError>;
+
+pub(crate) enum Incoming {
+    /// The id is null when the server could not read ours.
+    Response {
+        id: Value,
+        outcome: Outcome,
+    },
+    /// A legacy server's own request, with the text of our answer.
+    Request {
+        answer: Vec<u8>,
+    },
+    Notification,
+}
+
+impl Incoming {
+    pub(crate) fn parse(bytes: &[u8], max_depth: usize) -> Result<Self, VerticalError> {
+        let message = json::parse(bytes, max_depth).map_err(|error| match error {
+            JsonError::Syntax(_) if bytes.trim_ascii().is_empty() => garbled("it is empty"),
+            JsonError::Syntax(_) if bytes.trim_ascii().starts_with(b"<") => garbled("it is HTML"),
+            JsonError::Syntax(_) => garbled("it is not valid JSON"),
+            JsonError::TooDeep { .. } => garbled("it is nested too deeply"),
+        })?;
+        let Value::Object(mut message) = message else {
+            return Err(garbled("it is not a JSON-RPC message"));
+        };
+        let mut take = |key| message.get_mut(key).map(Value::take).unwrap_or_default();
+        let id = take("id");
+        let outcome = match (take("method"), take("error"), take("result")) {
+            (Value::String(_), ..) if id.is_null() => return Ok(Self::Notification),
+            (Value::String(method), ..) => {
+                return Ok(Self::Request { answer: answer(id, &method) });
+            }
+            (_, Value::Null, Value::Null) if id.is_null() => {
+                return Err(garbled("it is not a JSON-RPC message"));
+            }
+            (_, Value::Null, Value::Object(result)) => checked(result),
+            (_, Value::Null, _) => Err(garbled("its result is not an object")),
+            (_, error, _) => Err(rpc_error(error)),
+        };
+        Ok(Self::Response { id, outcome })
+    }
+}
+
+pub(crate) fn garbled(problem: &str) -> VerticalError {
+    VerticalError::Garbled(problem.to_owned())
+}
+
+fn checked(result: Object) -> Outcome {
+    match result.get("resultType") {
+        Some(kind) if !(kind == "complete" || kind == "input_required" || kind.is_null()) => {
+            Err(garbled("its resultType is unknown"))
+        }
+        _ => Ok(result),
+    }
+}
+
+fn rpc_error(mut error: Value) -> VerticalError {
+    let Some(code) = error["code"].as_i64() else { return garbled("its error has no code") };
+    let message = error["message"].as_str().unwrap_or_default().to_owned();
+    VerticalError::Rpc(RpcError { code, message, data: error.get_mut("data").map(Value::take) })
+}
+
+/// We declare no sampling, elicitation or roots to a legacy server, so only a ping has a result.
+fn answer(id: Value, method: &str) -> Vec<u8> {
+    json::to_bytes(&if method == "ping" {
+        json!({"jsonrpc": "2.0", "id": id, "result": {}})
+    } else {
+        let error = RpcError::new(code::METHOD_NOT_FOUND, "Portico does not relay server requests");
+        json!({"jsonrpc": "2.0", "id": id, "error": error})
+    })
+}
