@@ -1,0 +1,163 @@
+use std::{borrow::Cow, ops::Range};
+
+use serde_json::{Map, Value};
+
+use crate::{
+    Kind,
+    kinds::{card, credential, email, iban, phone},
+};
+
+/// As in `a@b.de`.
+const SHORTEST_OF_ANY_KIND: usize = 6;
+
+#[derive(Clone, Debug, Eq, PartialEq)]
+pub struct Found {
+    pub kind: Kind,
+    /// In bytes.
+    pub range: Range<usize>,
+}
+
+/// Looks for chosen kinds of sensitive values. It costs nothing to make.
+#[derive(Clone, Copy, Debug, Default, Eq, PartialEq)]
+pub struct Finder {
+    kinds: u8,
+}
+
+impl Finder {
+    pub const ALL: Self = Self { kinds: u8::MAX };
+
+    pub fn new(kinds: impl IntoIterator<Item = Kind>) -> Self {
+        Self { kinds: kinds.into_iter().fold(0, |set, kind| set | 1 << kind as u8) }
+    }
+
+    fn wants(self, kind: Kind) -> bool {
+        self.kinds >> kind as u8 & 1 == 1
+    }
+
+    /// Every value in `text`, in order. Values that overlap count as one.
+    pub fn find(self, text: &str) -> Vec<Found> {
+        let mut found = Vec::new();
+        let bytes = text.as_bytes();
+        let personal = Self::new([Kind::Email, Kind::Phone, Kind::Iban]).kinds;
+        let shortest =
+            if self.kinds & personal == 0 { credential::SHORTEST } else { SHORTEST_OF_ANY_KIND };
+        if bytes.len() < shortest {
+            return found;
+        }
+        let digits = bytes.iter().filter(|byte| byte.is_ascii_digit()).count();
+        let mut search = |kind, is_possible, next: &dyn Fn(usize) -> Option<Range<usize>>| {
+            let mut from = 0;
+            while let Some(range) = (is_possible && self.wants(kind)).then(|| next(from)).flatten()
+            {
+                from = range.end;
+                found.push(Found { kind, range });
+            }
+        };
+        search(Kind::Credential, true, &|from| credential::find(bytes, from));
+        search(Kind::Iban, digits >= phone::FEWEST_DIGITS, &|from| iban::find(bytes, from));
+        search(Kind::Card, digits >= card::FEWEST_DIGITS, &|from| card::find(bytes, from));
+        search(Kind::Email, true, &|from| email::find(text, from));
+        search(Kind::Phone, digits >= phone::FEWEST_DIGITS, &|from| phone::find(bytes, from));
+        if found.len() > 1 {
+            join_overlaps(&mut found);
+        }
+        found
+    }
+
+    /// Puts each value's [`Kind::marker`] in its place.
+    pub fn redact(self, text: &str) -> Cow<'_, str> {
+        match self.find(text).as_slice() {
+            [] => text.into(),
+            found => with_markers(text, found).into(),
+        }
+    }
+
+    /// Redacts the strings and keys of `value`, and adds the kinds that it found to `kinds`, each
+    /// once. Here a field's name counts too: `password` for a string, `cardNumber` for a number.
+    pub fn redact_json(self, value: &mut Value, kinds: &mut Vec<Kind>) {
+        match value {
+            Value::String(text) => self.redact_string(text, kinds),
+            Value::Array(items) => items.iter_mut().for_each(|item| self.redact_json(item, kinds)),
+            Value::Object(fields) => self.redact_fields(fields, kinds),
+            Value::Null | Value::Bool(_) | Value::Number(_) => {}
+        }
+    }
+
+    /// Like [`Self::redact_json`], for one string.
+    pub fn redact_string(self, text: &mut String, kinds: &mut Vec<Kind>) {
+        let found = self.find(text);
+        if !found.is_empty() {
+            *text = with_markers(text, &found);
+            found.iter().for_each(|found| note(kinds, found.kind));
+        }
+    }
+
+    fn redact_fields(self, fields: &mut Map<String, Value>, kinds: &mut Vec<Kind>) {
+        let mut has_sensitive_key = false;
+        for (name, value) in fields.iter_mut() {
+            has_sensitive_key |= !self.find(name).is_empty();
+            match self.kind_by_name(name, value) {
+                Some(kind) => {
+                    *value = kind.marker().into();
+                    note(kinds, kind);
+                }
+                None => self.redact_json(value, kinds),
+            }
+        }
+        if has_sensitive_key {
+            for (position, (mut name, value)) in std::mem::take(fields).into_iter().enumerate() {
+                self.redact_string(&mut name, kinds);
+                if fields.contains_key(&name) {
+                    name = format!("{name} {position}");
+                }
+                fields.insert(name, value);
+            }
+        }
+    }
+
+    fn kind_by_name(self, name: &str, value: &Value) -> Option<Kind> {
+        let kind = match value {
+            Value::String(text)
+                if credential::is_secret_name(name) && credential::is_secret_value(text) =>
+            {
+                Kind::Credential
+            }
+            Value::Number(number)
+                if number.as_str().len() >= card::FEWEST_DIGITS
+                    && name.to_ascii_lowercase().contains("card")
+                    && card::find(number.as_str().as_bytes(), 0).is_some() =>
+            {
+                Kind::Card
+            }
+            _ => return None,
+        };
+        self.wants(kind).then_some(kind)
+    }
+}
+
+fn join_overlaps(found: &mut Vec<Found>) {
+    found.sort_by_key(|found| found.range.start);
+    found.dedup_by(|later, earlier| {
+        let overlaps = later.range.start < earlier.range.end;
+        if overlaps {
+            earlier.range.end = earlier.range.end.max(later.range.end);
+        }
+        overlaps
+    });
+}
+
+fn with_markers(text: &str, found: &[Found]) -> String {
+    let (mut redacted, mut copied) = (String::with_capacity(text.len()), 0);
+    for Found { kind, range } in found {
+        redacted += &text[copied..range.start];
+        redacted += kind.marker();
+        copied = range.end;
+    }
+    redacted + &text[copied..]
+}
+
+fn note(kinds: &mut Vec<Kind>, kind: Kind) {
+    if !kinds.contains(&kind) {
+        kinds.push(kind);
+    }
+}

@@ -1,0 +1,53 @@
+//! Payment card numbers: an issuer's prefix, that issuer's length and a Luhn check digit.
+
+use std::ops::Range;
+
+use super::{at, ends_number, is_article_number, run_end, starts_number};
+
+pub(crate) const FEWEST_DIGITS: usize = 14;
+
+const GROUPINGS: [&[usize]; 7] =
+    [&[16], &[15], &[14], &[4, 4, 4, 4, 3], &[4, 4, 4, 4], &[4, 6, 5], &[4, 6, 4]];
+
+pub(crate) fn find(text: &[u8], from: usize) -> Option<Range<usize>> {
+    (from..text.len())
+        .filter(|&start| matches!(text[start], b'2'..=b'6') && starts_number(text, start))
+        .find_map(|start| GROUPINGS.iter().find_map(|groups| read(text, start, groups)))
+}
+
+fn read(text: &[u8], start: usize, groups: &[usize]) -> Option<Range<usize>> {
+    let separator = at(text, start + groups[0]);
+    let (mut digits, mut count, mut end) = ([0; 19], 0, start);
+    for (index, &length) in groups.iter().enumerate() {
+        if index > 0 {
+            (matches!(separator, b' ' | b'-') && at(text, end) == separator).then_some(())?;
+            end += 1;
+        }
+        (run_end(text, end, |byte| byte.is_ascii_digit()) == end + length).then_some(())?;
+        digits[count..count + length].copy_from_slice(&text[end..end + length]);
+        count += length;
+        end += length;
+    }
+    let digits = &digits[..count];
+    let is_article = groups == [14] && is_article_number(digits);
+    (ends_number(text, end) && has_issuer(digits) && passes_luhn(digits) && !is_article)
+        .then_some(start..end)
+}
+
+fn has_issuer(digits: &[u8]) -> bool {
+    let prefix = digits[..4].iter().fold(0, |prefix, digit| prefix * 10 + u32::from(digit - b'0'));
+    matches!(
+        (digits.len(), prefix),
+        (16 | 19, 4000..=4999) // Visa
+        | (16, 2221..=2720 | 5100..=5599) // Mastercard
+        | (15, 3400..=3499 | 3700..=3799) // American Express
+        | (14, 3000..=3059 | 3600..=3699 | 3800..=3899) // Diners Club
+        | (16 | 19, 3528..=3589 | 6011 | 6200..=6299 | 6440..=6599) // JCB, Discover, UnionPay
+    )
+}
+
+fn passes_luhn(digits: &[u8]) -> bool {
+    let weighted = digits.iter().rev().zip([1, 2].into_iter().cycle());
+    let products = weighted.map(|(digit, weight)| u32::from(digit - b'0') * weight);
+    products.map(|product| product / 10 + product % 10).sum::<u32>().is_multiple_of(10)
+}

@@ -1,0 +1,90 @@
+//! What a schema says about one place in a value: which keys it declares, and which values.
+
+use serde_json::{Map, Value};
+
+/// Bounds the work on a schema with `$ref` cycles or huge unions.
+const MOST_BRANCHES: usize = 64;
+
+/// Every subschema that may apply at one place.
+pub(crate) struct Place<'a> {
+    root: &'a Value,
+    branches: Vec<&'a Map<String, Value>>,
+}
+
+impl<'a> Place<'a> {
+    pub(crate) fn root(schema: Option<&'a Value>) -> Self {
+        Self::of(schema.unwrap_or(&Value::Null), schema)
+    }
+
+    fn of(root: &'a Value, schemas: impl IntoIterator<Item = &'a Value>) -> Self {
+        let mut branches: Vec<_> = schemas.into_iter().filter_map(Value::as_object).collect();
+        let mut next = 0;
+        while let Some(&branch) = branches.get(next).filter(|_| branches.len() < MOST_BRANCHES) {
+            for (keyword, value) in branch {
+                match (keyword.as_str(), value) {
+                    ("allOf" | "anyOf" | "oneOf", Value::Array(parts)) => {
+                        branches
+                            .extend(parts.iter().filter_map(Value::as_object).take(MOST_BRANCHES));
+                    }
+                    ("then" | "else", Value::Object(part)) => branches.push(part),
+                    ("$ref", Value::String(target)) => branches.extend(
+                        target.strip_prefix('#').and_then(|path| root.pointer(path)?.as_object()),
+                    ),
+                    _ => {}
+                }
+            }
+            next += 1;
+        }
+        Self { root, branches }
+    }
+
+    fn keyword(&self, name: &'static str) -> impl Iterator<Item = &'a Value> {
+        self.branches.iter().filter_map(move |branch| branch.get(name))
+    }
+
+    /// `None` for a key that the schema does not name.
+    pub(crate) fn property(&self, name: &str) -> Option<Self> {
+        let mut schemas = self.keyword("properties").filter_map(|all| all.get(name)).peekable();
+        let is_declared = schemas.peek().is_some()
+            || self
+                .keyword("required")
+                .filter_map(Value::as_array)
+                .flatten()
+                .any(|key| key == name);
+        is_declared.then(|| Self::of(self.root, schemas))
+    }
+
+    /// Whether `name` is a declared key in another case or with other joints, as `check_in` is of
+    /// `checkIn`. Such a key tells a team what the model gets wrong, and is not free text.
+    pub(crate) fn has_respelling(&self, name: &str) -> bool {
+        fn letters(name: &str) -> impl Iterator<Item = u8> {
+            name.bytes().filter(|byte| !b"_- ".contains(byte)).map(|byte| byte.to_ascii_lowercase())
+        }
+        let mut declared =
+            self.keyword("properties").filter_map(Value::as_object).flat_map(Map::keys);
+        declared.any(|key| name.len() <= 2 * key.len() && letters(key).eq(letters(name)))
+    }
+
+    pub(crate) fn items(&self) -> Self {
+        let schemas = self.keyword("items").chain(self.keyword("prefixItems"));
+        let each = |schema: &'a Value| {
+            schema.as_array().map_or(std::slice::from_ref(schema), Vec::as_slice)
+        };
+        Self::of(self.root, schemas.flat_map(each))
+    }
+
+    pub(crate) fn has_items(&self) -> bool {
+        self.keyword("items").chain(self.keyword("prefixItems")).next().is_some()
+    }
+
+    /// Below a key that is not declared.
+    pub(crate) fn unknown(&self) -> Self {
+        Self::of(self.root, self.keyword("additionalProperties"))
+    }
+
+    /// Whether the schema spells out this very value.
+    pub(crate) fn lists(&self, value: &Value) -> bool {
+        let options = self.keyword("enum").filter_map(Value::as_array).flatten();
+        options.chain(self.keyword("const")).any(|option| option == value)
+    }
+}
