@@ -10,18 +10,19 @@ use aws_sdk_dynamodb::{
         StalledStreamProtectionConfig, retry::RetryConfig, timeout::TimeoutConfig,
     },
     error::{ProvideErrorMetadata, SdkError},
+    operation::query::builders::QueryFluentBuilder,
 };
 use aws_smithy_http_client::tls::{Provider, rustls_provider::CryptoMode};
 
-use crate::TableNames;
+use crate::{StoreError, TableNames, item::Item};
 
 /// A connection to both tables. Cheap to clone, and it asks nothing of the store until it is used.
 #[derive(Clone, Debug)]
 pub struct Store {
     pub(crate) client: Client,
     pub(crate) tables: Arc<TableNames>,
-    /// On AWS the tables belong to the stack.
-    makes_tables: bool,
+    /// On AWS the tables belong to the stack; elsewhere they are made here.
+    pub(crate) is_local: bool,
 }
 
 impl Store {
@@ -51,7 +52,7 @@ impl Store {
         Self::new(Builder::from(config), tables, false)
     }
 
-    fn new(config: Builder, tables: TableNames, makes_tables: bool) -> Self {
+    fn new(config: Builder, tables: TableNames, is_local: bool) -> Self {
         let timeouts = TimeoutConfig::builder()
             .connect_timeout(Duration::from_secs(2))
             .operation_attempt_timeout(Duration::from_secs(5))
@@ -61,7 +62,7 @@ impl Store {
             .retry_config(RetryConfig::standard().with_initial_backoff(Duration::from_millis(50)))
             // The timeouts already cover a stalled body, without a timer for each one.
             .stalled_stream_protection(StalledStreamProtectionConfig::disabled());
-        Self { client: Client::from_conf(config.build()), tables: Arc::new(tables), makes_tables }
+        Self { client: Client::from_conf(config.build()), tables: Arc::new(tables), is_local }
     }
 
     pub fn table_names(&self) -> &TableNames {
@@ -80,14 +81,31 @@ impl Store {
     {
         // Boxed, because the SDK's futures are many kilobytes each.
         match Box::pin(request(&self.client)).await {
-            Err(error)
-                if self.makes_tables && error.code() == Some("ResourceNotFoundException") => {}
+            Err(error) if self.is_local && error.code() == Some("ResourceNotFoundException") => {}
             outcome => return outcome,
         }
         if let Err(error) = Box::pin(self.create_missing_tables()).await {
             tracing::warn!(%error, "the store's tables could not be made");
         }
         Box::pin(request(&self.client)).await
+    }
+
+    /// Follows a query through all its pages.
+    pub(crate) async fn query_all(
+        &self,
+        query: impl Fn(&Client) -> QueryFluentBuilder,
+    ) -> Result<Vec<Item>, StoreError> {
+        let (mut items, mut start) = (Vec::new(), None);
+        loop {
+            let page =
+                self.send(|client| query(client).set_exclusive_start_key(start.clone()).send());
+            let page = page.await?;
+            items.extend(page.items.unwrap_or_default());
+            start = page.last_evaluated_key;
+            if start.is_none() {
+                return Ok(items);
+            }
+        }
     }
 }
 

@@ -1,6 +1,11 @@
 //! Every key of both tables.
 
-use crate::item::{Item, text};
+use portico_proxy::CallStatus;
+
+use crate::{
+    item::{Item, text},
+    telemetry::{CallKey, Period, Shard},
+};
 
 pub(crate) const PK: &str = "pk";
 pub(crate) const SK: &str = "sk";
@@ -25,8 +30,43 @@ impl From<Key> for Item {
 
 // The telemetry table.
 
-/// Lists the partitions that hold calls, so that readers need no config to find them.
-pub(crate) const PARTITIONS: &str = "PARTITIONS";
+/// Lists each vertical's shard counts, so that readers need no config to find its calls.
+pub(crate) const SHARD_COUNTS: &str = "SHARDS";
+
+pub(crate) fn shard_count(vertical: &str, count: u16) -> Key {
+    Key::new(SHARD_COUNTS, format!("{vertical}#{count}"))
+}
+
+pub(crate) fn read_shard_count(sk: &str) -> Option<(&str, u16)> {
+    let (vertical, count) = sk.rsplit_once('#')?;
+    Some((vertical, count.parse().ok()?))
+}
+
+pub(crate) fn calls(shard: &Shard) -> String {
+    format!("C#{shard}")
+}
+
+pub(crate) fn call(shard: &Shard, call: CallKey) -> Key {
+    Key::new(calls(shard), call.to_string())
+}
+
+/// Sharded like the calls themselves, because in an outage every call fails.
+pub(crate) fn failures(shard: &Shard, status: CallStatus) -> String {
+    let status = if status == CallStatus::Blocked { "blocked" } else { "error" };
+    format!("{shard}#{status}")
+}
+
+pub(crate) fn rollup(shard: &Shard, period: Period, start: i64) -> Key {
+    let period = match period {
+        Period::Minute => "M",
+        Period::Hour => "H",
+    };
+    Key::new(format!("{period}#{shard}"), format!("{start:012}"))
+}
+
+pub(crate) fn rate_counter(caller: &str, window_start: i64) -> Key {
+    Key::new(format!("RL#{caller}#{window_start}"), "-")
+}
 
 // The control table.
 

@@ -7,7 +7,12 @@ mod error;
 mod item;
 mod keys;
 mod tables;
+mod telemetry;
 
 pub use connection::{Store, https_client};
 pub use error::StoreError;
 pub use tables::{Index, TableDefinition, TableNames};
+pub use telemetry::{
+    BadCallKey, CallKey, CallPage, CallQuery, CallReader, CallRecord, CallWriter, EncodedCall,
+    Period, Refusal, Rollup, Rollups, Tally,
+};

@@ -1,0 +1,19 @@
+//! The telemetry table: calls, their rollups and rate counters.
+
+mod call_key;
+mod counters;
+mod id_key;
+mod merge;
+mod reader;
+mod record;
+mod shard;
+mod tally;
+mod writer;
+
+pub use call_key::{BadCallKey, CallKey};
+pub use counters::Rollups;
+pub use reader::{CallPage, CallQuery, CallReader, Rollup};
+pub use record::{CallRecord, EncodedCall, Refusal};
+pub(crate) use shard::Shard;
+pub use tally::{Period, Tally};
+pub use writer::CallWriter;

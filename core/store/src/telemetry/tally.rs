@@ -1,0 +1,140 @@
+//! Counts that can be added up across instances, shards and periods without losing accuracy.
+
+use std::{collections::BTreeMap, ops::AddAssign};
+
+use jiff::Timestamp;
+use portico_proxy::CallStatus;
+
+use super::EncodedCall;
+use crate::item::Item;
+
+/// Latency buckets end at 0.2 ms, and then at 1.25 times the one before, up to about 43 s.
+const FIRST_BUCKET_MS: f64 = 0.2;
+const GROWTH: f64 = 1.25;
+const LAST_BUCKET: u8 = 55;
+
+#[derive(Clone, Copy, Debug, Eq, Hash, PartialEq)]
+pub enum Period {
+    Minute,
+    Hour,
+}
+
+impl Period {
+    pub fn seconds(self) -> i64 {
+        match self {
+            Self::Minute => 60,
+            Self::Hour => 3600,
+        }
+    }
+
+    /// The start of the period that holds `time`, in epoch seconds.
+    pub fn start(self, time: Timestamp) -> i64 {
+        time.as_second() - time.as_second().rem_euclid(self.seconds())
+    }
+}
+
+#[derive(Clone, Debug, Default, Eq, PartialEq)]
+pub struct Tally {
+    /// Stored calls of every status.
+    pub calls: u64,
+    pub errors: u64,
+    pub blocked: u64,
+    /// Calls in whose result the guard found something.
+    pub guarded: u64,
+    /// Calls that were logged but found the write queue full. They are in no other count.
+    pub lost: u64,
+    /// For each tool, the calls that fitted only its previous definition.
+    pub previous: BTreeMap<String, u64>,
+    /// Calls that were not blocked, by latency bucket.
+    latencies: BTreeMap<u8, u64>,
+}
+
+impl Tally {
+    pub fn count(&mut self, status: CallStatus, latency_ms: f64) {
+        self.calls += 1;
+        match status {
+            CallStatus::Blocked => self.blocked += 1,
+            CallStatus::Ok | CallStatus::Error => {
+                self.errors += u64::from(status == CallStatus::Error);
+                let bucket = (latency_ms / FIRST_BUCKET_MS).log(GROWTH).ceil() as u8;
+                *self.latencies.entry(bucket.min(LAST_BUCKET)).or_default() += 1;
+            }
+        }
+    }
+
+    pub(super) fn count_call(&mut self, call: &EncodedCall) {
+        self.count(call.status, call.latency_ms);
+        self.guarded += u64::from(call.guarded);
+        if let Some(tool) = &call.outdated_tool {
+            *self.previous.entry(tool.clone()).or_default() += 1;
+        }
+    }
+
+    /// The latency that this share of the routed calls stayed within, give or take 12%.
+    pub fn percentile_ms(&self, share: f64) -> Option<f64> {
+        let rank = (self.latencies.values().sum::<u64>() as f64 * share).ceil() as u64;
+        let mut seen = 0;
+        let (&bucket, _) = self.latencies.iter().find(|(_, count)| {
+            seen += **count;
+            seen >= rank
+        })?;
+        let middle = FIRST_BUCKET_MS * GROWTH.powf(f64::from(bucket) - 0.5);
+        Some((middle * 100.0).round() / 100.0)
+    }
+
+    /// The counts that are not zero. Each is a top-level attribute: `ADD` cannot start a map.
+    pub(super) fn attributes(&self) -> Vec<(String, u64)> {
+        let totals = [
+            ("calls", self.calls),
+            ("errors", self.errors),
+            ("blocked", self.blocked),
+            ("guarded", self.guarded),
+            ("lost", self.lost),
+        ];
+        (totals.into_iter().map(|(name, count)| (name.to_owned(), count)))
+            .chain(self.latencies.iter().map(|(bucket, &count)| (format!("b{bucket:02}"), count)))
+            .chain(self.previous.iter().map(|(tool, &count)| (format!("p#{tool}"), count)))
+            .filter(|(_, count)| *count > 0)
+            .collect()
+    }
+
+    pub(super) fn from_attributes(item: &Item) -> Self {
+        let mut tally = Self::default();
+        for (name, value) in item {
+            let Some(count) = value.as_n().ok().and_then(|count| count.parse().ok()) else {
+                continue;
+            };
+            match name.as_str() {
+                "calls" => tally.calls = count,
+                "errors" => tally.errors = count,
+                "blocked" => tally.blocked = count,
+                "guarded" => tally.guarded = count,
+                "lost" => tally.lost = count,
+                name => {
+                    if let Some(tool) = name.strip_prefix("p#") {
+                        tally.previous.insert(tool.into(), count);
+                    } else if let Some(Ok(bucket)) = name.strip_prefix('b').map(str::parse) {
+                        tally.latencies.insert(bucket, count);
+                    }
+                }
+            }
+        }
+        tally
+    }
+}
+
+impl AddAssign<&Self> for Tally {
+    fn add_assign(&mut self, other: &Self) {
+        self.calls += other.calls;
+        self.errors += other.errors;
+        self.blocked += other.blocked;
+        self.guarded += other.guarded;
+        self.lost += other.lost;
+        for (tool, count) in &other.previous {
+            *self.previous.entry(tool.clone()).or_default() += count;
+        }
+        for (&bucket, count) in &other.latencies {
+            *self.latencies.entry(bucket).or_default() += count;
+        }
+    }
+}
