@@ -99,14 +99,19 @@ async fn screen(
         }
         Ok(Some(origin)) => share(next.run(request).await, origin),
     };
-    response.headers_mut().insert(REQUEST_ID, id);
+    response.headers_mut().entry(REQUEST_ID).or_insert(id);
     response
 }
 
-/// Keeps the caller's id if it is fit for a log line, and makes one otherwise.
+/// Whether an id that a caller chose can go into a header and a log line.
+pub fn is_fit_request_id(id: &str) -> bool {
+    (1..=MAX_REQUEST_ID_BYTES).contains(&id.len())
+        && id.bytes().all(|byte| matches!(byte, b' '..=b'~'))
+}
+
+/// Keeps the caller's id if it is fit, and makes one otherwise.
 fn ensure_request_id(headers: &mut HeaderMap) -> HeaderValue {
-    let is_fit =
-        |id: &&HeaderValue| (1..=MAX_REQUEST_ID_BYTES).contains(&id.len()) && id.to_str().is_ok();
+    let is_fit = |id: &&HeaderValue| id.to_str().is_ok_and(is_fit_request_id);
     let id = headers.get(REQUEST_ID).filter(is_fit).cloned().unwrap_or_else(|| {
         HeaderValue::from_str(Uuid::now_v7().hyphenated().encode_lower(&mut Uuid::encode_buffer()))
             .expect("a UUID is ASCII")

@@ -4,6 +4,12 @@ pub const MODERN_VERSION: &str = "2026-07-28";
 /// The revisions that open with `initialize`, newest first.
 pub const LEGACY_VERSIONS: [&str; 4] = ["2025-11-25", "2025-06-18", "2025-03-26", "2024-11-05"];
 
+/// Every revision that Portico speaks, newest first.
+pub const VERSIONS: [&str; 5] = {
+    let [a, b, c, d] = LEGACY_VERSIONS;
+    [MODERN_VERSION, a, b, c, d]
+};
+
 /// The two families of MCP revisions, which differ in framing, errors and required fields.
 #[derive(Clone, Copy, Debug, Eq, Hash, PartialEq)]
 pub enum Era {

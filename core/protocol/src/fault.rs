@@ -4,7 +4,7 @@ use http::StatusCode;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
-use crate::{Era, LEGACY_VERSIONS, MODERN_VERSION, json::JsonError};
+use crate::{Era, MODERN_VERSION, VERSIONS, json::JsonError};
 
 /// The error codes that JSON-RPC and MCP define.
 pub mod code {
@@ -92,12 +92,12 @@ impl Fault {
                 (Status::BAD_REQUEST, code::INVALID_REQUEST, None)
             }
             Self::TooLarge { .. } => (Status::PAYLOAD_TOO_LARGE, code::INVALID_REQUEST, None),
-            Self::MissingMeta(_) => (Status::BAD_REQUEST, code::INVALID_PARAMS, None),
+            Self::MissingMeta(_) => {
+                (Status::BAD_REQUEST, code::INVALID_PARAMS, Some(json!({"supported": VERSIONS})))
+            }
             Self::HeaderMismatch { .. } => (Status::BAD_REQUEST, code::HEADER_MISMATCH, None),
             Self::UnsupportedVersion { requested } => {
-                let supported: Vec<_> =
-                    [MODERN_VERSION].into_iter().chain(LEGACY_VERSIONS).collect();
-                let data = json!({"supported": supported, "requested": requested});
+                let data = json!({"supported": VERSIONS, "requested": requested});
                 (Status::BAD_REQUEST, code::UNSUPPORTED_VERSION, Some(data))
             }
             Self::UnknownMethod(_) => {

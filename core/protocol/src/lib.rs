@@ -18,7 +18,7 @@ mod schema;
 mod tool;
 pub mod widget;
 
-pub use era::{Era, LEGACY_VERSIONS, MODERN_VERSION, meta_key};
+pub use era::{Era, LEGACY_VERSIONS, MODERN_VERSION, VERSIONS, meta_key};
 pub use fault::{Fault, RpcError, code};
 pub use json::Object;
 pub use message::{Message, Request, RequestId};

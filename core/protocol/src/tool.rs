@@ -51,3 +51,13 @@ pub struct Hints {
     pub idempotent: bool,
     pub open_world: bool,
 }
+
+impl Hints {
+    /// Whether a host that knows the `earlier` hints would ask its user for too little.
+    pub fn is_less_safe_than(self, earlier: Self) -> bool {
+        let writes_worse = earlier.read_only
+            || (self.destructive && !earlier.destructive)
+            || (earlier.idempotent && !self.idempotent);
+        (!self.read_only && writes_worse) || (self.open_world && !earlier.open_world)
+    }
+}

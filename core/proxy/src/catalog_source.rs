@@ -34,4 +34,10 @@ pub trait CatalogSource: Send + Sync {
 
     /// A widget's `resources/read` result, as the team's server gave it.
     async fn widget_body(&self, body: &BodyId) -> Result<Arc<Value>, CatalogError>;
+
+    /// When the last refresh ended, as far as this instance knows. It is no part of the catalog,
+    /// which a refresh that finds nothing new leaves alone.
+    fn refreshed_at(&self) -> Option<jiff::Timestamp> {
+        None
+    }
 }

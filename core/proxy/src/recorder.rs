@@ -8,7 +8,7 @@ use portico_releases::ReleaseId;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use crate::Caller;
+use crate::{Caller, Trace};
 
 /// Takes note of every answered `tools/call`, before its reply is sent. It must not wait.
 pub trait Recorder: Send + Sync {
@@ -40,6 +40,7 @@ pub struct AnsweredCall<'a> {
     pub arguments: &'a Value,
     /// The schema that they were checked against, which tells enum values from free text.
     pub input_schema: Option<&'a Value>,
+    pub output_schema: Option<&'a Value>,
     pub failure: Option<&'a Failure>,
     /// The kinds of sensitive data that the result guard found.
     pub guarded: &'a [&'static str],
@@ -114,15 +115,4 @@ impl FailureKind {
     fn is_outage(self) -> bool {
         matches!(self, Self::CircuitOpen | Self::Unavailable)
     }
-}
-
-/// The call's place in a W3C trace.
-#[derive(Clone, Copy, Debug, Default, Eq, PartialEq)]
-pub struct Trace {
-    pub trace_id: u128,
-    /// The proxy's own span, which the vertical sees as its parent.
-    pub span_id: u64,
-    /// The caller's span, if it sent a `traceparent`.
-    pub parent_id: Option<u64>,
-    pub sampled: bool,
 }

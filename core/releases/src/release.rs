@@ -64,6 +64,14 @@ pub struct Widget {
     pub body: BodyId,
 }
 
+impl Widget {
+    /// The file name without its ending: `hotel-results` for `ui://hotel/widget/hotel-results.html`.
+    pub fn short_name(&self) -> &str {
+        let file = self.uri.rsplit('/').find(|segment| !segment.is_empty()).unwrap_or_default();
+        file.strip_suffix(".html").unwrap_or(file)
+    }
+}
+
 #[derive(Clone, Debug, Deserialize, Eq, Hash, Ord, PartialEq, PartialOrd, Serialize)]
 #[serde(transparent)]
 pub struct ReleaseId(pub String);

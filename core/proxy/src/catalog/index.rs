@@ -1,0 +1,279 @@
+//! The routing tables: from a public name or URI to a vertical and its own name for the thing.
+
+use std::{collections::HashMap, sync::Arc};
+
+use once_cell::sync::{Lazy, OnceCell};
+use portico_conformance::Severity;
+use portico_protocol::{Fault, PublicName, Schema, VerticalId, widget};
+use portico_releases::{
+    Alias, Catalog, Published, PublishedTool, Release, ReleaseId, ToolControls, VerticalControls,
+    Widget,
+};
+
+use super::lists::ListCache;
+
+static NO_VERTICAL_CONTROLS: Lazy<VerticalControls> = Lazy::new(Default::default);
+static NO_TOOL_CONTROLS: Lazy<ToolControls> = Lazy::new(Default::default);
+
+/// One vertical's part of a catalog.
+#[derive(Clone, Copy)]
+pub(crate) struct Section<'a> {
+    pub id: &'a ReleaseId,
+    pub release: &'a Release,
+    pub controls: &'a VerticalControls,
+}
+
+impl<'a> Section<'a> {
+    pub(crate) fn controls_of(&self, name: &str) -> &'a ToolControls {
+        self.controls.tools.get(name).unwrap_or(&NO_TOOL_CONTROLS)
+    }
+
+    pub(crate) fn tools(self) -> impl Iterator<Item = &'a PublishedTool> {
+        self.release.tools.iter().filter(move |tool| self.serves(tool.definition.name()))
+    }
+
+    pub(crate) fn prompts(self) -> impl Iterator<Item = &'a Published> {
+        self.release.prompts.iter().filter(move |prompt| self.serves(field(prompt, "name")))
+    }
+
+    pub(crate) fn resources(self) -> impl Iterator<Item = &'a Published> {
+        self.release.resources.iter().filter(move |resource| self.serves(field(resource, "uri")))
+    }
+
+    pub(crate) fn templates(self) -> impl Iterator<Item = &'a Published> {
+        self.release
+            .resource_templates
+            .iter()
+            .filter(move |template| self.serves(field(template, "uriTemplate")))
+    }
+
+    fn serves(&self, name: &str) -> bool {
+        !self.controls_of(name).retired
+    }
+}
+
+/// Where a call to a public name goes.
+#[derive(Clone, Copy)]
+pub(crate) struct Route<'a> {
+    pub section: Section<'a>,
+    pub tool: &'a PublishedTool,
+    pub controls: &'a ToolControls,
+    pub input_schema: &'a Schema,
+    pub output_schema: Option<&'a Schema>,
+    /// Set when the name is not the tool's own.
+    pub alias: Option<&'a Alias>,
+}
+
+pub(crate) struct Index {
+    pub catalog: Arc<Catalog>,
+    pub(super) lists: ListCache,
+    names: HashMap<PublicName, Entry>,
+}
+
+/// Positions in the catalog, and the schemas once a call has needed them.
+struct Entry {
+    release: usize,
+    tool: usize,
+    alias: Option<usize>,
+    schemas: OnceCell<(Schema, Option<Schema>)>,
+}
+
+impl Index {
+    pub(super) fn new(catalog: Arc<Catalog>) -> Self {
+        let entry = |release, tool, alias| Entry { release, tool, alias, schemas: OnceCell::new() };
+        let releases = || {
+            let is_served = |release: &Release| {
+                catalog.controls.get(&release.vertical).is_none_or(|controls| !controls.retired)
+            };
+            catalog
+                .releases
+                .iter()
+                .map(|(_, release)| release)
+                .enumerate()
+                .filter(move |(_, release)| is_served(release))
+        };
+        let mut names = HashMap::new();
+        for (r, release) in releases() {
+            for (t, tool) in release.tools.iter().enumerate() {
+                names.entry(tool.definition.name().into()).or_insert(entry(r, t, None));
+            }
+        }
+        // After all tools, so that an alias never hides one.
+        for (r, release) in releases() {
+            for (a, alias) in release.aliases.iter().enumerate() {
+                if let Some(t) = release
+                    .tools
+                    .iter()
+                    .position(|tool| tool.definition.name() == alias.target.as_str())
+                {
+                    names.entry(alias.name.clone()).or_insert(entry(r, t, Some(a)));
+                }
+            }
+        }
+        Self { catalog, lists: ListCache::default(), names }
+    }
+
+    /// The verticals in `scope` that are not retired.
+    pub(crate) fn sections<'a>(
+        &'a self,
+        scope: Option<&'a VerticalId>,
+    ) -> impl Iterator<Item = Section<'a>> {
+        let all = self.catalog.releases.iter().map(|release| self.section(release));
+        all.filter(move |section| {
+            !section.controls.retired
+                && scope.is_none_or(|scope| *scope == section.release.vertical)
+        })
+    }
+
+    /// The one vertical that all of `names` stand for; `None` if there are no names.
+    pub(crate) fn resolve_scope(&self, names: &[String]) -> Result<Option<&VerticalId>, Fault> {
+        let Some(first) = names.first() else { return Ok(None) };
+        let scope = self.vertical_named(first);
+        if names.iter().any(|name| self.vertical_named(name) != scope) {
+            return Err(Fault::InvalidRequest(
+                "the path, x-mcp-vertical and ?vertical= name different scopes; name one",
+            ));
+        }
+        let valid = || self.scope_names().into_iter().map(ToString::to_string).collect();
+        scope.map(Some).ok_or_else(|| Fault::UnknownScope { scope: first.clone(), valid: valid() })
+    }
+
+    /// Also verticals with nothing published yet, whose teams come to see why.
+    pub(crate) fn scope_names(&self) -> Vec<&VerticalId> {
+        let released = |id: &VerticalId| {
+            self.catalog.releases.iter().any(|(_, release)| release.vertical == *id)
+        };
+        let unreleased = self.catalog.reports.keys().filter(|id| !released(id));
+        self.sections(None).map(|section| &section.release.vertical).chain(unreleased).collect()
+    }
+
+    pub(crate) fn route(&self, name: &str) -> Option<Route<'_>> {
+        let entry = self.names.get(name)?;
+        let section = self.section(&self.catalog.releases[entry.release]);
+        let tool = &section.release.tools[entry.tool];
+        let controls = section.controls_of(tool.definition.name());
+        if controls.retired || !section.serves(name) {
+            return None;
+        }
+        let (input_schema, output_schema) = entry.schemas.get_or_init(|| {
+            // Only the bypass serves a tool without an input schema.
+            let input = tool.definition.input_schema().cloned().unwrap_or(true.into());
+            (Schema::new(input), tool.definition.output_schema().cloned().map(Schema::new))
+        });
+        let alias = entry.alias.map(|alias| &section.release.aliases[alias]);
+        Some(Route {
+            section,
+            tool,
+            controls,
+            input_schema,
+            output_schema: output_schema.as_ref(),
+            alias,
+        })
+    }
+
+    /// A prompt's vertical, and its name there.
+    pub(crate) fn prompt(&self, name: &str) -> Option<(Section<'_>, &str)> {
+        self.sections(None).find_map(|section| {
+            let prompt = section.prompts().find(|prompt| field(prompt, "name") == name)?;
+            Some((section, prompt.source.as_str()))
+        })
+    }
+
+    pub(crate) fn widget<'a>(
+        &'a self,
+        uri: &str,
+        scope: Option<&'a VerticalId>,
+    ) -> Option<(Section<'a>, &'a Widget)> {
+        self.sections(scope).find_map(|section| {
+            let mut widgets =
+                section.release.widgets.iter().chain(&section.controls.former_widgets);
+            Some((section, widgets.find(|widget| widget.uri == uri)?))
+        })
+    }
+
+    /// The vertical to ask for a resource that is not kept in a release, and its URI there.
+    pub(crate) fn live_resource<'a>(
+        &'a self,
+        uri: &str,
+        scope: Option<&'a VerticalId>,
+    ) -> Option<(Section<'a>, String)> {
+        let find = |claims: &dyn Fn(Section<'a>) -> bool| {
+            self.sections(None).find(|section| claims(*section))
+        };
+        let by_definition = || {
+            let starts_like =
+                |template| uri.starts_with(literal_start(field(template, "uriTemplate")));
+            find(&|section| section.resources().any(|resource| field(resource, "uri") == uri))
+                .or_else(|| {
+                    find(&|section| {
+                        section.templates().any(starts_like) && !self.is_foreign(uri, section)
+                    })
+                })
+        };
+        // Results may link resources that no list shows. A widget, though, must have been published.
+        let by_prefix = || {
+            find(&|section| section.release.namespace.decode_uri(uri).is_some())
+                .or_else(|| {
+                    find(&|section| {
+                        section.release.namespace.prefix().is_empty()
+                            && section.release.server.offers("resources")
+                    })
+                })
+                .filter(|_| !uri.starts_with(widget::SCHEME))
+        };
+        let defined = by_definition();
+        let section = defined.or_else(by_prefix)?;
+        let source = section.release.namespace.decode_uri(uri).unwrap_or_else(|| uri.into());
+        let is_listed = section.resources().any(|resource| resource.source == source);
+        let is_readable = section.serves(uri) && (is_listed || !self.is_withheld(section, &source));
+        (is_readable && scope.is_none_or(|scope| *scope == section.release.vertical))
+            .then_some((section, source))
+    }
+
+    /// Whether `uri` carries another vertical's prefix, which no wide template may claim.
+    fn is_foreign(&self, uri: &str, section: Section<'_>) -> bool {
+        self.sections(None).any(|other| {
+            other.id != section.id && other.release.namespace.decode_uri(uri).is_some()
+        })
+    }
+
+    fn is_withheld(&self, section: Section<'_>, source: &str) -> bool {
+        let findings = self
+            .catalog
+            .reports
+            .get(&section.release.vertical)
+            .into_iter()
+            .flat_map(|report| &report.findings);
+        findings
+            .filter(|finding| finding.severity == Severity::Error)
+            .any(|finding| finding.tool_name.as_deref() == Some(source))
+    }
+
+    fn vertical_named(&self, name: &str) -> Option<&VerticalId> {
+        let by_alias = || {
+            self.sections(None)
+                .find(|section| section.release.scope_aliases.iter().any(|alias| alias == name))
+        };
+        self.scope_names()
+            .into_iter()
+            .find(|id| id.as_str() == name)
+            .or_else(|| Some(&by_alias()?.release.vertical))
+    }
+
+    fn section<'a>(&'a self, (id, release): &'a (ReleaseId, Arc<Release>)) -> Section<'a> {
+        Section {
+            id,
+            release,
+            controls: self.catalog.controls.get(&release.vertical).unwrap_or(&NO_VERTICAL_CONTROLS),
+        }
+    }
+}
+
+fn field<'a>(published: &'a Published, key: &str) -> &'a str {
+    published.definition[key].as_str().unwrap_or_default()
+}
+
+/// A URI template up to its first variable.
+fn literal_start(template: &str) -> &str {
+    template.split('{').next().unwrap_or_default()
+}

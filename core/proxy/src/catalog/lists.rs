@@ -1,0 +1,110 @@
+//! The four lists, each serialised once for a catalog and an audience.
+
+use std::{
+    collections::HashMap,
+    sync::{PoisonError, RwLock},
+};
+
+use bytes::Bytes;
+use portico_protocol::{
+    Era, Object, VerticalId,
+    json::{self, object_at},
+};
+use portico_releases::Published;
+use serde::Serialize;
+use serde_json::Value;
+use std::borrow::Cow;
+
+use super::overview;
+use crate::{Access, exchange::Exchange, relay};
+
+#[derive(Clone, Copy, Eq, Hash, PartialEq)]
+pub(crate) enum List {
+    Tools,
+    Prompts,
+    Resources,
+    ResourceTemplates,
+}
+
+/// Bounded by the catalog's scopes and the kinds of token that operators have issued.
+pub(super) type ListCache = RwLock<HashMap<(List, Era, Option<VerticalId>, Access), Bytes>>;
+
+#[derive(Serialize)]
+struct ListResult<'a> {
+    #[serde(flatten)]
+    items: HashMap<&'static str, Vec<Cow<'a, Value>>>,
+    #[serde(flatten)]
+    rest: Object,
+}
+
+impl List {
+    /// The JSON text of the whole result.
+    pub(crate) fn serialised(self, exchange: &Exchange<'_>) -> Bytes {
+        let cache = &exchange.index.lists;
+        let key = (self, exchange.era, exchange.scope.cloned(), exchange.context.access.clone());
+        if let Some(text) = cache.read().unwrap_or_else(PoisonError::into_inner).get(&key) {
+            return text.clone();
+        }
+        let text = Bytes::from(json::to_bytes(&self.result(exchange)));
+        cache.write().unwrap_or_else(PoisonError::into_inner).insert(key, text.clone());
+        text
+    }
+
+    fn result<'a>(self, exchange: &Exchange<'a>) -> ListResult<'a> {
+        let Exchange { index, scope, era, context, .. } = *exchange;
+        let sections = index.sections(scope);
+        let definition = |published: &'a Published| Cow::Borrowed(&published.definition);
+        let mut rest = Object::new();
+        let (key, items) = match self {
+            Self::Tools => {
+                object_at(&mut rest, "_meta").insert(
+                    "conformance".into(),
+                    overview::conformance(index, scope, &context.access),
+                );
+                (
+                    "tools",
+                    sections
+                        .flat_map(|section| section.tools())
+                        .map(|tool| for_era(&tool.definition.0, era))
+                        .collect(),
+                )
+            }
+            Self::Prompts => (
+                "prompts",
+                sections.flat_map(|section| section.prompts()).map(definition).collect(),
+            ),
+            Self::Resources => {
+                let own = overview::resources(index, scope).into_iter().map(Cow::Owned);
+                (
+                    "resources",
+                    sections
+                        .flat_map(|section| section.resources())
+                        .map(definition)
+                        .chain(own)
+                        .collect(),
+                )
+            }
+            Self::ResourceTemplates => (
+                "resourceTemplates",
+                sections.flat_map(|section| section.templates()).map(definition).collect(),
+            ),
+        };
+        relay::allow_caching(&mut rest, exchange.is_public());
+        relay::dress_for_host(&mut rest, era);
+        ListResult { items: HashMap::from([(key, items)]), rest }
+    }
+}
+
+/// A legacy client rejects the whole list over one output schema that is not of an object.
+fn for_era(tool: &Value, era: Era) -> Cow<'_, Value> {
+    let is_too_new =
+        |schema: &Value| schema.is_null() || (era == Era::Legacy && schema["type"] != "object");
+    match tool {
+        Value::Object(fields) if fields.get("outputSchema").is_some_and(is_too_new) => {
+            let mut fields = fields.clone();
+            fields.shift_remove("outputSchema");
+            Cow::Owned(fields.into())
+        }
+        _ => Cow::Borrowed(tool),
+    }
+}

@@ -1,0 +1,135 @@
+//! What the proxy tells about its own catalog: the `proxy://` resources and `_meta.conformance`.
+
+use std::collections::{BTreeSet, HashSet};
+
+use portico_conformance::Report;
+use portico_protocol::{Object, VerticalId, widget};
+use portico_releases::Widget;
+use serde_json::{Value, json};
+
+use super::{Index, Section};
+use crate::Access;
+
+const VERSIONS: &str = "proxy://meta/versions";
+const SCOPE: &str = "proxy://meta/scope";
+const CATALOG: &str = "proxy://catalog/public";
+const WIDGETS: &str = "proxy://widgets/";
+
+type Scope<'a> = Option<&'a VerticalId>;
+
+/// The proxy's own entries in `resources/list`.
+pub(super) fn resources(index: &Index, scope: Scope<'_>) -> Vec<Value> {
+    let documents = [
+        (
+            VERSIONS,
+            "versions",
+            "The catalog version, and each vertical's server version and release.",
+        ),
+        (SCOPE, "scope", "What this URL serves."),
+        (CATALOG, "catalog", "The published tools of each vertical."),
+    ];
+    let documents = documents.map(|(uri, name, about)| json!({"uri": uri, "name": name, "description": about, "mimeType": "application/json"}));
+    let mut seen = HashSet::new();
+    let widgets = widgets(index, scope).filter(|(_, widget)| seen.insert(widget.short_name())).map(|(_, widget)| {
+        let (name, about) = (widget.short_name(), format!("The widget {} under its short name.", widget.uri));
+        json!({"uri": format!("{WIDGETS}{name}"), "name": name, "description": about, "mimeType": widget::MIME_TYPE})
+    });
+    documents.into_iter().chain(widgets).collect()
+}
+
+pub(crate) fn document(
+    uri: &str,
+    index: &Index,
+    in_scope: Scope<'_>,
+    access: &Access,
+) -> Option<Value> {
+    match uri {
+        VERSIONS => Some(versions(index, in_scope)),
+        SCOPE => Some(scope(index, in_scope, access)),
+        CATALOG => Some(catalog(index, in_scope)),
+        _ => None,
+    }
+}
+
+pub(crate) fn named_widget<'a>(
+    uri: &str,
+    index: &'a Index,
+    scope: Scope<'a>,
+) -> Option<(Section<'a>, &'a Widget)> {
+    let name = uri.strip_prefix(WIDGETS)?;
+    widgets(index, scope).find(|(_, widget)| widget.short_name() == name)
+}
+
+/// Counts for everyone; findings only of the verticals that `access` covers.
+pub(super) fn conformance(index: &Index, scope: Scope<'_>, access: &Access) -> Value {
+    let reports =
+        || index.catalog.reports.iter().filter(|(id, _)| scope.is_none_or(|scope| scope == *id));
+    let covered: Vec<_> =
+        reports().filter(|(id, _)| access.covers(id)).map(|(_, report)| report).collect();
+    if covered.is_empty() && *access != Access::Reviewer {
+        return json!({"summary": Report::merge(reports().map(|(_, report)| report)).summary});
+    }
+    json!(Report::merge(covered))
+}
+
+pub(crate) fn scope(index: &Index, scope: Scope<'_>, access: &Access) -> Value {
+    let tools: Vec<_> =
+        index.sections(scope).flat_map(Section::tools).map(|tool| tool.definition.name()).collect();
+    let resources: Vec<_> = index
+        .sections(scope)
+        .flat_map(Section::resources)
+        .map(|resource| &resource.definition["uri"])
+        .collect();
+    json!({
+        "scope": scope.map_or("all", |scope| scope.as_str()),
+        "catalogVersion": index.catalog.version,
+        "verticals": versions(index, scope)["verticals"],
+        "toolCount": tools.len(),
+        "tools": tools,
+        "resources": resources,
+        "conformance": conformance(index, scope, access),
+    })
+}
+
+fn versions(index: &Index, scope: Scope<'_>) -> Value {
+    let describe = |section: Section<'_>| {
+        let earlier: BTreeSet<_> = section
+            .controls
+            .tools
+            .values()
+            .flat_map(|tool| &tool.previous)
+            .map(|previous| &previous.release)
+            .collect();
+        json!({"serverVersion": section.release.server.version, "release": section.id, "acceptedReleases": earlier})
+    };
+    json!({
+        "catalogVersion": index.catalog.version,
+        "proxyVersion": env!("CARGO_PKG_VERSION"),
+        "verticals": by_vertical(index, scope, describe),
+    })
+}
+
+fn catalog(index: &Index, scope: Scope<'_>) -> Value {
+    let describe = |section: Section<'_>| {
+        let tools = section.tools().map(|tool| &tool.definition.0);
+        let tools: Vec<_> = tools.map(|tool| json!({"name": tool["name"], "description": tool["description"], "annotations": tool["annotations"]})).collect();
+        json!({"prefix": section.release.namespace, "about": section.release.about, "tools": tools})
+    };
+    json!({"catalogVersion": index.catalog.version, "verticals": by_vertical(index, scope, describe)})
+}
+
+fn by_vertical(index: &Index, scope: Scope<'_>, describe: impl Fn(Section<'_>) -> Value) -> Object {
+    index
+        .sections(scope)
+        .map(|section| (section.release.vertical.to_string(), describe(section)))
+        .collect()
+}
+
+fn widgets<'a>(
+    index: &'a Index,
+    scope: Scope<'a>,
+) -> impl Iterator<Item = (Section<'a>, &'a Widget)> {
+    index
+        .sections(scope)
+        .flat_map(|section| section.release.widgets.iter().map(move |widget| (section, widget)))
+}

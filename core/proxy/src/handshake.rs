@@ -1,0 +1,58 @@
+//! What the proxy says of itself in `initialize` and `server/discover`.
+
+use portico_protocol::{Era, LEGACY_VERSIONS, Object, VERSIONS, json::into_object};
+use serde_json::{Value, json};
+
+use crate::{Transport, exchange::Exchange, relay};
+
+pub(crate) fn server_info() -> Value {
+    json!({"name": "portico", "version": env!("CARGO_PKG_VERSION")})
+}
+
+pub(crate) fn initialize(exchange: &Exchange<'_>, params: &Object) -> Object {
+    let requested = params.get("protocolVersion").and_then(Value::as_str);
+    let version =
+        requested.filter(|version| LEGACY_VERSIONS.contains(version)).unwrap_or(LEGACY_VERSIONS[0]);
+    into_object(json!({
+        "protocolVersion": version,
+        "capabilities": capabilities(exchange.context.transport == Transport::Stream),
+        "serverInfo": server_info(),
+        "instructions": instructions(exchange),
+    }))
+}
+
+pub(crate) fn discover(exchange: &Exchange<'_>) -> Object {
+    let mut result = into_object(json!({
+        "supportedVersions": VERSIONS,
+        "capabilities": capabilities(false),
+        "instructions": instructions(exchange),
+    }));
+    relay::allow_caching(&mut result, exchange.is_public());
+    relay::dress_for_host(&mut result, Era::Modern);
+    result
+}
+
+/// The same whatever the verticals have today: a host asks once, and the catalog grows later.
+fn capabilities(can_notify: bool) -> Value {
+    let list = if can_notify { json!({"listChanged": true}) } else { json!({}) };
+    json!({"tools": list, "resources": list, "prompts": list, "completions": {}})
+}
+
+/// The request comes first, since ChatGPT gives most weight to the first 512 characters.
+fn instructions(exchange: &Exchange<'_>) -> String {
+    let mut text = String::from(
+        "These tools come from separate verticals, each known by the prefix of its tool names. \
+         For each request, pick exactly one vertical, the one whose purpose fits best, and use its tools.",
+    );
+    for section in exchange.index.sections(exchange.scope) {
+        let release = section.release;
+        text += &match release.namespace.prefix() {
+            "" => format!("\n- {} (no prefix)", release.vertical),
+            prefix => format!("\n- {prefix}_*"),
+        };
+        if let Some(about) = &release.about {
+            text += &format!(": {about}");
+        }
+    }
+    text
+}

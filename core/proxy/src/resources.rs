@@ -1,0 +1,100 @@
+//! `resources/read`: the proxy's own resources, published widgets, and the rest from the vertical.
+
+use portico_protocol::{Fault, Method, Object, code, json::into_object, result, widget};
+use portico_releases::Widget;
+use serde_json::{Value, json};
+
+use crate::{
+    WidgetContext,
+    catalog::{Section, overview},
+    exchange::Exchange,
+    relay,
+};
+
+pub(crate) async fn read(exchange: &Exchange<'_>, params: Object) -> Result<Object, Fault> {
+    let uri = params
+        .get("uri")
+        .and_then(Value::as_str)
+        .ok_or(Fault::InvalidParams(r#""uri" must be a string"#))?
+        .to_owned();
+    let Exchange { index, scope, context, .. } = *exchange;
+    let mut result = if let Some(document) = overview::document(&uri, index, scope, &context.access)
+    {
+        into_object(
+            json!({"contents": [{"uri": uri, "mimeType": "application/json", "text": format!("{document:#}")}]}),
+        )
+    } else if let Some((section, widget)) =
+        index.widget(&uri, scope).or_else(|| overview::named_widget(&uri, index, scope))
+    {
+        read_widget(exchange, section, widget, &uri).await?
+    } else {
+        return read_live(exchange, uri, params).await;
+    };
+    relay::allow_caching(&mut result, exchange.is_public());
+    Ok(result)
+}
+
+async fn read_widget(
+    exchange: &Exchange<'_>,
+    section: Section<'_>,
+    widget: &Widget,
+    uri: &str,
+) -> Result<Object, Fault> {
+    let body = exchange.proxy.catalogs.widget_body(widget).await?;
+    let mut result = body.as_object().cloned().unwrap_or_default();
+    publish_contents(exchange, section, &mut result, true);
+    // It may have been published under an earlier prefix, or be asked for by its short name.
+    if let Some(Value::Object(first)) = relay::items_mut(&mut result, "contents").next() {
+        first.insert("uri".into(), uri.into());
+    }
+    Ok(result)
+}
+
+async fn read_live(
+    exchange: &Exchange<'_>,
+    uri: String,
+    mut params: Object,
+) -> Result<Object, Fault> {
+    let Some((section, source)) = exchange.index.live_resource(&uri, exchange.scope) else {
+        return Err(Fault::UnknownResource(uri));
+    };
+    params.insert("uri".into(), source.into());
+    let mut result = match exchange.relay(section, Method::ReadResource, params).await {
+        // Servers of either era say "not found" with either code.
+        Err(Fault::Relayed(error))
+            if matches!(
+                error.code,
+                code::RESOURCE_NOT_FOUND | code::INVALID_PARAMS | code::METHOD_NOT_FOUND
+            ) =>
+        {
+            return Err(Fault::UnknownResource(uri));
+        }
+        outcome => outcome?,
+    };
+    if !result::needs_input(&result) {
+        publish_contents(exchange, section, &mut result, uri.starts_with(widget::SCHEME));
+        // A legacy server says nothing of caching, so nothing may be assumed.
+        result.entry("ttlMs").or_insert_with(|| 0.into());
+        result.entry("cacheScope").or_insert_with(|| "private".into());
+    }
+    Ok(result)
+}
+
+fn publish_contents(
+    exchange: &Exchange<'_>,
+    section: Section<'_>,
+    result: &mut Object,
+    is_widget: bool,
+) {
+    let context = WidgetContext {
+        release: section.release,
+        headers: &exchange.context.headers,
+        connector_url: exchange.context.connector_url.as_deref(),
+    };
+    for item in relay::items_mut(result, "contents") {
+        relay::publish_uris(item, &section.release.namespace);
+        if is_widget && let Value::Object(item) = item {
+            exchange.proxy.host.prepare_widget(item, &context);
+        }
+    }
+}
