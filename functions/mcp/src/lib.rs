@@ -1,1 +1,60 @@
-//! The public MCP endpoint.
+//! The public MCP endpoint: HTTP in front of [`Proxy::handle`].
+
+mod address;
+mod caller;
+mod envelope;
+mod event_stream;
+mod health;
+mod messages;
+mod refusal;
+mod well_known;
+
+use std::{sync::Arc, time::Duration};
+
+use axum::{
+    Router,
+    routing::{any, get},
+};
+use portico_access::{Doorman, OAuth};
+use portico_proxy::Proxy;
+use url::Url;
+
+pub struct Endpoint {
+    pub proxy: Arc<Proxy>,
+    pub doorman: Doorman,
+    pub oauth: Option<OAuth>,
+    /// Where hosts reach the server, if not at the `Host` that they send.
+    pub public_url: Option<Url>,
+    /// The token that proves the domain to OpenAI.
+    pub challenge_token: Option<String>,
+    /// ToolChecker's mode and Core API, as `/health` shows them.
+    pub mock_mode: bool,
+    pub core_api_url: String,
+    pub refresh_every: Duration,
+    /// Whether `GET /mcp` may hold a stream open. On Lambda it would run until the function times out.
+    pub event_stream: bool,
+}
+
+/// An [`Endpoint`] and what it keeps between requests.
+struct Server {
+    endpoint: Endpoint,
+    streams: event_stream::Streams,
+}
+
+/// The endpoint's routes. It brings the fallback, since JSON-RPC typed into a URL can land anywhere.
+pub fn router(endpoint: Endpoint) -> Router {
+    let mcp_paths = ["/mcp", "/mcp/", "/mcp/{*rest}", "/api/mcp", "/api/mcp/", "/api/mcp/{*rest}"];
+    mcp_paths
+        .into_iter()
+        .fold(Router::new(), |router, path| router.route(path, any(messages::handle)))
+        .route("/health", get(health::report))
+        .route("/health/", get(health::report))
+        .route("/.well-known/openai-apps-challenge", get(well_known::domain_token))
+        .route(well_known::RESOURCE_METADATA, get(well_known::resource_metadata))
+        .route(
+            &format!("{}/{{*endpoint}}", well_known::RESOURCE_METADATA),
+            get(well_known::resource_metadata),
+        )
+        .fallback(async |uri: http::Uri| refusal::Refusal::no_route(uri.path()))
+        .with_state(Arc::new(Server { endpoint, streams: event_stream::Streams::default() }))
+}

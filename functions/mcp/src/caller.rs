@@ -1,0 +1,128 @@
+//! From a request's URL and credentials to the [`Context`] that it is served in.
+
+use std::time::{Duration, SystemTime};
+
+use http::{HeaderMap, StatusCode, header, request::Parts};
+use portico_access::{Door, OAuth, OAuthError, REQUEST_ID, Tokens, bearer};
+use portico_proxy::{Context, Transport, User, View, challenge};
+use tokio::time::Instant;
+
+use crate::{Endpoint, address::Address, refusal::Refusal, well_known};
+
+const SCOPE_HEADER: &str = "x-mcp-vertical";
+/// What a function keeps of its time, to reply and to write the call's record.
+const RESERVE: Duration = Duration::from_millis(1500);
+
+pub(crate) async fn identify(
+    endpoint: &Endpoint,
+    address: Address,
+    request: Parts,
+) -> Result<Context, Refusal> {
+    let headers = &request.headers;
+    let mut scopes = address.scopes;
+    let named_in_headers = headers.get_all(SCOPE_HEADER).iter().filter(|name| !name.is_empty());
+    scopes
+        .extend(named_in_headers.map(|name| String::from_utf8_lossy(name.as_bytes()).into_owned()));
+
+    let admitted = endpoint.doorman.admit(Door::Endpoint, headers);
+    let view = match (address.preview_token, address.version) {
+        (Some(token), _) => {
+            let hint = "An operator makes a preview URL with `portico preview <vertical>`.";
+            View::Candidate(
+                endpoint
+                    .doorman
+                    .admit_preview(&token)
+                    .map_err(|error| Refusal::token(error, hint))?,
+            )
+        }
+        (None, Some(version)) => View::Version(version),
+        (None, None) if address.bypass => {
+            let hint =
+                "bypass-conformance needs dashboard access: send Authorization: Bearer <token>.";
+            let access = admitted.as_ref().map_err(|error| Refusal::token(*error, hint))?;
+            if !scopes.iter().all(|scope| access.covers(scope)) {
+                return Err(Refusal::new(
+                    StatusCode::FORBIDDEN,
+                    "The token is not for this vertical.",
+                    hint,
+                ));
+            }
+            View::Bypass
+        }
+        (None, None) => View::Published,
+    };
+
+    let origin = endpoint.origin(headers);
+    let resource_metadata = endpoint
+        .oauth
+        .as_ref()
+        .map(|_| format!("{origin}{}{}", well_known::RESOURCE_METADATA, request.uri.path()));
+    let user = match endpoint.oauth.as_ref().zip(resource_metadata.as_deref()) {
+        Some((oauth, metadata)) => sign_in(endpoint, oauth, metadata, headers).await?,
+        None => None,
+    };
+    Ok(Context {
+        transport: Transport::Http,
+        request_id: headers.get(REQUEST_ID).and_then(|id| id.to_str().ok()).map(String::from),
+        scopes,
+        view,
+        access: admitted.unwrap_or_default(),
+        user,
+        resource_metadata,
+        connector_url: Some(origin + request.uri.path_and_query().map_or("", |rest| rest.as_str())),
+        deadline: request.extensions.get::<lambda_http::Context>().map(function_deadline),
+        headers: request.headers,
+    })
+}
+
+async fn sign_in(
+    endpoint: &Endpoint,
+    oauth: &OAuth,
+    metadata: &str,
+    headers: &HeaderMap,
+) -> Result<Option<User>, Refusal> {
+    let scopes = oauth.settings().scopes.join(" ");
+    let unauthorised = |code: &str, message: &str| {
+        let challenge = challenge(
+            metadata,
+            &[("error", code), ("error_description", message), ("scope", &scopes)],
+        );
+        let hint = "Sign in at the authorisation server that WWW-Authenticate leads to.";
+        Refusal::new(StatusCode::UNAUTHORIZED, message, hint)
+            .with_header(header::WWW_AUTHENTICATE, &challenge)
+    };
+    match bearer(headers) {
+        Some(token) if !Tokens::is_own(token) => {
+            oauth.verify(token).await.map(Some).map_err(|error| match error {
+                OAuthError::Rejected(_) => unauthorised("invalid_token", &error.to_string()),
+                OAuthError::IssuerUnavailable => Refusal::new(
+                    StatusCode::SERVICE_UNAVAILABLE,
+                    error.to_string(),
+                    "Keep the token, and retry.",
+                ),
+            })
+        }
+        // Reviewers and teams may look at the catalog, but are no end user.
+        Some(token) if endpoint.doorman.verify(token).is_ok() => Ok(None),
+        _ if oauth.settings().required => Err(unauthorised("", "Sign in to use this server")),
+        _ => Ok(None),
+    }
+}
+
+fn function_deadline(invocation: &lambda_http::Context) -> Instant {
+    let left = invocation.deadline().duration_since(SystemTime::now()).unwrap_or_default();
+    Instant::now() + left - RESERVE.min(left / 2)
+}
+
+impl Endpoint {
+    /// Scheme and authority as hosts know them, with no trailing slash.
+    pub(crate) fn origin(&self, headers: &HeaderMap) -> String {
+        if let Some(url) = &self.public_url {
+            return url.origin().ascii_serialization();
+        }
+        let is_https = headers.get("x-forwarded-proto").is_some_and(|scheme| scheme == "https");
+        let host =
+            headers.get(header::HOST).and_then(|host| host.to_str().ok()).unwrap_or("localhost");
+        [if is_https { "https://" } else { "http://" }, host].concat()
+    }
+}

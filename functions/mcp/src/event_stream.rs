@@ -1,0 +1,134 @@
+//! The HTTP+SSE transport of MCP 2024-11-05: replies and notices travel on one long GET.
+
+use std::{
+    collections::HashMap,
+    convert::Infallible,
+    sync::{Arc, Mutex, MutexGuard, PoisonError},
+    time::Duration,
+};
+
+use axum::{
+    body::Body,
+    response::{IntoResponse, Response},
+};
+use bytes::Bytes;
+use futures_util::stream;
+use http::{StatusCode, header};
+use portico_proxy::{Context, Proxy, Transport, View};
+use serde_json::Value;
+use tokio::{
+    sync::mpsc,
+    time::{Instant, interval_at},
+};
+
+use crate::{Server, refusal::Refusal};
+
+const MAX_STREAMS: usize = 256;
+/// Requests in flight and replies unread. A client that stops reading has its POSTs wait.
+const MAX_PENDING: usize = 32;
+const PING_EVERY: Duration = Duration::from_secs(15);
+
+#[derive(Default)]
+pub(crate) struct Streams(Mutex<HashMap<String, Stream>>);
+
+#[derive(Clone)]
+pub(crate) struct Stream {
+    events: mpsc::Sender<Bytes>,
+    /// Chosen by the URL that opened the stream.
+    view: View,
+}
+
+impl Streams {
+    pub(crate) fn find(&self, id: &str) -> Option<Stream> {
+        self.open().get(id).cloned()
+    }
+
+    fn open(&self) -> MutexGuard<'_, HashMap<String, Stream>> {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}
+
+impl Stream {
+    /// Accepts the POST at once, and sends the reply down the stream when it is ready.
+    pub(crate) async fn answer(
+        self,
+        proxy: Arc<Proxy>,
+        message: Value,
+        context: Context,
+    ) -> Response {
+        let Ok(slot) = self.events.reserve_owned().await else {
+            return Refusal::new(
+                StatusCode::GONE,
+                "The event stream has closed.",
+                "Open a new one with GET /mcp.",
+            )
+            .into_response();
+        };
+        let context = Context { transport: Transport::Stream, view: self.view, ..context };
+        tokio::spawn(async move {
+            if let Some(reply) = proxy.handle_parsed(message, &context).await.body {
+                slot.send(event("message", &reply));
+            }
+        });
+        StatusCode::ACCEPTED.into_response()
+    }
+}
+
+pub(crate) fn open(server: Arc<Server>, context: Context) -> Result<Response, Refusal> {
+    let busy = || {
+        Refusal::new(
+            StatusCode::SERVICE_UNAVAILABLE,
+            "No more event streams can be opened.",
+            "POST to /mcp instead.",
+        )
+    };
+    // Whoever knows the id is served in the stream's view, so it must be as hard to guess as a token.
+    let id = portico_access::new_secret().map_err(|_| busy())?;
+    let (events, mut receiver) = mpsc::channel(MAX_PENDING);
+    {
+        let mut streams = server.streams.open();
+        if streams.len() >= MAX_STREAMS {
+            return Err(busy());
+        }
+        streams.insert(id.clone(), Stream { events: events.clone(), view: context.view.clone() });
+    }
+    tokio::spawn(async move {
+        tokio::select! {
+            () = events.closed() => {}
+            _ = keep_informed(&server.endpoint.proxy, &context, &id, &events) => {}
+        }
+        server.streams.open().remove(&id);
+    });
+    let body = stream::poll_fn(move |task| {
+        receiver.poll_recv(task).map(|event| event.map(Ok::<_, Infallible>))
+    });
+    Ok((
+        [(header::CONTENT_TYPE, "text/event-stream"), (header::CACHE_CONTROL, "no-cache")],
+        Body::from_stream(body),
+    )
+        .into_response())
+}
+
+/// Sends the endpoint, then pings and list-changed notices until the client has gone.
+async fn keep_informed(
+    proxy: &Proxy,
+    context: &Context,
+    id: &str,
+    events: &mpsc::Sender<Bytes>,
+) -> Result<(), mpsc::error::SendError<Bytes>> {
+    let mut watch = proxy.watch(context).await;
+    let mut pings = interval_at(Instant::now() + PING_EVERY, PING_EVERY);
+    events.send(event("endpoint", format!("/mcp/messages?sessionId={id}").as_bytes())).await?;
+    loop {
+        let next = tokio::select! {
+            _ = pings.tick() => Bytes::from_static(b": ping\n\n"),
+            notice = watch.next_notice() => event("message", &notice),
+        };
+        events.send(next).await?;
+    }
+}
+
+/// `data` is compact JSON or a URI, so it holds no line break.
+fn event(name: &str, data: &[u8]) -> Bytes {
+    [b"event: ", name.as_bytes(), b"\ndata: ", data, b"\n\n"].concat().into()
+}

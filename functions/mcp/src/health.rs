@@ -1,0 +1,45 @@
+use std::sync::Arc;
+
+use axum::{Json, extract::State};
+use http::{HeaderMap, StatusCode};
+use jiff::Timestamp;
+use portico_access::Door;
+use portico_releases::Catalog;
+use serde_json::{Value, json};
+
+use crate::Server;
+
+/// Refreshes that may be missed before the catalog counts as stale.
+const TOLERATED_REFRESHES: u32 = 5;
+
+/// Degraded is still a 200 while there is a catalog, since the other verticals are being served.
+pub(crate) async fn report(
+    State(server): State<Arc<Server>>,
+    headers: HeaderMap,
+) -> (StatusCode, Json<Value>) {
+    let endpoint = &server.endpoint;
+    let catalog = endpoint.proxy.catalog().await.ok();
+    let refreshed_at = endpoint.proxy.refreshed_at();
+    let tolerated =
+        endpoint.refresh_every.saturating_mul(TOLERATED_REFRESHES).as_secs_f64().max(60.0);
+    let is_stale = refreshed_at
+        .is_some_and(|at| Timestamp::now().duration_since(at).as_secs_f64() > tolerated);
+    let is_healthy = catalog.as_deref().is_some_and(all_reachable) && !is_stale;
+    let may_see_url = endpoint.mock_mode || endpoint.doorman.admit(Door::Page, &headers).is_ok();
+    let body = json!({
+        "status": if is_healthy { "healthy" } else { "degraded" },
+        "mock_mode": endpoint.mock_mode,
+        "core_api_url": may_see_url.then_some(&endpoint.core_api_url),
+        "catalog_version": catalog.as_ref().map(|catalog| catalog.version),
+        "last_refresh": refreshed_at,
+    });
+    (if catalog.is_some() { StatusCode::OK } else { StatusCode::SERVICE_UNAVAILABLE }, Json(body))
+}
+
+fn all_reachable(catalog: &Catalog) -> bool {
+    catalog
+        .reports
+        .values()
+        .flat_map(|report| &report.findings)
+        .all(|finding| finding.rule != "vertical_unreachable")
+}

@@ -1,0 +1,109 @@
+//! Every request to an MCP URL.
+
+use std::{sync::Arc, time::Duration};
+
+use axum::{
+    Json,
+    body::Body,
+    extract::{Request, State},
+    response::{IntoResponse, Response},
+};
+use http::{HeaderValue, Method, StatusCode, header};
+use http_body_util::BodyExt;
+use portico_protocol::headers;
+use portico_proxy::{Context, Reply};
+
+use crate::{Server, address::Address, caller, envelope, event_stream, refusal::Refusal};
+
+const BODY_TIMEOUT: Duration = Duration::from_secs(20);
+/// A client that is cut off while it sends never reads the 413, so this much more is read and dropped.
+const MAX_DISCARDED_BYTES: usize = 32 << 20;
+
+pub(crate) async fn handle(
+    State(server): State<Arc<Server>>,
+    request: Request,
+) -> Result<Response, Refusal> {
+    let (request, body) = request.into_parts();
+    let mut address = Address::parse(&request.uri)?;
+    let (method, stream_id) = (request.method.clone(), address.stream_id.take());
+    if method != Method::POST && method != Method::GET {
+        return Err(Refusal::post_only());
+    }
+    let context = caller::identify(&server.endpoint, address, request).await?;
+    if method == Method::GET {
+        return get(server, context).await;
+    }
+
+    let proxy = &server.endpoint.proxy;
+    let message = match proxy.parse(&read(body, proxy.limits().request_bytes).await?) {
+        Ok(message) => message,
+        Err(fault) => return Ok(respond(Reply::refusal(&fault))),
+    };
+    if envelope::is_plain(&message) {
+        return Ok(Box::pin(envelope::answer(proxy, message, context)).await);
+    }
+    match stream_id.and_then(|id| server.streams.find(&id)) {
+        Some(stream) => Ok(stream.answer(proxy.clone(), message, context).await),
+        None => Ok(respond(proxy.handle_parsed(message, &context).await)),
+    }
+}
+
+async fn get(server: Arc<Server>, context: Context) -> Result<Response, Refusal> {
+    let accepted =
+        context.headers.get_all(header::ACCEPT).iter().filter_map(|accept| accept.to_str().ok());
+    let wants_stream = accepted.into_iter().any(|accept| accept.contains("text/event-stream"));
+    // Streamable HTTP clients probe with GET too, but they name their protocol version.
+    let is_old_client = !context.headers.contains_key(headers::PROTOCOL_VERSION);
+    let is_scoped = !context.scopes.is_empty();
+    match (wants_stream, is_scoped) {
+        (true, false) if is_old_client && server.endpoint.event_stream => {
+            event_stream::open(server, context)
+        }
+        (false, true) => Ok(match server.endpoint.proxy.scope_summary(&context).await {
+            Ok(summary) => Json(summary).into_response(),
+            Err(fault) => respond(Reply::refusal(&fault)),
+        }),
+        _ => Err(Refusal::post_only()),
+    }
+}
+
+/// Keeps one byte more than `limit` at most, which is enough for the proxy to refuse it.
+async fn read(mut body: Body, limit: usize) -> Result<Vec<u8>, Refusal> {
+    let broken = |status| {
+        Refusal::new(status, "The request body did not arrive whole.", "Send the request again.")
+    };
+    let reading = async {
+        let (mut kept, mut seen) = (Vec::new(), 0);
+        while seen <= limit + MAX_DISCARDED_BYTES
+            && let Some(frame) = body.frame().await
+        {
+            let chunk =
+                frame.map_err(|_| broken(StatusCode::BAD_REQUEST))?.into_data().unwrap_or_default();
+            seen += chunk.len();
+            kept.extend_from_slice(&chunk[..chunk.len().min(limit + 1 - kept.len())]);
+        }
+        Ok(kept)
+    };
+    tokio::time::timeout(BODY_TIMEOUT, reading)
+        .await
+        .map_err(|_| broken(StatusCode::REQUEST_TIMEOUT))?
+}
+
+fn respond(reply: Reply) -> Response {
+    let has_body = reply.body.is_some();
+    let mut response = Response::new(reply.body.map(Body::from).unwrap_or_default());
+    *response.status_mut() = reply.status;
+    let headers = response.headers_mut();
+    if has_body {
+        headers.insert(header::CONTENT_TYPE, HeaderValue::from_static("application/json"));
+    }
+    if reply.status == StatusCode::SERVICE_UNAVAILABLE {
+        headers.insert(header::RETRY_AFTER, HeaderValue::from_static("2"));
+    }
+    headers.extend(
+        reply
+            .challenge
+            .and_then(|challenge| Some((header::WWW_AUTHENTICATE, challenge.parse().ok()?))),
+    );
+    response
+}
