@@ -3,6 +3,7 @@
 mod check;
 mod path;
 mod reshape;
+mod rewrite;
 
 use indexmap::IndexMap;
 pub(crate) use path::Step;

@@ -1,9 +1,12 @@
 //! What changed between two definitions of a tool, and whether its callers survive that.
 
+mod contract;
+pub(crate) mod schema;
 mod tool;
 
 use std::{collections::HashMap, fmt};
 
+pub(crate) use contract::breaking_changes;
 use portico_protocol::Tool;
 use serde::{Deserialize, Serialize};
 pub use tool::diff_tools;

@@ -1,0 +1,117 @@
+//! Numbers and strings.
+
+use serde_json::{Value, json};
+
+use super::{
+    Bounded, Comparison, Gap, Kind, Shape,
+    number::Count,
+    pattern::{self, Search},
+};
+
+/// What a search through patterns costs of a comparison's steps, whatever it finds.
+const SEARCH_COST: usize = 5_000;
+
+/// The formats that validators can assert. Any other, such as `int32` or `json`, is a remark.
+const ASSERTED_FORMATS: [&str; 19] = [
+    "date",
+    "date-time",
+    "duration",
+    "email",
+    "hostname",
+    "idn-email",
+    "idn-hostname",
+    "ipv4",
+    "ipv6",
+    "iri",
+    "iri-reference",
+    "json-pointer",
+    "regex",
+    "relative-json-pointer",
+    "time",
+    "uri",
+    "uri-reference",
+    "uri-template",
+    "uuid",
+];
+
+impl<'a> Comparison<'a> {
+    pub(super) fn number_gaps(
+        &mut self,
+        narrow: &Shape<'a>,
+        kind: Kind,
+        wide: &Shape<'a>,
+    ) -> Bounded<Vec<Gap>> {
+        let whole = kind == Kind::Integer;
+        let interval = if whole { narrow.interval.on_integers() } else { narrow.interval };
+        if interval.is_empty() {
+            return Ok(Vec::new());
+        }
+        let mut gaps: Vec<_> = interval.beyond(wide.interval).map(Gap::lost).collect();
+        let one = json!(1);
+        for divisor in &wide.multiple_of {
+            let mut divides = false;
+            for step in narrow.multiple_of.iter().copied().chain(whole.then_some(&one)) {
+                divides |= self.passes("multipleOf", divisor, step)?;
+            }
+            if !divides {
+                gaps.push(Gap::lost(format!("a number that is no multiple of {divisor}")));
+            }
+        }
+        Ok(gaps)
+    }
+
+    pub(super) fn string_gaps(
+        &mut self,
+        narrow: &Shape<'a>,
+        wide: &Shape<'a>,
+    ) -> Bounded<Vec<Gap>> {
+        let mut gaps = Vec::new();
+        let lost = narrow.length.beyond(wide.length, "a string", "character");
+        // A pattern such as `^[A-Z]{3}$` has a length of its own.
+        if !lost.is_empty()
+            && (narrow.patterns.is_empty()
+                || self.search(narrow, None, wide.length)? != Search::None)
+        {
+            gaps.extend(lost.into_iter().map(Gap::lost));
+        }
+        for pattern in wide.patterns.iter().filter(|pattern| !narrow.patterns.contains(pattern)) {
+            gaps.extend(match self.search(narrow, Some(pattern), Count::default())? {
+                Search::None => None,
+                Search::Found(text) => Some(Gap::lost(format!(
+                    "{}, which does not match the pattern {pattern}",
+                    Value::String(text)
+                ))),
+                Search::GaveUp => Some(Gap::unproven(format!(
+                    "the pattern {pattern} is in one version only, and too complex to compare"
+                ))),
+            });
+        }
+        for format in wide.formats.iter().filter(|format| ASSERTED_FORMATS.contains(format)) {
+            if !narrow.formats.iter().any(|own| format_implies(own, format)) {
+                gaps.push(Gap::lost(format!("a string that is not in the format {format}")));
+            }
+        }
+        Ok(gaps)
+    }
+
+    fn search(
+        &mut self,
+        narrow: &Shape<'a>,
+        pattern: Option<&str>,
+        length: Count,
+    ) -> Bounded<Search> {
+        self.spend(SEARCH_COST)?;
+        Ok(pattern::find_outside((&narrow.patterns, narrow.length), (pattern, length)))
+    }
+}
+
+fn format_implies(narrow: &str, wide: &str) -> bool {
+    narrow == wide
+        || matches!(
+            (narrow, wide),
+            ("uri", "uri-reference" | "iri")
+                | ("uri" | "uri-reference" | "iri", "iri-reference")
+                | ("email", "idn-email")
+                | ("hostname", "idn-hostname")
+        )
+}

@@ -1,0 +1,6 @@
+#![allow(clippy::unwrap_used, unreachable_pub)]
+
+mod adapters;
+mod pairs;
+mod schemas;
+mod soundness;
