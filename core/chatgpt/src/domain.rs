@@ -11,10 +11,16 @@ use sha2::{Digest, Sha256};
 
 use crate::Product;
 
-pub(crate) fn set(item: &mut Object, product: Product, connector_url: Option<&str>) {
+pub(crate) fn set(
+    item: &mut Object,
+    product: Product,
+    connector_url: Option<&str>,
+    configured: Option<&str>,
+) {
     let ui = item.get_mut("_meta").and_then(|meta| meta.get_mut("ui"));
     let declared = ui.and_then(Value::as_object_mut).and_then(|ui| ui.shift_remove("domain"));
-    let Some((url, origin)) = connector_url.and_then(|url| Some((url, origin(url)?))) else {
+    let (Some(url), Some(origin)) = (connector_url, configured.or(connector_url).and_then(origin))
+    else {
         return;
     };
     let meta = object_at(item, "_meta");

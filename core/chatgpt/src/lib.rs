@@ -13,8 +13,11 @@ use serde_json::{Value, json};
 
 const CONVERSATION_HEADER: &str = "openai-conversation-id";
 
-#[derive(Clone, Copy, Debug, Default)]
-pub struct ChatGpt;
+#[derive(Clone, Debug, Default)]
+pub struct ChatGpt {
+    /// A URL whose origin is the widgets' domain. Unset: the endpoint's own origin.
+    pub widget_domain: Option<String>,
+}
 
 impl Host for ChatGpt {
     fn caller(&self, meta: &Value, headers: &HeaderMap) -> Caller {
@@ -28,7 +31,8 @@ impl Host for ChatGpt {
 
     fn prepare_widget(&self, item: &mut Object, context: &WidgetContext<'_>) {
         bridge::install(item, context.release);
-        domain::set(item, Product::of(&Value::Null, context.headers), context.connector_url);
+        let product = Product::of(&Value::Null, context.headers);
+        domain::set(item, product, context.connector_url, self.widget_domain.as_deref());
     }
 
     fn sign_in_result(&self, challenge: &str, meta: &Value, headers: &HeaderMap) -> Option<Object> {
