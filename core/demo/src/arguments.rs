@@ -1,6 +1,6 @@
 //! Reading a call's arguments, once they are known to fit the tool's input schema.
 
-use jiff::civil::Date;
+use jiff::civil::{Date, DateTime};
 use serde_json::Value;
 
 /// Why a call that fits the schema still cannot be answered. The model reads the text.
@@ -8,8 +8,10 @@ use serde_json::Value;
 pub(crate) enum Refusal {
     #[error("{field} is not a calendar date. Write it as YYYY-MM-DD, such as 2026-07-10.")]
     NotADate { field: &'static str },
-    #[error("{end} must be after {start}.")]
-    EndsTooEarly { start: &'static str, end: &'static str },
+    #[error("{end} must be at least one day after {start}.")]
+    NoNight { start: &'static str, end: &'static str },
+    #[error("{end} cannot be before {start}.")]
+    EndsBeforeStart { start: &'static str, end: &'static str },
     #[error("{field} names no place. Give a city or region, such as Berlin.")]
     NotAPlace { field: &'static str },
     #[error("This {field} does not exist. Use one that the search returned.")]
@@ -36,13 +38,17 @@ impl<'a> Arguments<'a> {
         parse_date(self.text(field)).ok_or(Refusal::NotADate { field })
     }
 
-    /// The first day and the number of days to the last, which is at least one.
-    pub(crate) fn period(self, start: &'static str, end: &'static str) -> Result<Period, Refusal> {
+    /// Two dates in order, which may be the same day.
+    pub(crate) fn span(self, start: &'static str, end: &'static str) -> Result<Period, Refusal> {
         let (first, last) = (self.date(start)?, self.date(end)?);
-        match u32::try_from((last - first).get_days()) {
-            Ok(days @ 1..) => Ok(Period { first, last, days }),
-            _ => Err(Refusal::EndsTooEarly { start, end }),
-        }
+        let days = u32::try_from((last - first).get_days());
+        Ok(Period { first, last, days: days.or(Err(Refusal::EndsBeforeStart { start, end }))? })
+    }
+
+    /// Two dates with at least one night between them.
+    pub(crate) fn stay(self, start: &'static str, end: &'static str) -> Result<Period, Refusal> {
+        let period = self.span(start, end)?;
+        if period.days == 0 { Err(Refusal::NoNight { start, end }) } else { Ok(period) }
     }
 }
 
@@ -62,4 +68,9 @@ impl Period {
 /// Four-digit years below 9000 only, so that adding a trip's length cannot overflow.
 pub(crate) fn parse_date(text: &str) -> Option<Date> {
     text.parse().ok().filter(|date: &Date| (1000..9000).contains(&date.year()))
+}
+
+/// A local time, as results write it.
+pub(crate) fn clock(time: DateTime) -> String {
+    time.strftime("%Y-%m-%dT%H:%M").to_string()
 }

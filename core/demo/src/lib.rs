@@ -4,6 +4,7 @@
 //! input. They keep no state: an id holds what is needed to make its record again. Start at
 //! [`vertical`].
 
+mod air;
 mod arguments;
 mod dice;
 mod place;
@@ -12,6 +13,7 @@ mod server;
 mod tool;
 mod toolchecker;
 mod verticals;
+mod widget;
 
 use std::sync::Arc;
 
@@ -22,12 +24,28 @@ pub use toolchecker::{SettingError, ToolCheckerSettings};
 pub const TOOLCHECKER: &str = "tc";
 
 /// What `builtin` in the config may be set to.
-pub const NAMES: &[&str] = &["hotel"];
+pub const NAMES: &[&str] = &[
+    "hotel",
+    "flug",
+    "pauschalreise",
+    "versicherung",
+    "ferienwohnung",
+    "mietwagen",
+    "bahn",
+    TOOLCHECKER,
+];
 
 /// The demo vertical called `name`, if it is one of [`NAMES`].
-pub fn vertical(name: &str, _toolchecker: &ToolCheckerSettings) -> Option<Arc<dyn Vertical>> {
+pub fn vertical(name: &str, toolchecker: &ToolCheckerSettings) -> Option<Arc<dyn Vertical>> {
     Some(Arc::new(match name {
         "hotel" => verticals::hotel::server(),
+        "flug" => verticals::flug::server(),
+        "pauschalreise" => verticals::pauschalreise::server(),
+        "versicherung" => verticals::versicherung::server(),
+        "ferienwohnung" => verticals::ferienwohnung::server(),
+        "mietwagen" => verticals::mietwagen::server(),
+        "bahn" => verticals::bahn::server(),
+        TOOLCHECKER => toolchecker::server(toolchecker),
         _ => return None,
     }))
 }

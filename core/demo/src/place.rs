@@ -1,5 +1,7 @@
 //! Destinations, and the ids that carry them from a search to a detail tool.
 
+use serde_json::Value;
+
 use crate::arguments::{Arguments, Refusal};
 
 /// How many results a search has.
@@ -44,4 +46,11 @@ pub(crate) fn split_id<'a, const PARTS: usize>(
     let (parts, number) = id.strip_prefix(kind)?.strip_prefix('_')?.rsplit_once('_')?;
     let number = number.parse().ok().filter(|number| (1..=RESULTS).contains(number))?;
     Some((parts.split('_').collect::<Vec<_>>().try_into().ok()?, number))
+}
+
+/// A search's results, in rising order of the field `price`.
+pub(crate) fn cheapest_first(price: &str, result: impl FnMut(u32) -> Value) -> Vec<Value> {
+    let mut results: Vec<_> = (1..=RESULTS).map(result).collect();
+    results.sort_by_key(|result| result[price].as_u64());
+    results
 }

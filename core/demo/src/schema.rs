@@ -33,7 +33,7 @@ pub(crate) fn text(description: &str) -> Value {
 
 /// A name that the caller gives.
 pub(crate) fn name(description: &str) -> Value {
-    with(text(description), json!({"minLength": 1, "maxLength": 100}))
+    with(text(description), json!({"minLength": 1, "maxLength": 200}))
 }
 
 pub(crate) fn date(description: &str) -> Value {

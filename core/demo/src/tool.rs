@@ -6,6 +6,7 @@ use serde_json::{Value, json};
 use crate::{
     arguments::{Arguments, Refusal},
     schema::{Field, object, one_of, text, with},
+    widget::Widget,
 };
 
 const NOTICE: &str = "Demo data: every offer and price is made up.";
@@ -57,6 +58,24 @@ impl DemoTool {
         ]))
     }
 
+    /// Shows the result in a widget.
+    pub(crate) fn widget(self, widget: &Widget) -> Self {
+        let subject = widget.title.to_lowercase();
+        let meta = json!({
+            "ui": {"resourceUri": widget.uri()},
+            "openai/outputTemplate": widget.uri(),
+            "openai/toolInvocation/invoking": format!("Searching {subject}"),
+            "openai/toolInvocation/invoked": format!("Found {subject}"),
+        });
+        self.set("_meta", meta)
+    }
+
+    /// Lets a widget call the tool, in MCP Apps' spelling and in ChatGPT's older one.
+    pub(crate) fn callable_from_widget(self) -> Self {
+        let meta = json!({"ui": {"visibility": ["model", "app"]}, "openai/widgetAccessible": true});
+        self.set("_meta", meta)
+    }
+
     /// Overrides some of the hints.
     pub(crate) fn hints(mut self, hints: Value) -> Self {
         let annotations = with(self.definition["annotations"].take(), hints);
@@ -66,6 +85,10 @@ impl DemoTool {
     fn set(mut self, key: &str, value: Value) -> Self {
         self.definition[key] = value;
         self
+    }
+
+    pub(crate) fn name(&self) -> &str {
+        self.definition["name"].as_str().unwrap_or_default()
     }
 
     /// The tool error for arguments that do not fit, since a demo vertical also runs with no proxy.

@@ -34,7 +34,7 @@ pub struct ToolCheckerSettings {
 #[derive(Clone)]
 pub(super) struct CoreApiSettings {
     base_url: Url,
-    pub(super) endpoints: Vec<(&'static str, Url)>,
+    endpoints: Vec<(&'static str, Url)>,
     pub(super) authorization: Option<HeaderValue>,
     pub(super) max_retries: usize,
     pub(super) backoff_factor: f32,
@@ -82,6 +82,10 @@ impl ToolCheckerSettings {
 }
 
 impl CoreApiSettings {
+    pub(super) fn endpoint(&self, tool: &str) -> &Url {
+        self.endpoints.iter().find(|(name, _)| *name == tool).map_or(&self.base_url, |(_, url)| url)
+    }
+
     fn from_env(env: &Env) -> Result<Self, SettingError> {
         let base_url = env.parse("CORE_API_BASE_URL", "an http:// or https:// URL", |text| {
             Url::parse(text).ok().filter(|url| matches!(url.scheme(), "http" | "https"))

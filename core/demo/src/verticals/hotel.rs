@@ -5,10 +5,18 @@ use serde_json::{Value, json};
 use crate::{
     arguments::{Arguments, Refusal},
     dice::{Dice, nth_of},
-    place::{Place, RESULTS, split_id},
+    place::{Place, cheapest_first, split_id},
     schema::*,
     server::DemoServer,
     tool::{Answer, DemoTool},
+    widget::Widget,
+};
+
+const WIDGET: Widget = Widget {
+    name: "hotel-results",
+    title: "Hotels",
+    description: "Shows the hotels as cards with rating and price; each opens its room types.",
+    script: include_str!("../../assets/hotel-results.js"),
 };
 
 const NAMES: &[&str] = &[
@@ -30,6 +38,7 @@ const ROOM_TYPES: [(&str, u32, u32); 3] =
 
 pub(crate) fn server() -> DemoServer {
     DemoServer::new("hotel", || vec![search_tool(), details_tool(), booking_tool()])
+        .with_widget(&WIDGET)
 }
 
 fn stay_fields() -> [Field; 4] {
@@ -70,6 +79,7 @@ fn search_tool() -> DemoTool {
             "Searches hotel rooms in a city or region for given dates and guests, cheapest first. \
              Only for a hotel stay without transport. Pass a result's hotelId to getHotelDetails.",
         )
+        .widget(&WIDGET)
         .input([destination.clone()].into_iter().chain(stay_fields()))
         .priced_output([destination].into_iter().chain(stay_fields()).chain([
             ("nights", integer("The length of the stay.")),
@@ -95,6 +105,7 @@ fn details_tool() -> DemoTool {
             "Gets one hotel's room types, prices, amenities and check-in times, given a hotelId \
              from searchHotels.",
         )
+        .callable_from_widget()
         .input([("hotelId", text("A hotelId from the search, such as hotel_berlin_1."))])
         .priced_output([("hotel", object(hotel_fields().into_iter().chain(details)))])
 }
@@ -161,23 +172,17 @@ impl Hotel {
     }
 }
 
-fn rooms(args: Arguments) -> Result<u32, Refusal> {
-    let adults = args.count("adults").unwrap_or(1);
-    match args.count("rooms") {
-        Some(rooms) if rooms > adults => Err(Refusal::Other("rooms cannot be more than adults.")),
-        rooms => Ok(rooms.unwrap_or(adults.div_ceil(2))),
-    }
+fn rooms(args: Arguments) -> u32 {
+    args.count("rooms").unwrap_or_else(|| args.count("adults").unwrap_or(1).div_ceil(2))
 }
 
 fn search(args: Arguments) -> Answer {
     let place = Place::from_argument(args, "destination")?;
-    let stay = args.period("checkIn", "checkOut")?;
-    let rooms = rooms(args)?;
-    let mut hotels: Vec<_> = (1..=RESULTS).map(|number| Hotel::new(&place, number)).collect();
-    hotels.sort_by_key(|hotel| hotel.price_per_night);
-    let hotels = hotels.into_iter().map(|hotel| {
-        let total = stay.cost(hotel.price_per_night * rooms);
-        with(hotel.record, json!({"totalPrice": total}))
+    let stay = args.stay("checkIn", "checkOut")?;
+    let rooms = rooms(args);
+    let hotels = cheapest_first("totalPrice", |number| {
+        let hotel = Hotel::new(&place, number);
+        with(hotel.record, json!({"totalPrice": stay.cost(hotel.price_per_night * rooms)}))
     });
     Ok(json!({
         "destination": args.text("destination"),
@@ -186,7 +191,7 @@ fn search(args: Arguments) -> Answer {
         "adults": args.count("adults"),
         "rooms": rooms,
         "nights": stay.days,
-        "hotels": Value::from_iter(hotels),
+        "hotels": hotels,
         "_internal_ranking": "price-ascending-v1",
     }))
 }
@@ -216,8 +221,8 @@ fn details_of(args: Arguments) -> Answer {
 
 fn book(args: Arguments) -> Answer {
     let hotel = Hotel::from_argument(args)?;
-    let stay = args.period("checkIn", "checkOut")?;
-    let rooms = rooms(args)?;
+    let stay = args.stay("checkIn", "checkOut")?;
+    let rooms = rooms(args);
     let chosen = ROOM_TYPES.into_iter().find(|(name, ..)| *name == args.text("roomType"));
     let (room_type, _, percent) = chosen.unwrap_or(ROOM_TYPES[0]);
     let seed =
