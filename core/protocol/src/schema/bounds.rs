@@ -1,4 +1,4 @@
-//! Refuses schemas whose `$ref`s loop or multiply before any value is looked at.
+//! Keeps `$ref`s that loop or multiply from taking unbounded time and memory.
 
 use std::collections::HashMap;
 
@@ -10,9 +10,53 @@ use crate::json::pointer_to;
 pub(super) const MAX_ALTERNATIVES: usize = 10_000;
 /// Longer chains of `$ref` would exhaust the stack.
 const MAX_CHAIN: usize = 128;
+const MAX_EXPLANATION_STEPS: usize = 50_000;
 
 pub(super) fn check(root: &Value) -> Result<(), SchemaError> {
     Expansion { root, counted: HashMap::new(), open: Vec::new() }.visit(root, "")
+}
+
+/// Whether listing every error of `value` takes a bounded number of steps.
+///
+/// Deciding is cheap, since the validator remembers its verdicts. Explaining is not: it tries each
+/// branch of a recursive union again at every level of the value.
+pub(super) fn can_explain(root: &Value, value: &Value) -> bool {
+    let mut pending = vec![(root, value)];
+    for _ in 0..MAX_EXPLANATION_STEPS {
+        let Some((schema, value)) = pending.pop() else { return true };
+        let target = local_ref(schema).and_then(|pointer| root.pointer(pointer));
+        pending.extend(in_place(schema).chain(target).map(|inner| (inner, value)));
+        for (key, field) in value.as_object().into_iter().flatten() {
+            let declared =
+                schema["properties"].get(key).or_else(|| schema.get("additionalProperties"));
+            let by_pattern =
+                schema["patternProperties"].as_object().into_iter().flat_map(|map| map.values());
+            pending.extend(declared.into_iter().chain(by_pattern).map(|inner| (inner, field)));
+        }
+        for (index, item) in value.as_array().into_iter().flatten().enumerate() {
+            let by_position =
+                schema["prefixItems"].get(index).or_else(|| schema["items"].get(index));
+            pending.extend(by_position.or_else(|| schema.get("items")).map(|inner| (inner, item)));
+        }
+        if pending.len() > MAX_EXPLANATION_STEPS {
+            break;
+        }
+    }
+    false
+}
+
+/// The subschemas that apply to the same value as `schema` itself, `$ref` aside.
+fn in_place(schema: &Value) -> impl Iterator<Item = &Value> {
+    let unions =
+        ["allOf", "anyOf", "oneOf"].into_iter().filter_map(|key| schema[key].as_array()).flatten();
+    let conditions = ["not", "if", "then", "else"].into_iter().filter_map(|key| schema.get(key));
+    let dependents =
+        schema["dependentSchemas"].as_object().into_iter().flat_map(|map| map.values());
+    unions.chain(conditions).chain(dependents)
+}
+
+fn local_ref(schema: &Value) -> Option<&str> {
+    schema["$ref"].as_str()?.strip_prefix('#')
 }
 
 struct Expansion<'a> {
@@ -44,19 +88,11 @@ impl<'a> Expansion<'a> {
         if chain > MAX_CHAIN {
             return Err(too_complex());
         }
-        let unions = ["allOf", "anyOf", "oneOf"]
-            .into_iter()
-            .filter_map(|key| schema[key].as_array())
-            .flatten();
-        let conditions =
-            ["not", "if", "then", "else"].into_iter().filter_map(|key| schema.get(key));
-        let dependents =
-            schema["dependentSchemas"].as_object().into_iter().flat_map(|map| map.values());
         let mut total = 1;
-        for inner in unions.chain(conditions).chain(dependents) {
+        for inner in in_place(schema) {
             total += self.count(inner, path, chain + 1)?;
         }
-        if let Some(pointer) = schema["$ref"].as_str().and_then(|target| target.strip_prefix('#')) {
+        if let Some(pointer) = local_ref(schema) {
             total += self.count_target(pointer, path, chain + 1)?;
         }
         if total > MAX_ALTERNATIVES { Err(too_complex()) } else { Ok(total) }

@@ -73,14 +73,18 @@ impl Schema {
 
     /// What is wrong with `value`, field by field; empty when it is accepted.
     pub fn violations(&self, value: &Value) -> Vec<Violation> {
-        match self.validator() {
-            Ok(validator) if !validator.is_valid(value) => validator
-                .iter_errors(value)
-                .flat_map(|error| Violation::from_error(&error, self.json()))
-                .take(MAX_VIOLATIONS)
-                .collect(),
-            _ => Vec::new(),
+        let Some(validator) = self.validator().ok().filter(|validator| !validator.is_valid(value))
+        else {
+            return Vec::new();
+        };
+        if !bounds::can_explain(self.json(), value) {
+            return vec![Violation::unexplained()];
         }
+        let errors = validator.iter_errors(value);
+        errors
+            .flat_map(|error| Violation::from_error(&error, self.json()))
+            .take(MAX_VIOLATIONS)
+            .collect()
     }
 
     fn validator(&self) -> Result<&Validator, &SchemaError> {

@@ -36,6 +36,12 @@ impl Violation {
         field
     }
 
+    pub(super) fn unexplained() -> Self {
+        let problem =
+            "does not fit the schema, and is too large or too deeply nested to say where".into();
+        Self { path: String::new(), keyword: "schema".into(), problem }
+    }
+
     pub(super) fn from_error(error: &ValidationError<'_>, root: &Value) -> Vec<Self> {
         let path = error.instance_path().as_str();
         let at = |path: String, problem: String| Self {

@@ -1,0 +1,145 @@
+//! Schemas and values that a team or a caller may send, and the words in which they are refused.
+
+use portico_protocol::{Schema, SchemaError, json};
+use serde_json::{Value, json};
+
+fn problems(schema: Value, value: Value) -> Vec<String> {
+    Schema::new(schema).violations(&value).iter().map(ToString::to_string).collect()
+}
+
+fn error(schema: Value) -> Option<SchemaError> {
+    Schema::new(schema).error().cloned()
+}
+
+#[test]
+fn each_field_is_named_with_what_is_allowed() {
+    let schema = json!({
+        "type": "object",
+        "properties": {
+            "checkOut": {"type": "string", "format": "date"},
+            "cover": {"anyOf": [{"type": "string", "enum": ["basic", "comfort"]}, {"type": "null"}]},
+            "guests": {"type": "array", "items": {"$ref": "#/$defs/guest"}},
+            "note": {"anyOf": [{"type": "string"}, {"type": "null"}]},
+        },
+        "$defs": {"guest": {"properties": {"age": {"minimum": 0}, "name": {"type": "string"}}, "required": ["name"]}},
+        "required": ["checkOut"],
+        "additionalProperties": false,
+    });
+    let mut found = problems(
+        schema,
+        json!({"cover": "private text", "guests": [{"age": -1}], "note": 1, "pets": 2}),
+    );
+    found.sort();
+    assert_eq!(
+        found,
+        [
+            "`checkOut` is required (string, format date)",
+            r#"`cover` must be one of "basic", "comfort""#,
+            "`guests[0].age` must be at least 0",
+            "`guests[0].name` is required (string)",
+            "`note` must be of type string or of type null",
+            "`pets` is not allowed (allowed: checkOut, cover, guests, note)",
+        ]
+    );
+}
+
+#[test]
+fn a_problem_never_quotes_the_value() {
+    for schema in [
+        json!({"not": {}}),
+        json!({"oneOf": [{}, {}]}),
+        json!({"pattern": "^a"}),
+        json!({"maxLength": 1}),
+        json!({"const": 1}),
+    ] {
+        let found = problems(schema, json!("private"));
+        assert!(found.len() == 1 && !found[0].contains("private"), "{found:?}");
+    }
+}
+
+#[test]
+fn nothing_outside_the_schema_is_read() {
+    let file = format!("file://{}/Cargo.toml", env!("CARGO_MANIFEST_DIR"));
+    for target in ["http://127.0.0.1:9/schema.json", &file, "#/$defs/missing"] {
+        let found = error(json!({"properties": {"a": {"$ref": target}}}));
+        assert!(matches!(found, Some(SchemaError::BrokenRef { .. })), "{target}: {found:?}");
+    }
+}
+
+#[test]
+fn dialects_are_recognised_however_they_are_spelt() {
+    for dialect in [
+        "http://json-schema.org/draft-07/schema#",
+        "https://json-schema.org/draft-07/schema",
+        "https://json-schema.org/draft/2020-12/schema#",
+        "http://json-schema.org/draft/2020-12/schema",
+        "http://json-schema.org/schema#",
+    ] {
+        assert_eq!(
+            problems(json!({"$schema": dialect, "required": ["a"]}), json!({})),
+            ["`a` is required"],
+            "{dialect}"
+        );
+    }
+}
+
+#[test]
+fn recursion_is_fine_but_a_loop_is_not() {
+    assert_eq!(error(json!({"properties": {"child": {"$ref": "#"}}})), None);
+    let looping = json!({"$defs": {"a": {"$ref": "#/$defs/b"}, "b": {"anyOf": [{"$ref": "#/$defs/a"}]}}, "$ref": "#/$defs/a"});
+    assert!(matches!(error(looping), Some(SchemaError::RefCycle { .. })));
+}
+
+#[test]
+fn an_exploding_union_is_refused() {
+    let level = |n: usize| json!({"anyOf": [{"$ref": format!("#/$defs/d{}", n + 1)}, {"$ref": format!("#/$defs/d{}", n + 1)}]});
+    let mut defs: json::Object = (0..40).map(|n| (format!("d{n}"), level(n))).collect();
+    defs.insert("d40".into(), json!({"type": "string"}));
+    assert!(matches!(
+        error(json!({"$defs": defs, "$ref": "#/$defs/d0"})),
+        Some(SchemaError::TooComplex { .. })
+    ));
+}
+
+/// Tried branch by branch, this takes 2^60 steps.
+#[test]
+fn a_union_that_doubles_with_each_level_of_the_value_ends() {
+    let branch =
+        |tag: &str| json!({"type": "object", "properties": {"next": {"$ref": "#"}}, "title": tag});
+    let value = (0..60).fold(json!(1), |inner, _| json!({"next": inner}));
+    assert_ne!(problems(json!({"anyOf": [branch("a"), branch("b")]}), value), [""; 0]);
+}
+
+#[test]
+fn a_pathological_pattern_ends() {
+    for pattern in ["^(a+)+$", r"^(?=a)(a|aa)+\1$"] {
+        assert_eq!(
+            problems(json!({"pattern": pattern}), json!(format!("{}!", "a".repeat(5_000)))).len(),
+            1,
+            "{pattern}"
+        );
+    }
+}
+
+#[test]
+fn numbers_are_compared_exactly_and_huge_ones_end() {
+    let number = |text: &str| json::parse(text.as_bytes(), 1).expect("a number");
+    let schema = Schema::new(
+        json!({"type": "integer", "maximum": number("123456789012345678901"), "multipleOf": 1}),
+    );
+    assert!(schema.accepts(&number("123456789012345678901")));
+    assert!(!schema.accepts(&number("123456789012345678902")));
+    assert!(!schema.accepts(&number("1e999999999")));
+    assert!(!schema.accepts(&number(&"9".repeat(1_000_000))));
+}
+
+#[test]
+fn a_doubling_union_with_no_recursion_ends() {
+    let branch = |n: usize, tag: &str| json!({"type": "object", "properties": {"next": {"$ref": format!("#/$defs/d{}", n + 1)}}, "title": tag});
+    let mut defs: json::Object = (0..60)
+        .map(|n| (format!("d{n}"), json!({"anyOf": [branch(n, "a"), branch(n, "b")]})))
+        .collect();
+    defs.insert("d60".into(), json!({"type": "string"}));
+    let value = (0..60).fold(json!(1), |inner, _| json!({"next": inner}));
+    assert_eq!(problems(json!({"$defs": defs, "$ref": "#/$defs/d0"}), value).len(), 1);
+}
