@@ -33,15 +33,15 @@ impl Incoming {
         let Value::Object(mut message) = message else {
             return Err(garbled("it is not a JSON-RPC message"));
         };
+        if !["method", "result", "error"].iter().any(|key| message.contains_key(*key)) {
+            return Err(garbled("it is not a JSON-RPC message"));
+        }
         let mut take = |key| message.get_mut(key).map(Value::take).unwrap_or_default();
         let id = take("id");
         let outcome = match (take("method"), take("error"), take("result")) {
             (Value::String(_), ..) if id.is_null() => return Ok(Self::Notification),
             (Value::String(method), ..) => {
                 return Ok(Self::Request { answer: answer(id, &method) });
-            }
-            (_, Value::Null, Value::Null) if id.is_null() => {
-                return Err(garbled("it is not a JSON-RPC message"));
             }
             (_, Value::Null, Value::Object(result)) => checked(result),
             (_, Value::Null, _) => Err(garbled("its result is not an object")),

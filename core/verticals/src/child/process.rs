@@ -2,6 +2,7 @@
 
 use std::{
     collections::{HashMap, VecDeque},
+    io::ErrorKind,
     sync::{
         Arc, Mutex, MutexGuard, PoisonError,
         atomic::{AtomicU64, Ordering},
@@ -52,7 +53,10 @@ struct Waiter {
 impl Process {
     pub(super) fn start(settings: &ChildSettings) -> Result<Self, VerticalError> {
         let group = Group::start(settings).map_err(|error| {
-            VerticalError::Unreachable(format!("its command cannot be started: {}", error.kind()))
+            VerticalError::Unreachable(match error.kind() {
+                ErrorKind::NotFound => "its program was not found; check the command".to_owned(),
+                other => format!("its command cannot be started: {other}"),
+            })
         })?;
         let (input, lines) = mpsc::channel(QUEUED_LINES);
         let waiting = Arc::new(Waiting(Mutex::new(Some(HashMap::new()))));

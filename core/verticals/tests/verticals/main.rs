@@ -1,0 +1,60 @@
+#![allow(clippy::unwrap_used, unreachable_pub)]
+
+#[cfg(unix)]
+mod child;
+mod eras;
+mod failures;
+mod private;
+mod probing;
+mod sessions;
+mod streams;
+
+use std::time::Duration;
+
+use portico_protocol::{Method, json::into_object};
+use portico_proxy::{Vertical, VerticalError, VerticalRequest};
+use portico_testkit::{Stub, tool};
+use portico_verticals::{HttpSettings, HttpVertical};
+use serde_json::{Value, json};
+use tokio::time::Instant;
+
+fn legacy() -> Stub {
+    Stub::legacy().with_tools([tool("echo")])
+}
+
+fn modern() -> Stub {
+    Stub::modern().with_tools([tool("echo")])
+}
+
+fn settings(url: &str) -> HttpSettings {
+    HttpSettings::new(url.parse().unwrap())
+}
+
+fn connect(stub: &Stub) -> HttpVertical {
+    HttpVertical::new(settings(&stub.url())).unwrap()
+}
+
+fn in_ms(milliseconds: u64) -> Instant {
+    Instant::now() + Duration::from_millis(milliseconds)
+}
+
+fn later() -> Instant {
+    in_ms(60_000)
+}
+
+fn call_of(name: &str, arguments: Value) -> VerticalRequest {
+    let params = into_object(json!({"name": name, "arguments": arguments}));
+    VerticalRequest::new(Method::CallTool, params, later())
+}
+
+async fn send(vertical: &dyn Vertical, request: VerticalRequest) -> Result<Value, VerticalError> {
+    vertical.request(request).await.map(Value::Object)
+}
+
+async fn echo(vertical: &dyn Vertical) -> Result<Value, VerticalError> {
+    send(vertical, call_of("echo", json!({"n": 1}))).await
+}
+
+fn methods(stub: &Stub) -> Vec<String> {
+    stub.seen("*").iter().map(|seen| seen.method().to_owned()).collect()
+}
