@@ -1,1 +1,16 @@
-//! Call records: privacy, log lines, the write queue, metrics and traces.
+//! What happened to each call: recording it, and reading it back.
+//!
+//! [`Telemetry`] is the proxy's recorder and rate limiter. [`Reader`] is what dashboards and
+//! commands get; it has no way to write.
+
+mod reading;
+mod recording;
+
+pub use portico_privacy::{Masker, Mode};
+pub use portico_store::{CallKey, CallPage, CallQuery, CallRecord, Refusal, StoreError};
+pub use reading::{
+    Conversation, ConversationPage, Figures, Funnel, FunnelStep, Health, Insights, Light, Point,
+    PreviousUse, QueryError, Reader, RefusedArgument, Retry, Stage, Switch, Thresholds,
+    VerticalHealth, Window, parse_query,
+};
+pub use recording::{LineError, Otlp, Settings, Telemetry, read_line};

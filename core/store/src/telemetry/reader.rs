@@ -67,12 +67,15 @@ impl CallQuery {
         access.covers(vertical) && self.vertical.as_deref().is_none_or(|only| only == vertical)
     }
 
-    fn matches(&self, access: &Access, call: &CallRecord) -> bool {
-        self.covers(access, call.vertical.as_deref().unwrap_or_default())
+    /// Whether a call passes the filters, wherever the cursor stands.
+    pub fn admits(&self, call: &CallRecord) -> bool {
+        (self.vertical.is_none() || self.vertical == call.vertical)
+            && (self.conversation.is_none() || self.conversation == call.conversation)
             && self.id.as_ref().is_none_or(|id| *id == call.id)
             && self.tool.as_ref().is_none_or(|tool| *tool == call.tool)
             && self.status.is_none_or(|status| status == call.status)
-            && (self.conversation.is_none() || self.conversation == call.conversation)
+            && self.since.is_none_or(|since| call.key >= CallKey::first_at(since))
+            && self.until.is_none_or(|until| call.key <= CallKey::last_at(until))
     }
 }
 
@@ -121,9 +124,13 @@ impl CallReader {
             let Some((key, item)) = merge.next().await? else { break };
             page.next = Some(key);
             if is_live(&item, now)? {
-                let call = serde_json::from_str(item::text_at(&item, RECORD)?)
+                let call: CallRecord = serde_json::from_str(item::text_at(&item, RECORD)?)
                     .map_err(|_| item::damaged(&item, RECORD))?;
-                page.calls.extend(Some(call).filter(|call| query.matches(access, call)));
+                if access.covers(call.vertical.as_deref().unwrap_or_default())
+                    && query.admits(&call)
+                {
+                    page.calls.push(call);
+                }
             }
             if page.calls.len() == limit {
                 break;

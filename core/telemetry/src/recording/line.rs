@@ -1,0 +1,83 @@
+//! A call's log line: its record, after a few fields that say what the line is.
+
+use jiff::Timestamp;
+use portico_proxy::CallStatus;
+use portico_store::{CallRecord, EncodedCall};
+use serde_json::{Value, json};
+
+const START: &str = r#"{"level":"INFO","event":"call","format":1,"#;
+const NEWEST_FORMAT: u64 = 1;
+
+#[derive(Debug, thiserror::Error)]
+pub enum LineError {
+    #[error("it is in format {0}, which this version of Portico cannot read; upgrade Portico")]
+    NewerFormat(u64),
+    #[error("it is not a whole call record: {0}")]
+    Damaged(#[from] serde_json::Error),
+}
+
+pub(super) fn parts<'a>(metrics: &'a str, call: &'a EncodedCall) -> [&'a str; 3] {
+    [START, metrics, &call.json()[1..]]
+}
+
+/// The call in a log line, or in a line of `portico logs --format json`; `None` for any other
+/// line. What a log service puts before and after the JSON is skipped.
+pub fn read_line(line: &str) -> Result<Option<CallRecord>, LineError> {
+    let Some(start) = line.find('{') else { return Ok(None) };
+    match serde_json::Deserializer::from_str(&line[start..]).into_iter::<Value>().next() {
+        Some(Ok(json)) => read_json(&json),
+        Some(Err(error)) if line.contains(r#""event":"call""#) => Err(error.into()),
+        _ => Ok(None),
+    }
+}
+
+fn read_json(json: &Value) -> Result<Option<CallRecord>, LineError> {
+    if json["event"] != "call" && (json.get("key").is_none() || json.get("latencyMs").is_none()) {
+        // CloudWatch's events hold the line as their message.
+        return json["message"].as_str().map_or(Ok(None), read_line);
+    }
+    match json["format"].as_u64() {
+        Some(format) if format > NEWEST_FORMAT => Err(LineError::NewerFormat(format)),
+        _ => Ok(Some(serde_json::from_str(&json.to_string())?)),
+    }
+}
+
+/// CloudWatch's embedded metric format, which makes metrics of a log line's own fields.
+pub(super) struct Metrics {
+    namespace: Value,
+}
+
+impl Metrics {
+    pub(super) fn new(namespace: &str) -> Self {
+        Self { namespace: namespace.into() }
+    }
+
+    /// The fields to add to a call's line, each followed by a comma.
+    pub(super) fn of(&self, call: &CallRecord) -> String {
+        let dimensions = if call.vertical.is_some() { r#"[[],["vertical"]]"# } else { "[[]]" };
+        format!(
+            concat!(
+                r#""_aws":{{"Timestamp":{},"CloudWatchMetrics":[{{"Namespace":{},"Dimensions":{},"#,
+                r#""Metrics":[{{"Name":"Calls","Unit":"Count"}},"#,
+                r#"{{"Name":"VerticalErrors","Unit":"Count"}},"#,
+                r#"{{"Name":"latencyMs","Unit":"Milliseconds"}}]}}]}},"#,
+                r#""Calls":1,"VerticalErrors":{},"#
+            ),
+            call.time.as_millisecond(),
+            self.namespace,
+            dimensions,
+            u8::from(call.status == CallStatus::Error),
+        )
+    }
+
+    pub(super) fn lost_records(&self, count: usize) -> String {
+        let metrics = json!({
+            "Namespace": self.namespace,
+            "Dimensions": [[]],
+            "Metrics": [{"Name": "LostRecords", "Unit": "Count"}],
+        });
+        let now = Timestamp::now().as_millisecond();
+        json!({"_aws": {"Timestamp": now, "CloudWatchMetrics": [metrics]}, "LostRecords": count})
+            .to_string()
+    }
+}

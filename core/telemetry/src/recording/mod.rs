@@ -1,0 +1,240 @@
+//! From an answered call to its log line, its stored record and its span. A call waits for none.
+
+mod line;
+mod log;
+mod otlp;
+mod outbox;
+mod rate_limit;
+mod record;
+
+use std::{
+    collections::HashMap,
+    io::Write,
+    num::NonZeroU32,
+    sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError},
+    time::Duration,
+};
+
+use jiff::Timestamp;
+use portico_privacy::{IdHasher, Masker, Mode};
+use portico_proxy::{AnsweredCall, RateLimiter, Recorder};
+use portico_store::{CallWriter, EncodedCall, Store};
+use tokio::time::{sleep, timeout};
+use uuid::Uuid;
+
+pub(crate) use self::record::is_plain_request_id;
+use self::{line::Metrics, log::Log, otlp::Exporter, outbox::Outbox, rate_limit::RateLimit};
+pub use self::{
+    line::{LineError, read_line},
+    otlp::Otlp,
+};
+
+/// On Lambda the time after a reply is billed, and the next call waits for it.
+const LAMBDA_DEADLINE: Duration = Duration::from_secs(1);
+const SHUTDOWN_DEADLINE: Duration = Duration::from_secs(5);
+/// A server pauses this long after writing calls, so that batches fill.
+const CALLS_EVERY: Duration = Duration::from_millis(40);
+const COUNTERS_EVERY: Duration = Duration::from_millis(500);
+const SPANS_EVERY: Duration = Duration::from_millis(500);
+
+#[derive(Clone, Debug)]
+pub struct Settings {
+    pub masker: Masker,
+    /// By public tool name, the arguments whose values are recorded even under `shapes`.
+    pub keep_fields: HashMap<String, Vec<String>>,
+    pub retention: Duration,
+    pub shards: u16,
+    pub calls_per_minute: Option<NonZeroU32>,
+    pub otlp: Option<Otlp>,
+}
+
+impl Default for Settings {
+    fn default() -> Self {
+        Self {
+            masker: Masker { mode: Mode::Shapes, longest_text: 200 },
+            keep_fields: HashMap::new(),
+            retention: Duration::from_hours(30 * 24),
+            shards: 1,
+            calls_per_minute: None,
+            otlp: None,
+        }
+    }
+}
+
+/// The proxy's [`Recorder`] and [`RateLimiter`].
+pub struct Telemetry {
+    settings: Settings,
+    store: Option<Store>,
+    stored_hasher: OnceLock<IdHasher>,
+    /// Stands in while there is no stored key. Its hashes cannot be looked up by the raw id.
+    own_hasher: IdHasher,
+    log: Option<Log>,
+    /// Only on Lambda.
+    metrics: Option<Metrics>,
+    outbox: Option<Outbox>,
+    rate_limit: Option<RateLimit>,
+    exporter: Option<Exporter>,
+}
+
+impl Telemetry {
+    /// Writes in the background, for as long as the runtime runs. Call [`Self::prepare`] before
+    /// serving and [`Self::flush`] before exiting.
+    pub fn for_server(
+        settings: Settings,
+        store: Option<Store>,
+        log: Option<Box<dyn Write + Send>>,
+    ) -> Arc<Self> {
+        let telemetry = Arc::new(Self::new(settings, store, log.map(Log::buffered), None));
+        if telemetry.outbox.is_some() {
+            tokio::spawn(telemetry.clone().keep_writing_calls());
+            tokio::spawn(telemetry.clone().keep_writing_counters());
+        }
+        if telemetry.exporter.is_some() {
+            tokio::spawn(telemetry.clone().keep_exporting());
+        }
+        telemetry
+    }
+
+    /// Logs each call at once, with CloudWatch metrics in `namespace`, and does nothing in the
+    /// background. Call [`Self::prepare`] before each invocation and [`Self::flush`] after it.
+    pub fn for_lambda(
+        settings: Settings,
+        store: Option<Store>,
+        log: Box<dyn Write + Send>,
+        namespace: &str,
+    ) -> Arc<Self> {
+        Arc::new(Self::new(settings, store, Some(Log::direct(log)), Some(Metrics::new(namespace))))
+    }
+
+    fn new(
+        settings: Settings,
+        store: Option<Store>,
+        log: Option<Log>,
+        metrics: Option<Metrics>,
+    ) -> Self {
+        let writer = |store| CallWriter::new(store, settings.shards, settings.retention);
+        Self {
+            stored_hasher: OnceLock::new(),
+            own_hasher: IdHasher::new(&format!("{}{}", Uuid::now_v7(), Uuid::now_v7())),
+            log,
+            metrics,
+            outbox: store.clone().map(writer).map(Outbox::new),
+            rate_limit: settings.calls_per_minute.map(RateLimit::new),
+            exporter: settings.otlp.clone().map(Exporter::new),
+            settings,
+            store,
+        }
+    }
+
+    /// Reads the key of the id hashes. Once that has worked, it costs nothing.
+    pub async fn prepare(&self) {
+        if let Some(store) = self.store.as_ref().filter(|_| self.stored_hasher.get().is_none()) {
+            match timeout(LAMBDA_DEADLINE, store.id_key()).await {
+                Ok(Ok(key)) => drop(self.stored_hasher.set(IdHasher::new(&key))),
+                Ok(Err(error)) => tracing::debug!(%error, "the key of the id hashes was not read"),
+                Err(_) => tracing::debug!("the key of the id hashes was not read in time"),
+            }
+        }
+    }
+
+    fn hasher(&self) -> &IdHasher {
+        self.stored_hasher.get().unwrap_or(&self.own_hasher)
+    }
+
+    /// Writes all that is waiting, within a deadline. What misses it waits for the next flush.
+    pub async fn flush(&self) {
+        let deadline = if self.metrics.is_some() { LAMBDA_DEADLINE } else { SHUTDOWN_DEADLINE };
+        let store = async {
+            let Some(outbox) = &self.outbox else { return };
+            outbox.write_calls().await;
+            outbox.write_rollups().await;
+        };
+        let log = async {
+            let Some(log) = &self.log else { return };
+            log.written().await;
+        };
+        let all = async { tokio::join!(store, log, self.share_rates(), self.export_spans()) };
+        let _ = timeout(deadline, all).await;
+
+        let missing = self.outbox.as_ref().map_or(0, Outbox::newly_missing);
+        if missing > 0 {
+            tracing::warn!(
+                calls = missing,
+                "calls were logged but not stored; `portico logs import` puts their lines back"
+            );
+            if let (Some(metrics), Some(log)) = (&self.metrics, &self.log) {
+                log.write(&[&metrics.lost_records(missing)]);
+            }
+        }
+    }
+
+    async fn share_rates(&self) {
+        if let (Some(rate_limit), Some(outbox)) = (&self.rate_limit, &self.outbox) {
+            rate_limit.share(outbox.writer()).await;
+        }
+    }
+
+    async fn export_spans(&self) {
+        if let Some(exporter) = &self.exporter {
+            exporter.export().await;
+        }
+    }
+
+    async fn keep_writing_calls(self: Arc<Self>) {
+        while let Some(outbox) = &self.outbox {
+            outbox.filled().await;
+            outbox.write_calls().await;
+            sleep(CALLS_EVERY).await;
+        }
+    }
+
+    async fn keep_writing_counters(self: Arc<Self>) {
+        while let Some(outbox) = &self.outbox {
+            sleep(COUNTERS_EVERY).await;
+            self.prepare().await;
+            self.share_rates().await;
+            let _ = timeout(SHUTDOWN_DEADLINE, outbox.write_rollups()).await;
+        }
+    }
+
+    async fn keep_exporting(self: Arc<Self>) {
+        loop {
+            sleep(SPANS_EVERY).await;
+            self.export_spans().await;
+        }
+    }
+}
+
+impl Recorder for Telemetry {
+    fn record(&self, call: &AnsweredCall<'_>) {
+        if self.log.is_none() && self.outbox.is_none() && self.exporter.is_none() {
+            return;
+        }
+        let record = record::mask(call, &self.settings, self.hasher());
+        if let Some(exporter) = &self.exporter {
+            exporter.add(&record, call);
+        }
+        let metrics = self.metrics.as_ref().map(|metrics| metrics.of(&record));
+        let encoded = EncodedCall::from(record);
+        if let Some(log) = &self.log {
+            log.write(&line::parts(metrics.as_deref().unwrap_or_default(), &encoded));
+        }
+        if let Some(outbox) = &self.outbox {
+            outbox.push(encoded);
+        }
+    }
+}
+
+impl RateLimiter for Telemetry {
+    fn admit(&self, caller: &str) -> Result<(), Duration> {
+        match &self.rate_limit {
+            Some(limit) => limit.admit(self.hasher().hash(caller), Timestamp::now()),
+            None => Ok(()),
+        }
+    }
+}
+
+/// A panic elsewhere leaves these plain queues usable, and recording must go on.
+fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}
