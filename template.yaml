@@ -71,7 +71,7 @@ Conditions:
   MakesSecret: !Equals [!Ref SecretArn, ""]
   HasModelSecret: !Not [!Equals [!Ref ModelSecretArn, ""]]
   HasAlarmEmail: !Not [!Equals [!Ref AlarmEmail, ""]]
-  HasDomain: !Not [!Equals [!Ref DomainName, ""]]
+  HasDomain: !And [!Not [!Equals [!Ref DomainName, ""]], !Not [!Equals [!Ref CertificateArn, ""]]]
   InVpc: !Not [!Equals [!Join ["", !Ref SubnetIds], ""]]
   SignsRequests: !Not [!Equals [!Join ["", !Ref VerticalArns], ""]]
   CapsPages: !Not [!Equals [!Ref PagesConcurrency, "0"]]
@@ -173,16 +173,16 @@ Resources:
       LoggingConfig: {LogGroup: !Ref DashboardLog}
       ReservedConcurrentExecutions: !If [CapsPages, !Ref PagesConcurrency, !Ref AWS::NoValue]
       Events:
-        Home: {Type: HttpApi, Properties: {ApiId: !Ref Api, Method: GET, Path: /}}
-        Dashboard: {Type: HttpApi, Properties: {ApiId: !Ref Api, Method: GET, Path: /dashboard}}
-        Conformance: {Type: HttpApi, Properties: {ApiId: !Ref Api, Method: GET, Path: /conformance}}
-        Feedback: {Type: HttpApi, Properties: {ApiId: !Ref Api, Method: GET, Path: /feedback}}
-        TeamFeedback: {Type: HttpApi, Properties: {ApiId: !Ref Api, Method: GET, Path: "/feedback/{rest+}"}}
-        Versioning: {Type: HttpApi, Properties: {ApiId: !Ref Api, Method: GET, Path: /versioning}}
-        Widgets: {Type: HttpApi, Properties: {ApiId: !Ref Api, Method: GET, Path: "/widgets/{rest+}"}}
-        Assets: {Type: HttpApi, Properties: {ApiId: !Ref Api, Method: GET, Path: "/assets/{rest+}"}}
-        SignIn: {Type: HttpApi, Properties: {ApiId: !Ref Api, Method: ANY, Path: /sign-in}}
-        SignOut: {Type: HttpApi, Properties: {ApiId: !Ref Api, Method: ANY, Path: /sign-out}}
+        Home: {Type: HttpApi, Properties: {ApiId: !Ref Api, Method: ANY, Path: /}}
+        Dashboard: {Type: HttpApi, Properties: {ApiId: !Ref Api, Method: ANY, Path: /dashboard}}
+        UnderDashboard: {Type: HttpApi, Properties: {ApiId: !Ref Api, Method: ANY, Path: "/dashboard/{rest+}"}}
+        Conformance: {Type: HttpApi, Properties: {ApiId: !Ref Api, Method: ANY, Path: /conformance}}
+        UnderConformance: {Type: HttpApi, Properties: {ApiId: !Ref Api, Method: ANY, Path: "/conformance/{rest+}"}}
+        Feedback: {Type: HttpApi, Properties: {ApiId: !Ref Api, Method: ANY, Path: /feedback}}
+        UnderFeedback: {Type: HttpApi, Properties: {ApiId: !Ref Api, Method: ANY, Path: "/feedback/{rest+}"}}
+        Versioning: {Type: HttpApi, Properties: {ApiId: !Ref Api, Method: ANY, Path: /versioning}}
+        UnderVersioning: {Type: HttpApi, Properties: {ApiId: !Ref Api, Method: ANY, Path: "/versioning/{rest+}"}}
+        UnderWidgets: {Type: HttpApi, Properties: {ApiId: !Ref Api, Method: ANY, Path: "/widgets/{rest+}"}}
 
   LogsFunction:
     Type: AWS::Serverless::Function
@@ -194,8 +194,8 @@ Resources:
       LoggingConfig: {LogGroup: !Ref LogsLog}
       ReservedConcurrentExecutions: !If [CapsPages, !Ref PagesConcurrency, !Ref AWS::NoValue]
       Events:
-        Calls: {Type: HttpApi, Properties: {ApiId: !Ref Api, Method: GET, Path: /logs}}
-        Rest: {Type: HttpApi, Properties: {ApiId: !Ref Api, Method: GET, Path: "/logs/{rest+}"}}
+        Calls: {Type: HttpApi, Properties: {ApiId: !Ref Api, Method: ANY, Path: /logs}}
+        Rest: {Type: HttpApi, Properties: {ApiId: !Ref Api, Method: ANY, Path: "/logs/{rest+}"}}
 
   SandboxFunction:
     Type: AWS::Serverless::Function
@@ -210,7 +210,7 @@ Resources:
         Variables:
           PORTICO_MODEL_SECRET_ID: !Ref ModelSecretArn
       Events:
-        Page: {Type: HttpApi, Properties: {ApiId: !Ref Api, Method: GET, Path: /sandbox}}
+        Page: {Type: HttpApi, Properties: {ApiId: !Ref Api, Method: ANY, Path: /sandbox}}
         Rest: {Type: HttpApi, Properties: {ApiId: !Ref Api, Method: ANY, Path: "/sandbox/{rest+}"}}
 
   # A deploy ends only once a refresh has run, and a new version of the function runs another.

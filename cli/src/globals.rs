@@ -1,11 +1,15 @@
 //! The flags that every command takes, and the config and store that they name.
 
-use std::path::PathBuf;
+use std::{path::PathBuf, sync::OnceLock};
 
-use anyhow::Context;
-use portico_setup::{Config, ConfigSource, Environment, config::WebUrl};
+use anyhow::{Context, bail};
+use portico_embedded::Embedded;
+use portico_setup::{App, Config, ConfigSource, Environment, Place, config::WebUrl, kept_secret};
+use portico_store::Store;
 
-use crate::output::Format;
+use crate::{output::Format, remote::Remote, stack::Stack};
+
+const DEFAULT_DATA: &str = ".portico";
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Global options")]
@@ -33,6 +37,10 @@ pub(crate) struct Globals {
     /// Read from a running Portico, with the token in PORTICO_TOKEN
     #[arg(long, global = true, value_name = "URL")]
     remote: Option<WebUrl>,
+
+    /// The embedded store, which runs from its first use until the command ends.
+    #[arg(skip)]
+    embedded: OnceLock<Embedded>,
 }
 
 /// Where a command finds releases and recorded calls.
@@ -60,7 +68,7 @@ impl Globals {
 
     /// The target that the user named, or else the embedded store in `.portico`.
     pub(crate) fn target(&self) -> anyhow::Result<Target> {
-        Ok(self.named_target()?.unwrap_or_else(|| Target::Data(".portico".into())))
+        Ok(self.named_target()?.unwrap_or_else(|| Target::Data(DEFAULT_DATA.into())))
     }
 
     /// A flag wins over the environment.
@@ -76,7 +84,7 @@ impl Globals {
         .flatten();
         match (flags.next(), flags.next(), variable("PORTICO_STORE")) {
             (_, Some(_), _) => {
-                anyhow::bail!("give only one of --data, --store, --stack and --remote")
+                bail!("give only one of --data, --store, --stack and --remote")
             }
             (Some(target), ..) => Ok(Some(target)),
             (None, _, Some(url)) => {
@@ -85,6 +93,60 @@ impl Globals {
             }
             (None, _, None) => Ok(variable("PORTICO_DATA").map(|dir| Target::Data(dir.into()))),
         }
+    }
+
+    /// The target's tables, for commands that need no config.
+    pub(crate) async fn store(&self) -> anyhow::Result<Store> {
+        match self.target()? {
+            Target::Data(folder) => {
+                let embedded = match self.embedded.get() {
+                    Some(running) => running,
+                    None => {
+                        let opened = Embedded::open(&folder)?;
+                        self.embedded.get_or_init(|| opened)
+                    }
+                };
+                Ok(Store::local(&embedded.url()))
+            }
+            Target::Store(url) => Ok(Store::local(url.as_str().trim_end_matches('/'))),
+            Target::Stack(name) => Ok(Stack(&name).describe().await?.store().await),
+            Target::Remote(_) => bail!("this needs the store itself: use --stack, not --remote"),
+        }
+    }
+
+    /// The config, wired to the target's store. A stack brings its own config and secret.
+    pub(crate) async fn app(&self) -> anyhow::Result<App> {
+        if let Target::Stack(name) = self.target()? {
+            let deployment = Stack(&name).describe().await?;
+            let environment = deployment.environment(Environment::default()).await?;
+            return Ok(deployment.app(environment).await?);
+        }
+        let config = self.config()?;
+        Ok(App::new(config, Environment::of_process(), Place::Loopback, Some(self.store().await?)))
+    }
+
+    /// The config with no store: its catalog lives in memory.
+    pub(crate) fn app_in_memory(&self) -> anyhow::Result<App> {
+        Ok(App::new(self.config()?, Environment::of_process(), Place::Loopback, None))
+    }
+
+    /// Gives a local app that has no signing secret the one that is kept with its data.
+    pub(crate) fn ensure_secret(&self, app: &mut App) -> anyhow::Result<()> {
+        if app.tokens().is_some() {
+            return Ok(());
+        }
+        let folder = match self.target()? {
+            Target::Data(folder) => folder,
+            Target::Store(_) => variable("PORTICO_DATA").unwrap_or(DEFAULT_DATA.into()).into(),
+            target => bail!("{target} has no PORTICO_SECRET in its secret; add one"),
+        };
+        app.config.access.secret = Some(kept_secret(&folder)?);
+        Ok(())
+    }
+
+    /// A client of the Portico at `url`, with the user's token.
+    pub(crate) fn remote(&self, url: WebUrl) -> Remote {
+        Remote::new(url, variable("PORTICO_TOKEN"))
     }
 }
 

@@ -3,6 +3,9 @@
 mod commands;
 mod globals;
 mod output;
+mod remote;
+mod server;
+mod stack;
 
 use std::{path::Path, process::ExitCode};
 

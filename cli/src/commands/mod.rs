@@ -1,6 +1,8 @@
 //! One module a command, each with its `Args` (whose doc comment is its help) and its `run`.
 
+mod doctor;
 mod init;
+mod token;
 
 use tracing::Level;
 
@@ -35,6 +37,8 @@ commands! {
 
     // Setting up
     Init => init,
+    Doctor => doctor,
+    Token => token,
 
     // Checking
 

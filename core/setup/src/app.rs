@@ -1,9 +1,129 @@
 //! The one value that every function's router and every command is built from.
 
-use crate::{Config, Environment};
+use std::{collections::BTreeSet, time::Duration};
 
-/// A config, wired to its store.
+use indexmap::IndexMap;
+use portico_access::{Doorman, Exposure, OAuth, OAuthSettings, Perimeter, Tokens};
+use portico_demo::ToolCheckerSettings;
+use portico_protocol::VerticalId;
+use portico_proxy::{Limits, Upstream};
+use portico_store::Store;
+use tokio::sync::OnceCell;
+
+use crate::{Config, Environment, SetupError, config::WebUrl};
+
+/// Stands in for `access.secret`; a stack's generated secret has this key.
+const SECRET: &str = "PORTICO_SECRET";
+
+/// The largest result that fits a Lambda reply of 6 MiB, with room for its headers.
+pub const LAMBDA_RESULT_BYTES: usize = 6_200_000;
+
+/// Off Lambda no gateway gives up on a call, so a vertical's own timeout decides.
+const LOCAL_DEADLINE: Duration = Duration::from_hours(1);
+
+/// Where the process runs, which decides who can reach it and what it may start.
+#[derive(Clone, Copy, Debug, Eq, PartialEq)]
+pub enum Place {
+    /// A command, or a server that listens on loopback only.
+    Loopback,
+    /// A server that listens on another interface.
+    Network,
+    /// A function under `cargo lambda watch`.
+    Watch,
+    /// A function under `sam local`.
+    SamLocal,
+    /// A function on Lambda, or under an emulator that does not say what it is.
+    Lambda,
+}
+
+impl Place {
+    pub fn is_function(self) -> bool {
+        matches!(self, Self::Watch | Self::SamLocal | Self::Lambda)
+    }
+}
+
+/// A config, wired to its store. Each part is built when it is first asked for, so a function
+/// pays only for what it uses.
 pub struct App {
     pub config: Config,
     pub environment: Environment,
+    pub place: Place,
+    /// `None`: the catalog lives in memory, and calls are only logged.
+    pub store: Option<Store>,
+    pub(crate) upstreams: OnceCell<IndexMap<VerticalId, Upstream>>,
+}
+
+impl App {
+    pub fn new(
+        config: Config,
+        environment: Environment,
+        place: Place,
+        store: Option<Store>,
+    ) -> Self {
+        Self { config, environment, place, store, upstreams: OnceCell::new() }
+    }
+
+    pub fn toolchecker(&self) -> Result<ToolCheckerSettings, SetupError> {
+        Ok(ToolCheckerSettings::from_env(|name| self.environment.get(name).map(String::from))?)
+    }
+
+    pub(crate) fn limits(&self) -> Limits {
+        let Config { limits, circuit_breaker, .. } = &self.config;
+        let (deadline, most_result_bytes) = match Limits::default() {
+            lambda if self.place.is_function() => (lambda.deadline, LAMBDA_RESULT_BYTES),
+            _ => (LOCAL_DEADLINE, usize::MAX),
+        };
+        Limits {
+            request_bytes: limits.request_size,
+            result_bytes: limits.result_size.min(most_result_bytes),
+            depth: limits.depth,
+            deadline,
+            breaker_failures: circuit_breaker.failures,
+            breaker_pause: circuit_breaker.cooldown,
+        }
+    }
+
+    pub fn oauth(&self) -> Option<OAuth> {
+        let oauth = self.config.access.oauth.as_ref()?;
+        let endpoint = self.config.public_url.as_ref().map(|url| url.route("/mcp").into());
+        let tools = self.config.verticals.values().flat_map(|vertical| vertical.tools.values());
+        let scopes: BTreeSet<_> = tools.flat_map(|tool| tool.scopes.iter().flatten()).collect();
+        let settings = OAuthSettings {
+            issuer: oauth.issuer.clone(),
+            // Loading has made sure of one of the two; no token has the empty audience.
+            audience: oauth.audience.clone().or(endpoint).unwrap_or_default(),
+            jwks_url: oauth.jwks_url.as_ref().map(WebUrl::to_url),
+            scopes: scopes.into_iter().cloned().collect(),
+            required: oauth.required,
+        };
+        Some(OAuth::new(settings, portico_verticals::http_client()))
+    }
+
+    /// `None` while no secret is set.
+    pub fn tokens(&self) -> Option<Tokens> {
+        let configured = self.config.access.secret.as_ref().map(|secret| secret.expose().trim());
+        let secret = configured.filter(|secret| !secret.is_empty());
+        secret.or_else(|| self.environment.get(SECRET)).map(Tokens::new)
+    }
+
+    pub fn doorman(&self) -> Doorman {
+        let tokens = self.tokens();
+        let is_local = match self.place {
+            Place::Loopback | Place::Watch => self.config.public_url.is_none(),
+            // Nobody could sign in, and nothing is stored that would need it.
+            Place::SamLocal => tokens.is_none() && self.store.is_none(),
+            Place::Network | Place::Lambda => false,
+        };
+        let exposure = if is_local { Exposure::Local } else { Exposure::Exposed };
+        Doorman::new(tokens, self.config.access.dashboards, exposure)
+    }
+
+    pub fn perimeter(&self) -> Perimeter {
+        Perimeter {
+            loopback: matches!(self.place, Place::Loopback | Place::Watch),
+            public_url: self.config.public_url.as_ref().map(|url: &WebUrl| url.route("")),
+            allowed_hosts: self.config.access.allowed_hosts.clone(),
+            allowed_origins: self.config.access.allowed_origins.clone(),
+        }
+    }
 }

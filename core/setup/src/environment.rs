@@ -9,7 +9,7 @@ use std::{
 use crate::read_text;
 
 /// Named values. It has no `Debug`, since most of them are secrets.
-#[derive(Clone, Default)]
+#[derive(Clone, Default, PartialEq)]
 pub struct Environment(HashMap<String, String>);
 
 impl Environment {

@@ -1,3 +1,4 @@
+use portico_access::Dashboards;
 use serde::Deserialize;
 
 use super::{Secret, WebUrl};
@@ -15,19 +16,12 @@ pub struct AccessConfig {
     pub oauth: Option<OAuthConfig>,
 }
 
-#[derive(Clone, Copy, Debug, Deserialize, Eq, PartialEq)]
-#[serde(rename_all = "lowercase")]
-pub enum Dashboards {
-    Token,
-    Open,
-}
-
 #[derive(Clone, Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct OAuthConfig {
     /// Compared with a token's `iss` letter for letter, so it is kept as written.
     pub issuer: String,
-    /// Unset: the endpoint's URL.
+    /// Unset: the endpoint's URL, by `public_url`.
     pub audience: Option<String>,
     /// Unset: found through the issuer's discovery document.
     pub jwks_url: Option<WebUrl>,

@@ -3,6 +3,7 @@
 use std::{io, ops::Range, path::PathBuf};
 
 use annotate_snippets::{AnnotationKind, Level, Renderer, Snippet};
+use portico_protocol::VerticalId;
 
 #[derive(Debug, thiserror::Error)]
 pub enum ConfigError {
@@ -13,6 +14,13 @@ pub enum ConfigError {
     Invalid(String),
     #[error("the environment variable {name} {problem}")]
     Variable { name: &'static str, problem: &'static str },
+}
+
+#[derive(Debug, thiserror::Error)]
+#[error("there is no vertical `{name}`; the config has [{}]", known.join(", "))]
+pub struct UnknownVertical {
+    pub(super) name: String,
+    pub(super) known: Vec<VerticalId>,
 }
 
 /// A line that mentions one of these, or stands in a table that does, may hold a credential.

@@ -1,5 +1,7 @@
 use std::{num::NonZeroU32, time::Duration};
 
+use portico_privacy::Kind;
+use portico_proxy::{GuardAction, Limits};
 use serde::Deserialize;
 
 use super::values;
@@ -15,17 +17,18 @@ pub struct LimitsConfig {
     /// For each end user or conversation that the host names. Unset: no limit.
     pub calls_per_minute: Option<NonZeroU32>,
     /// The estimated size past which the catalog gets a warning.
-    pub catalog_tokens: usize,
+    pub token_budget: usize,
 }
 
 impl Default for LimitsConfig {
     fn default() -> Self {
+        let Limits { request_bytes, result_bytes, depth, .. } = Limits::default();
         Self {
-            request_size: 1 << 20,
-            result_size: 4 << 20,
-            depth: 64,
+            request_size: request_bytes,
+            result_size: result_bytes,
+            depth,
             calls_per_minute: None,
-            catalog_tokens: 16_000,
+            token_budget: portico_conformance::DEFAULT_TOKEN_BUDGET,
         }
     }
 }
@@ -36,24 +39,7 @@ impl Default for LimitsConfig {
 pub struct GuardConfig {
     pub action: Option<GuardAction>,
     /// What to look for besides credentials and card numbers.
-    pub also: Option<Vec<PersonalData>>,
-}
-
-#[derive(Clone, Copy, Debug, Default, Deserialize, Eq, PartialEq)]
-#[serde(rename_all = "lowercase")]
-pub enum GuardAction {
-    #[default]
-    Redact,
-    Block,
-    Off,
-}
-
-#[derive(Clone, Copy, Debug, Deserialize, Eq, PartialEq)]
-#[serde(rename_all = "lowercase")]
-pub enum PersonalData {
-    Email,
-    Phone,
-    Iban,
+    pub also: Option<Vec<Kind>>,
 }
 
 #[derive(Clone, Copy, Debug, Deserialize)]
@@ -67,6 +53,7 @@ pub struct CircuitBreakerConfig {
 
 impl Default for CircuitBreakerConfig {
     fn default() -> Self {
-        Self { failures: 5, cooldown: Duration::from_secs(5) }
+        let Limits { breaker_failures, breaker_pause, .. } = Limits::default();
+        Self { failures: breaker_failures, cooldown: breaker_pause }
     }
 }

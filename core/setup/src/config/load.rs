@@ -21,6 +21,9 @@ pub const DEMO_CONFIG: &str = include_str!("../../demo.toml");
 /// The file that is looked for in the current folder.
 pub const CONFIG_FILE: &str = "portico.toml";
 
+/// Stands in for `public_url`; a stack with a custom domain sets it.
+pub(crate) const PUBLIC_URL: &str = "PORTICO_PUBLIC_URL";
+
 /// A config's text, and where it came from.
 pub struct ConfigSource {
     /// `None` for a config that is built into the program.
@@ -62,6 +65,10 @@ impl ConfigSource {
                 });
                 self.error(span, &message)
             })?;
+        if let (None, Some(url)) = (&config.public_url, environment.get(PUBLIC_URL)) {
+            let invalid = ConfigError::Variable { name: PUBLIC_URL, problem: "must be a URL" };
+            config.public_url = Some(url.parse().map_err(|_| invalid)?);
+        }
         config.validate().map_err(|mistake| self.mistake(table, &mistake))?;
         config.folder = self.path.as_deref().and_then(Path::parent).unwrap_or(Path::new("")).into();
         Ok(config)

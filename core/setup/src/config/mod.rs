@@ -12,14 +12,16 @@ mod vertical;
 
 use std::{path::PathBuf, time::Duration};
 
-pub use access::{AccessConfig, Dashboards, OAuthConfig};
-pub use error::{ConfigError, nearest};
+pub use access::{AccessConfig, OAuthConfig};
+pub use error::{ConfigError, UnknownVertical, nearest};
 use indexmap::IndexMap;
-pub use limits::{CircuitBreakerConfig, GuardAction, GuardConfig, LimitsConfig, PersonalData};
+pub use limits::{CircuitBreakerConfig, GuardConfig, LimitsConfig};
+pub(crate) use load::PUBLIC_URL;
 pub use load::{CONFIG_FILE, ConfigSource, DEMO_CONFIG};
+use portico_conformance::{Policy, RuleSet, Waiver};
 use portico_protocol::VerticalId;
 use serde::Deserialize;
-pub use telemetry::{Arguments, HealthConfig, OtlpConfig, TelemetryConfig};
+pub use telemetry::{HealthConfig, OtlpConfig, TelemetryConfig};
 pub use values::{NotADuration, Secret, WebUrl, parse_duration};
 pub use vertical::{
     AliasConfig, Publish, SampleConfig, SigV4Config, TlsConfig, ToolConfig, VerticalConfig,
@@ -29,7 +31,7 @@ pub use vertical::{
 #[serde(default, deny_unknown_fields)]
 pub struct Config {
     pub brand: Option<String>,
-    pub rules: String,
+    pub rules: RuleSet,
     #[serde(deserialize_with = "values::duration")]
     pub catalog_ttl: Duration,
     #[serde(deserialize_with = "values::positive_duration")]
@@ -57,7 +59,7 @@ impl Default for Config {
     fn default() -> Self {
         Self {
             brand: None,
-            rules: "openai".into(),
+            rules: RuleSet::default(),
             catalog_ttl: Duration::from_secs(5),
             refresh_every: Duration::from_secs(60),
             public_url: None,
@@ -72,6 +74,34 @@ impl Default for Config {
             models: IndexMap::new(),
             verticals: IndexMap::new(),
             folder: PathBuf::new(),
+        }
+    }
+}
+
+impl Config {
+    /// The vertical that a user means by `name`: its key, or one of its scope aliases.
+    pub fn vertical_id(&self, name: &str) -> Result<&VerticalId, UnknownVertical> {
+        let mut verticals = self.verticals.iter();
+        let found = verticals.find(|(id, vertical)| {
+            id.as_str() == name || vertical.scope_aliases.iter().any(|alias| alias == name)
+        });
+        found.map(|(id, _)| id).ok_or_else(|| UnknownVertical {
+            name: name.into(),
+            known: self.verticals.keys().cloned().collect(),
+        })
+    }
+
+    /// How one of its verticals is checked.
+    pub fn policy(&self, vertical: &VerticalConfig) -> Policy {
+        let waivers = vertical.tools.iter().flat_map(|(name, tool)| {
+            // Loading has refused every waiver that fails here.
+            tool.waive.iter().filter_map(|(rule, reason)| Waiver::new(name, rule, reason).ok())
+        });
+        Policy {
+            rules: vertical.rules.unwrap_or(self.rules),
+            waivers: waivers.collect(),
+            oauth: self.access.oauth.is_some(),
+            token_budget: self.limits.token_budget,
         }
     }
 }

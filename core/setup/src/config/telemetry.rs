@@ -1,6 +1,7 @@
 use std::{num::NonZeroU32, time::Duration};
 
 use indexmap::IndexMap;
+use portico_privacy::Mode;
 use serde::Deserialize;
 
 use super::{Secret, WebUrl, values};
@@ -8,7 +9,7 @@ use super::{Secret, WebUrl, values};
 #[derive(Clone, Debug, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct TelemetryConfig {
-    pub arguments: Arguments,
+    pub arguments: Mode,
     #[serde(deserialize_with = "values::positive_duration")]
     pub retention: Duration,
     /// Partitions for each vertical's records; one takes about 500 calls a second.
@@ -20,20 +21,13 @@ pub struct TelemetryConfig {
 impl Default for TelemetryConfig {
     fn default() -> Self {
         Self {
-            arguments: Arguments::Shapes,
+            arguments: Mode::Shapes,
             retention: Duration::from_hours(30 * 24),
             shards: NonZeroU32::MIN,
             health: HealthConfig::default(),
             otlp: None,
         }
     }
-}
-
-#[derive(Clone, Copy, Debug, Deserialize, Eq, PartialEq)]
-#[serde(rename_all = "lowercase")]
-pub enum Arguments {
-    Shapes,
-    Masked,
 }
 
 /// From where a vertical's health shows yellow and red.

@@ -4,6 +4,7 @@ use std::collections::HashMap;
 
 use axum::http::{HeaderName, HeaderValue};
 use indexmap::IndexMap;
+use portico_conformance::Waiver;
 use portico_protocol::{VerticalId, json::MAX_DEPTH};
 
 use super::{Config, Secret, VerticalConfig, WebUrl};
@@ -21,6 +22,10 @@ fn require(holds: bool, keys: &[&str], message: impl Into<String>) -> Checked {
         return Ok(());
     }
     Err(Mistake { keys: keys.iter().map(|&key| key.into()).collect(), message: message.into() })
+}
+
+fn accept<T>(outcome: Result<T, impl ToString>, keys: &[&str]) -> Checked {
+    outcome.map(drop).or_else(|error| require(false, keys, error.to_string()))
 }
 
 fn under(keys: &[&str], checked: Checked) -> Checked {
@@ -60,10 +65,10 @@ impl Config {
             let message = format!(r#"{host:?} is no host name; write it like "example.com""#);
             require(!host.contains('/'), &["allowed_hosts"], message)?;
         }
-        match self.access.oauth.as_ref().map(|oauth| oauth.issuer.parse::<WebUrl>()) {
-            Some(Err(message)) => require(false, &["oauth", "issuer"], message),
-            _ => Ok(()),
-        }
+        let Some(oauth) = &self.access.oauth else { return Ok(()) };
+        accept(oauth.issuer.parse::<WebUrl>(), &["oauth", "issuer"])?;
+        let message = "set `audience` to what the tokens' `aud` holds, or set `public_url`";
+        require(oauth.audience.is_some() || self.public_url.is_some(), &["oauth"], message)
     }
 
     fn validate_telemetry(&self) -> Checked {
@@ -89,8 +94,7 @@ impl Config {
         validate_headers(&vertical.headers)?;
         for (name, tool) in &vertical.tools {
             for (rule, reason) in &tool.waive {
-                let message = "a waiver needs a reason; reports show it";
-                require(!reason.trim().is_empty(), &["tools", name, "waive", rule], message)?;
+                accept(Waiver::new(name, rule, reason), &["tools", name, "waive", rule])?;
             }
             let enforceable = tool.scopes.is_none() || self.access.oauth.is_some();
             let message = "scopes need an [access.oauth] table that names the issuer";
@@ -124,6 +128,10 @@ fn validate_address(vertical: &VerticalConfig) -> Checked {
     let one_address = addresses.into_iter().filter(|&set| set).count() == 1;
     require(one_address, &[], "a vertical needs exactly one of `url`, `command` and `builtin`")?;
 
+    if let Some(builtin) = builtin {
+        let message = format!("expected one of: {}", portico_demo::NAMES.join(", "));
+        require(portico_demo::NAMES.contains(&builtin.as_str()), &["builtin"], message)?;
+    }
     let program = command.as_ref().is_none_or(|command| !command.expose().is_empty());
     require(program, &["command"], r#"expected the program and its arguments: ["npx", "server"]"#)?;
     require(env.is_empty() || command.is_some(), &["env"], "`env` is only for a `command`")?;

@@ -4,7 +4,7 @@ use std::{fmt, ops::Deref, time::Duration};
 
 use jiff::{Span, SpanRelativeTo};
 use serde::{Deserialize, Deserializer, de};
-use url::Url;
+use url::{Host, Url};
 
 /// A value that no log line or error message may show.
 #[derive(Clone, Deserialize, Eq, PartialEq)]
@@ -46,6 +46,32 @@ impl std::str::FromStr for WebUrl {
     fn from_str(text: &str) -> Result<Self, Self::Err> {
         let url = Url::parse(text).ok().filter(|url| matches!(url.scheme(), "http" | "https"));
         url.map(Self).ok_or("expected a URL that starts with http:// or https://")
+    }
+}
+
+impl WebUrl {
+    /// The URL of a route such as `/mcp` on the Portico that this URL points at or into.
+    pub fn route(&self, path: &str) -> Url {
+        let own = self.path().trim_end_matches('/');
+        let base = ["/mcp", "/dashboard"].iter().find_map(|page| own.strip_suffix(page));
+        let mut url = self.0.clone();
+        url.set_path(&format!("{}{path}", base.unwrap_or(own)));
+        url.set_query(None);
+        url
+    }
+
+    pub fn to_url(&self) -> Url {
+        self.0.clone()
+    }
+
+    /// Whether it names the machine that it is used on.
+    pub fn is_loopback(&self) -> bool {
+        match self.host() {
+            Some(Host::Domain(name)) => name == "localhost" || name.ends_with(".localhost"),
+            Some(Host::Ipv4(ip)) => ip.is_loopback() || ip.is_unspecified(),
+            Some(Host::Ipv6(ip)) => ip.to_canonical().is_loopback() || ip.is_unspecified(),
+            None => false,
+        }
     }
 }
 

@@ -1,6 +1,7 @@
 use std::time::Duration;
 
 use indexmap::IndexMap;
+use portico_conformance::RuleSet;
 use portico_protocol::{Namespace, Object, PublicName, ToolName, VerticalId};
 use portico_releases::Adapter;
 use serde::Deserialize;
@@ -27,7 +28,7 @@ pub struct VerticalConfig {
     pub scope_aliases: Vec<String>,
     pub bridge: Option<bool>,
 
-    pub rules: Option<String>,
+    pub rules: Option<RuleSet>,
     pub publish: Publish,
     pub candidate_url: Option<WebUrl>,
     pub notify: Option<WebUrl>,
@@ -109,4 +110,16 @@ pub struct TlsConfig {
     pub ca: Option<String>,
     pub certificate: Option<String>,
     pub key: Option<Secret>,
+}
+
+impl TlsConfig {
+    pub fn names_a_file(&self) -> bool {
+        let values =
+            [self.ca.as_ref(), self.certificate.as_ref(), self.key.as_ref().map(Secret::expose)];
+        values.into_iter().flatten().any(|value| !Self::is_pem(value))
+    }
+
+    pub(crate) fn is_pem(value: &str) -> bool {
+        value.contains("-----BEGIN")
+    }
 }

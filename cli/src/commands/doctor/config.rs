@@ -1,0 +1,136 @@
+//! What works on a laptop and fails on Lambda.
+
+use portico_access::Dashboards;
+use portico_demo::ToolCheckerSettings;
+use portico_protocol::VerticalId;
+use portico_proxy::Limits;
+use portico_setup::{
+    Config, ConfigSource, Environment, LAMBDA_RESULT_BYTES,
+    config::{TlsConfig, VerticalConfig, WebUrl},
+};
+
+use super::{Checks, Status};
+
+/// Reads as a URL, a header and a name, so that the rest of the config can still be checked.
+const STAND_IN: &str = "https://unset.invalid";
+const SHORTEST_SECRET: usize = 32;
+
+pub(super) fn check(
+    source: &ConfigSource,
+    mut environment: Environment,
+    checks: &mut Checks,
+) -> anyhow::Result<()> {
+    for name in source.unset_variables(&environment)? {
+        let message = "is not set; once deployed it must be a key of the stack's secret";
+        checks.add(Status::Error, format!("${{{name}}}"), message);
+        environment.extend([(name, STAND_IN)]);
+    }
+    let config = source.parse(&environment)?;
+    checks.add(Status::Ok, "config", format!("loads; verticals: {}", config.verticals.len()));
+    check_access(&config, source, checks);
+    check_addresses(&config, checks);
+    for (id, vertical) in &config.verticals {
+        check_vertical(id, vertical, source, checks);
+    }
+    if config.limits.result_size > LAMBDA_RESULT_BYTES {
+        let message =
+            format!("Lambda cannot return that much, so {LAMBDA_RESULT_BYTES} bytes apply there");
+        checks.add(Status::Warning, "limits.result_size", message);
+    }
+    match ToolCheckerSettings::from_env(|name| environment.get(name).map(String::from)) {
+        Ok(settings) => {
+            check_address(
+                "CORE_API_BASE_URL",
+                settings.core_api_url().parse().ok().as_ref(),
+                checks,
+            );
+        }
+        Err(error) => checks.add(Status::Error, "environment", error.to_string()),
+    }
+    Ok(())
+}
+
+/// A shell's variables and `.env` are not deployed.
+pub(super) fn list_variables(source: &ConfigSource, checks: &mut Checks) -> anyhow::Result<()> {
+    let names = source.unset_variables(&Environment::default())?;
+    if !names.is_empty() {
+        checks.add(Status::Ok, "secret", format!("the stack's needs: {}", names.join(", ")));
+    }
+    Ok(())
+}
+
+fn check_access(config: &Config, source: &ConfigSource, checks: &mut Checks) {
+    if config.access.dashboards == Some(Dashboards::Open) {
+        let message = "anyone who finds the URL can read findings and logs; set it to \"token\"";
+        checks.add(Status::Warning, "access.dashboards", message);
+    }
+    if let Some(secret) = &config.access.secret {
+        check_not_written("access.secret", secret.expose(), source, checks);
+        if secret.expose().len() < SHORTEST_SECRET {
+            let message =
+                format!("can be guessed; use {SHORTEST_SECRET} or more random characters");
+            checks.add(Status::Warning, "access.secret", message);
+        }
+    }
+}
+
+fn check_not_written(key: &str, credential: &str, source: &ConfigSource, checks: &mut Checks) {
+    if !credential.is_empty() && source.text.contains(credential) {
+        let message = "is written in the file, which is built into the functions; use \"${NAME}\"";
+        checks.add(Status::Warning, key, message);
+    }
+}
+
+fn check_addresses(config: &Config, checks: &mut Checks) {
+    let otlp = config.telemetry.otlp.as_ref();
+    check_address("public_url", config.public_url.as_ref(), checks);
+    check_address("telemetry.otlp.url", otlp.map(|otlp| &otlp.url), checks);
+    if let Some(oauth) = &config.access.oauth {
+        check_address("access.oauth.issuer", oauth.issuer.parse().ok().as_ref(), checks);
+        check_address("access.oauth.jwks_url", oauth.jwks_url.as_ref(), checks);
+    }
+}
+
+fn check_address(key: &str, url: Option<&WebUrl>, checks: &mut Checks) {
+    if url.is_some_and(WebUrl::is_loopback) {
+        let message = "is a loopback address, which on Lambda is the function itself";
+        checks.add(Status::Error, key, message);
+    }
+}
+
+fn check_vertical(
+    id: &VerticalId,
+    vertical: &VerticalConfig,
+    source: &ConfigSource,
+    checks: &mut Checks,
+) {
+    let key = |key: &str| format!("verticals.{id}.{key}");
+    check_address(&key("url"), vertical.url.as_ref(), checks);
+    check_address(&key("candidate_url"), vertical.candidate_url.as_ref(), checks);
+    check_address(&key("notify"), vertical.notify.as_ref(), checks);
+    if vertical.command.is_some() {
+        let message = "runs only locally; deploy that server on its own and give its `url`";
+        checks.add(Status::Error, key("command"), message);
+    }
+    let deadline = Limits::default().deadline;
+    if vertical.timeout.is_some_and(|timeout| timeout > deadline) {
+        let message = format!(
+            "API Gateway gives up after 30s, so calls are cut off at {deadline:?}; lower it"
+        );
+        checks.add(Status::Error, key("timeout"), message);
+    }
+    if vertical.tls.as_ref().is_some_and(TlsConfig::names_a_file) {
+        let message = "files are not deployed; put the PEM text in the secret and use \"${NAME}\"";
+        checks.add(Status::Error, key("tls"), message);
+    }
+    let in_clear = vertical.url.iter().any(|url| url.scheme() == "http" && !url.is_loopback());
+    for (name, value) in &vertical.headers {
+        if ["auth", "key", "secret", "token"].iter().any(|it| name.to_lowercase().contains(it)) {
+            let key = key(&format!("headers.{name}"));
+            check_not_written(&key, value.expose(), source, checks);
+            if in_clear {
+                checks.add(Status::Warning, key, "is sent unencrypted; use an https:// URL");
+            }
+        }
+    }
+}
