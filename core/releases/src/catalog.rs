@@ -1,6 +1,5 @@
 use std::{collections::BTreeMap, fmt, sync::Arc};
 
-use jiff::Timestamp;
 use portico_conformance::Report;
 use portico_protocol::VerticalId;
 use serde::{Deserialize, Serialize};
@@ -29,5 +28,4 @@ pub struct Catalog {
     pub controls: Controls,
     /// What the last refresh found, also for verticals that have no release yet.
     pub reports: BTreeMap<VerticalId, Report>,
-    pub refreshed_at: Option<Timestamp>,
 }

@@ -1,11 +1,11 @@
 //! What operators and refreshes have decided about calls. It holds for every catalog version.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashSet};
 
 use portico_protocol::{PublicName, Schema, ToolName, VerticalId};
 use serde::{Deserialize, Serialize};
 
-use crate::{Adapter, ReleaseId, Widget};
+use crate::{Adapter, Release, ReleaseId, Widget};
 
 pub type Controls = BTreeMap<VerticalId, VerticalControls>;
 
@@ -18,10 +18,24 @@ pub struct VerticalControls {
     pub retired: bool,
     /// Rolled back: refreshes publish nothing until the next `publish`.
     pub pinned: bool,
-    /// By the public name of a tool, alias or prompt.
+    /// By the public name of a tool, alias or prompt, or the public URI of a resource or template.
     pub tools: BTreeMap<PublicName, ToolControls>,
     /// Widgets of earlier releases, which hosts go on asking for.
     pub former_widgets: Vec<Widget>,
+}
+
+impl VerticalControls {
+    /// Whether this one name is retired, whatever holds for the vertical.
+    pub fn is_retired(&self, name: &str) -> bool {
+        self.tools.get(name).is_some_and(|tool| tool.retired)
+    }
+
+    /// Keeps readable each widget URI that `incoming` no longer has.
+    pub fn keep_widgets(&mut self, outgoing: &Release, incoming: &Release) {
+        self.former_widgets.extend_from_slice(&outgoing.widgets);
+        let current: HashSet<_> = incoming.widgets.iter().map(|widget| &widget.uri).collect();
+        self.former_widgets.retain(|widget| !current.contains(&widget.uri));
+    }
 }
 
 #[derive(Clone, Debug, Default, Deserialize, PartialEq, Serialize)]

@@ -30,6 +30,24 @@ impl Release {
     pub fn id(&self) -> ReleaseId {
         ReleaseId(json::content_hash(self)[..16].into())
     }
+
+    /// The same vertical with the same settings, offering nothing.
+    pub fn emptied(&self) -> Self {
+        Self {
+            vertical: self.vertical.clone(),
+            namespace: self.namespace.clone(),
+            about: self.about.clone(),
+            scope_aliases: self.scope_aliases.clone(),
+            bridge: self.bridge,
+            server: self.server.clone(),
+            tools: Vec::new(),
+            aliases: Vec::new(),
+            prompts: Vec::new(),
+            resources: Vec::new(),
+            resource_templates: Vec::new(),
+            widgets: Vec::new(),
+        }
+    }
 }
 
 #[derive(Clone, Debug, Deserialize, PartialEq, Serialize)]
@@ -38,6 +56,20 @@ pub struct PublishedTool {
     pub source: ToolName,
     /// What hosts are given, under the public name.
     pub definition: Tool,
+    /// The hints that the overlay gives as safe although the team's server says otherwise.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub overruled_hints: Vec<String>,
+}
+
+impl PublishedTool {
+    pub fn new(source: ToolName, definition: Tool) -> Self {
+        Self { source, definition, overruled_hints: Vec::new() }
+    }
+
+    /// The public name.
+    pub fn name(&self) -> &str {
+        self.definition.name()
+    }
 }
 
 /// A prompt, resource or resource template.

@@ -74,3 +74,20 @@ pub(crate) fn rate_counter(caller: &str, window_start: i64) -> Key {
 pub(crate) fn id_key() -> Key {
     Key::new("KEY", "ids")
 }
+
+/// Names the current catalog version, and the controls.
+pub(crate) fn pointer() -> Key {
+    Key::new("PTR", "current")
+}
+
+pub(crate) fn catalog_version(version: u64) -> Key {
+    Key::new("VERSION", format!("{version:020}"))
+}
+
+pub(crate) fn audit(revision: u64) -> Key {
+    Key::new("AUDIT", format!("{revision:020}"))
+}
+
+pub(crate) fn blob_chunk(blob: &str, chunk: u64) -> Key {
+    Key::new(format!("BLOB#{blob}"), format!("{chunk:06}"))
+}

@@ -3,6 +3,7 @@
 //! Start at [`Store`]. `docs/storage.md` describes every item.
 
 mod connection;
+mod control;
 mod error;
 mod item;
 mod keys;
@@ -10,6 +11,7 @@ mod tables;
 mod telemetry;
 
 pub use connection::{Store, https_client};
+pub use control::{Pointer, Swap};
 pub use error::StoreError;
 pub use tables::{Index, TableDefinition, TableNames};
 pub use telemetry::{

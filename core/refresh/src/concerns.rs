@@ -1,0 +1,65 @@
+//! What a team should hear of once when it begins, and once when it ends.
+
+use std::collections::{BTreeMap, HashMap};
+
+use portico_conformance::Severity;
+use portico_releases::{Kind, Reason};
+use serde::{Deserialize, Serialize};
+
+use crate::track::Track;
+
+/// By a key that stays the same for as long as the concern lasts.
+pub(crate) type Concerns = BTreeMap<String, Concern>;
+
+#[derive(Clone, Debug, Deserialize, PartialEq, Serialize)]
+pub(crate) struct Concern {
+    pub(crate) began: String,
+    pub(crate) ended: String,
+}
+
+pub(crate) fn of(track: &Track) -> Concerns {
+    let mut concerns = Concerns::new();
+    if track.controls.retired {
+        return concerns;
+    }
+    let mut add = |key: String, began: String, ended: String| {
+        concerns.insert(key, Concern { began, ended });
+    };
+    let id = &track.id;
+    if let Some(outage) = &track.notes.outage {
+        add("down".into(), format!("{id} is down: it {}", outage.reason), format!("{id} is up"));
+    }
+    if track.notes.left_config {
+        let began = format!("{id} has left the config, and stays listed until it is retired");
+        add("config".into(), began, format!("{id} is back in the config, or retired"));
+    }
+    let errors = track.report.findings.iter().filter(|it| it.severity == Severity::Error);
+    let rules: HashMap<_, _> =
+        errors.rev().filter_map(|it| Some((it.public_name.as_ref()?, &it.rule))).collect();
+    for name in &track.report.withheld_tools {
+        let rule = rules.get(name).map(|rule| format!(" ({rule})")).unwrap_or_default();
+        let (began, ended) = (format!("{name} is withheld{rule}"), "is no longer withheld");
+        add(format!("withheld {name}"), began, format!("{name} {ended}"));
+    }
+    for (change, _) in &track.notes.held {
+        let (name, reason) = (&change.name, change.reason);
+        let began = match reason {
+            Reason::Gone | Reason::Renamed => format!("{name} is {reason}, and stays listed"),
+            _ if change.kind == Kind::Tool => format!("{name} is held: {reason}; {}", change.calls),
+            _ => format!("{name} is held: {reason}"),
+        };
+        add(format!("held {} {name}", change.kind), began, format!("{name} is no longer held"));
+    }
+    concerns
+}
+
+/// What has begun, become something else, or ended between `before` and `now`.
+pub(crate) fn news<'a>(before: &'a Concerns, now: &'a Concerns) -> Vec<&'a str> {
+    // An outage is one outage, however its symptoms change.
+    let is_new = |key: &str, concern: &Concern| {
+        before.get(key).is_none_or(|known| known != concern && key != "down")
+    };
+    let began = now.iter().filter(|(key, it)| is_new(key, it)).map(|(_, it)| it.began.as_str());
+    let ended = before.iter().filter(|(key, _)| !now.contains_key(*key));
+    began.chain(ended.map(|(_, concern)| concern.ended.as_str())).collect()
+}

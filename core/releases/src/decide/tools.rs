@@ -1,0 +1,115 @@
+//! The rows of the decision table, for tools.
+
+use std::collections::{HashMap, HashSet};
+
+use portico_protocol::Schema;
+
+use super::{Calls, Difference, Reason, widgets::Bodies};
+use crate::{Adapter, Candidate, Change, Kind, Live, PublishedTool, Release, diff_tools, overlay};
+
+pub(super) fn compare(
+    published: &Release,
+    candidate: &Candidate,
+    bodies: &Bodies<'_>,
+) -> Vec<Difference> {
+    let offered = Offered::new(candidate);
+    let changed = published.tools.iter().filter_map(|old| match offered.successor_of(old) {
+        Some(new) => changed(old, new, candidate, bodies),
+        None => Some(Difference::new(Kind::Tool, old.name(), Reason::Gone, Vec::new())),
+    });
+    let known: HashSet<_> = published.tools.iter().map(PublishedTool::name).collect();
+    let added = (candidate.release.tools.iter().map(PublishedTool::name))
+        .filter(|name| !known.contains(name) && !candidate.fails(Kind::Tool, name))
+        .map(|name| Difference::new(Kind::Tool, name, Reason::New, Vec::new()));
+    changed.chain(added).collect()
+}
+
+struct Offered<'a> {
+    by_name: HashMap<&'a str, &'a PublishedTool>,
+    /// By the server's own name for it, now or before a rename.
+    by_source: HashMap<&'a str, &'a PublishedTool>,
+}
+
+impl<'a> Offered<'a> {
+    fn new(candidate: &'a Candidate) -> Self {
+        let tools = &candidate.release.tools;
+        let renamed = tools.iter().filter_map(|tool| {
+            Some((candidate.adapters.get(&tool.source)?.renamed_from.as_deref()?, tool))
+        });
+        Self {
+            by_name: tools.iter().map(|tool| (tool.name(), tool)).collect(),
+            by_source: renamed.chain(tools.iter().map(|tool| (&*tool.source, tool))).collect(),
+        }
+    }
+
+    /// The offered tool that answers calls of a published one.
+    fn successor_of(&self, old: &PublishedTool) -> Option<&'a PublishedTool> {
+        self.by_name.get(old.name()).or_else(|| self.by_source.get(&*old.source)).copied()
+    }
+}
+
+fn changed(
+    old: &PublishedTool,
+    new: &PublishedTool,
+    candidate: &Candidate,
+    bodies: &Bodies<'_>,
+) -> Option<Difference> {
+    let new_bodies: Vec<_> =
+        new.definition.widget_uris().into_iter().filter(|uri| bodies.changed(uri)).collect();
+    if old == new && new_bodies.is_empty() {
+        return None;
+    }
+    let renamed = old.name() != new.name();
+    let mut changes = diff_tools(&old.definition, &new.definition);
+    changes.extend(overlay::contradictions(old, new));
+    changes.retain(|change| !renamed || change.less_safe || change.breaks());
+    changes.sort_by_key(|change| (!change.less_safe, !change.breaks()));
+    let risks = changes.iter().filter(|change| change.less_safe);
+    let risks: Vec<_> = risks.map(|change| change.message.as_str()).collect();
+    let breaks = changes.iter().any(Change::breaks);
+
+    let reason = match () {
+        () if renamed => Reason::Renamed,
+        () if candidate.fails(Kind::Tool, new.name()) => Reason::FailsRules,
+        () if !risks.is_empty() => Reason::LessSafe,
+        () if breaks => Reason::Breaking,
+        () => Reason::Compatible,
+    };
+    let mut details: Vec<_> = changes.iter().map(|change| change.message.clone()).collect();
+    details.extend(renamed.then(|| format!("it is now {}", new.name())));
+    details.extend(new_bodies.iter().map(|uri| format!("its widget {uri} changed")));
+
+    let mut difference = Difference::new(Kind::Tool, old.name(), reason, details);
+    difference.pending.path = changes.first().map(|it| it.path.clone()).unwrap_or_default();
+    difference.breaks = breaks;
+    let adapter = candidate.adapters.get(&new.source).filter(|_| breaks);
+    let adapter = adapter.and_then(|adapter| checked(adapter, old, new, &mut difference));
+    difference.pending.needs_force = !risks.is_empty() || (breaks && adapter.is_none());
+    // Without a schema to hold calls against, the team's server has the last word.
+    let input_schema = new.definition.input_schema().filter(|schema| schema.is_object());
+    difference.pending.calls = match () {
+        () if !risks.is_empty() => Calls::Refused,
+        () if adapter.is_some() => Calls::Adapted,
+        () if breaks && input_schema.is_some() => Calls::IfTheyFit,
+        () => Calls::Served,
+    };
+    difference.refused = (!risks.is_empty()).then(|| risks.join("; "));
+    difference.live = (breaks || old.source != new.source).then(|| Live {
+        source: new.source.clone(),
+        input_schema: Schema::new(input_schema.cloned().unwrap_or(true.into())),
+        adapter,
+    });
+    Some(difference)
+}
+
+/// The adapter, if it closes the gap. What it leaves open goes into `difference`.
+fn checked(
+    adapter: &Adapter,
+    old: &PublishedTool,
+    new: &PublishedTool,
+    difference: &mut Difference,
+) -> Option<Adapter> {
+    let gaps = adapter.check(&old.definition, &new.definition);
+    difference.pending.adapter_gaps = gaps.iter().map(|gap| gap.message.clone()).collect();
+    gaps.is_empty().then(|| adapter.clone())
+}

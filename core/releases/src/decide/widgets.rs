@@ -1,0 +1,94 @@
+//! A tool and its widget are published or held together.
+
+use std::collections::{BTreeSet, HashMap, HashSet};
+
+use super::{Difference, Reason};
+use crate::{BodyId, Candidate, Item, Kind, Release, VerticalControls};
+
+/// The widget bodies of two releases, by public URI.
+pub(super) struct Bodies<'a> {
+    pub(super) old: HashMap<&'a str, &'a BodyId>,
+    pub(super) new: HashMap<&'a str, &'a BodyId>,
+}
+
+impl<'a> Bodies<'a> {
+    pub(super) fn new(old: &'a Release, new: &'a Release) -> Self {
+        let by_uri = |release: &'a Release| {
+            release.widgets.iter().map(|widget| (widget.uri.as_str(), &widget.body)).collect()
+        };
+        Self { old: by_uri(old), new: by_uri(new) }
+    }
+
+    /// A widget that the server no longer has keeps the body that it had.
+    pub(super) fn changed(&self, uri: &str) -> bool {
+        self.new.get(uri).is_some_and(|body| self.old.get(uri) != Some(body))
+    }
+}
+
+/// Each tool and listed resource with a widget URI that it uses.
+pub(super) fn links(release: &Release) -> Vec<(Item, &str)> {
+    let of_tools = release.tools.iter().flat_map(|tool| {
+        let uris = tool.definition.widget_uris().into_iter();
+        uris.map(|uri| (Item::new(Kind::Tool, tool.name()), uri))
+    });
+    let listed = release.resources.iter().map(|entry| Kind::Resource.name_in(&entry.definition));
+    let widgets: HashSet<_> = release.widgets.iter().map(|widget| widget.uri.as_str()).collect();
+    let listed = listed.filter(|uri| widgets.contains(uri));
+    of_tools.chain(listed.map(|uri| (Item::new(Kind::Resource, uri), uri))).collect()
+}
+
+/// Adds to `passing` the listed widgets of passing tools, and takes out what would part a tool
+/// from its widget. Returns what it took out.
+pub(super) fn keep_together(
+    published: &Release,
+    candidate: &Candidate,
+    differences: &[Difference],
+    passing: &mut HashSet<Item>,
+    controls: &VerticalControls,
+) -> BTreeSet<Item> {
+    let bodies = Bodies::new(published, &candidate.release);
+    let (old_links, new_links) = (links(published), links(&candidate.release));
+    let reasons: HashMap<_, _> = (differences.iter())
+        .filter(|difference| !controls.is_retired(&difference.pending.name))
+        .map(|difference| (difference.item(), difference.pending.reason))
+        .collect();
+
+    for (item, uri) in &new_links {
+        let entry = Item::new(Kind::Resource, uri);
+        if passing.contains(item) && reasons.get(&entry).is_some_and(|why| why.can_be_published()) {
+            passing.insert(entry);
+        }
+    }
+
+    let mut held_back = BTreeSet::new();
+    loop {
+        let stays_behind = |item: &Item| {
+            let waits = |reason: &Reason| !matches!(reason, Reason::Gone | Reason::Renamed);
+            !passing.contains(item) && reasons.get(item).is_some_and(waits)
+        };
+        let frozen: HashSet<_> =
+            old_links.iter().filter(|(item, _)| stays_behind(item)).map(|(_, uri)| *uri).collect();
+        let tool_links = new_links.iter().filter(|(item, _)| item.kind == Kind::Tool);
+        let wanted: HashSet<_> = tool_links.clone().map(|(_, uri)| *uri).collect();
+        let shipping: HashSet<_> =
+            tool_links.filter(|(item, _)| passing.contains(item)).map(|(_, uri)| *uri).collect();
+
+        let parted = new_links.iter().filter(|(item, uri)| {
+            let is_entry = item.kind == Kind::Resource;
+            let alters_frozen = frozen.contains(uri) && (is_entry || bodies.changed(uri));
+            let arrives_alone = is_entry
+                && !bodies.old.contains_key(uri)
+                && wanted.contains(uri)
+                && !shipping.contains(uri);
+            passing.contains(item) && (alters_frozen || arrives_alone)
+        });
+        let parted: Vec<_> = parted.map(|(item, _)| item.clone()).collect();
+        if parted.is_empty() {
+            return held_back;
+        }
+        for item in parted {
+            passing.remove(&item);
+            held_back.insert(item);
+        }
+    }
+}

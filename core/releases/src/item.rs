@@ -1,0 +1,89 @@
+//! The things in a release that are published, held or retired one by one.
+
+use std::fmt;
+
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
+use crate::{Published, Release};
+
+#[derive(Clone, Copy, Debug, Deserialize, Eq, Hash, Ord, PartialEq, PartialOrd, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Kind {
+    /// The vertical's own settings: its prefix, purpose and server.
+    Vertical,
+    Tool,
+    Alias,
+    Prompt,
+    Resource,
+    ResourceTemplate,
+}
+
+impl Kind {
+    /// The field of a definition that holds its name.
+    pub fn name_field(self) -> &'static str {
+        match self {
+            Self::Vertical | Self::Tool | Self::Alias | Self::Prompt => "name",
+            Self::Resource => "uri",
+            Self::ResourceTemplate => "uriTemplate",
+        }
+    }
+
+    pub(crate) fn name_in(self, definition: &Value) -> &str {
+        definition[self.name_field()].as_str().unwrap_or_default()
+    }
+}
+
+impl fmt::Display for Kind {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(match self {
+            Self::Vertical => "vertical",
+            Self::Tool => "tool",
+            Self::Alias => "alias",
+            Self::Prompt => "prompt",
+            Self::Resource => "resource",
+            Self::ResourceTemplate => "resource template",
+        })
+    }
+}
+
+/// One such thing, by its public name or URI.
+#[derive(Clone, Debug, Deserialize, Eq, Hash, Ord, PartialEq, PartialOrd, Serialize)]
+pub struct Item {
+    pub kind: Kind,
+    pub name: String,
+}
+
+impl Item {
+    pub fn new(kind: Kind, name: &str) -> Self {
+        Self { kind, name: name.into() }
+    }
+
+    /// What two verticals cannot both have. Tools and aliases are called by the same names.
+    pub fn claim(mut self) -> Self {
+        if self.kind == Kind::Alias {
+            self.kind = Kind::Tool;
+        }
+        self
+    }
+}
+
+impl Release {
+    pub fn items(&self) -> impl Iterator<Item = Item> {
+        let tools = self.tools.iter().map(|tool| Item::new(Kind::Tool, tool.definition.name()));
+        let aliases = self.aliases.iter().map(|alias| Item::new(Kind::Alias, &alias.name));
+        let others = self.lists().into_iter().flat_map(|(kind, list)| {
+            list.iter().map(move |entry| Item::new(kind, kind.name_in(&entry.definition)))
+        });
+        tools.chain(aliases).chain(others)
+    }
+
+    /// All that is listed beside the tools.
+    pub(crate) fn lists(&self) -> [(Kind, &[Published]); 3] {
+        [
+            (Kind::Prompt, &self.prompts),
+            (Kind::Resource, &self.resources),
+            (Kind::ResourceTemplate, &self.resource_templates),
+        ]
+    }
+}
