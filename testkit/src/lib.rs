@@ -15,13 +15,16 @@
 
 mod client;
 mod fixtures;
+mod model;
 mod project;
 mod reply;
 mod script;
+mod server;
 mod stub;
 
 pub use client::{Answer, Client, eventually, get, http};
 pub use fixtures::{corpus, free_port, repo_root, tool, widget_tool};
+pub use model::{Asked, ModelStub, Says};
 pub use project::{Output, Project, Running};
 pub use reply::Reply;
 pub use script::Seen;

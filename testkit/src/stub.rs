@@ -2,21 +2,19 @@ use std::{
     collections::{HashMap, VecDeque},
     net::SocketAddr,
     sync::{Arc, Mutex, MutexGuard},
-    thread::JoinHandle,
 };
 
 use axum::{
     Router,
     extract::{ConnectInfo, Request, State},
     response::Response,
-    serve::ListenerExt,
 };
 use serde_json::{Value, json};
-use tokio::sync::oneshot;
 
 use crate::{
     Reply, Seen,
     script::{Script, Sessions},
+    server::Server,
 };
 
 type Hook = Arc<dyn Fn(&Seen) -> Reply + Send + Sync>;
@@ -28,7 +26,7 @@ type Hook = Arc<dyn Fn(&Seen) -> Reply + Send + Sync>;
 pub struct Stub {
     address: SocketAddr,
     shared: Arc<Mutex<Shared>>,
-    server: Mutex<Option<(oneshot::Sender<()>, JoinHandle<()>)>>,
+    server: Mutex<Option<Server>>,
 }
 
 #[derive(Default)]
@@ -162,10 +160,7 @@ impl Stub {
 
     /// Closes its port and every connection.
     pub fn stop(&self) {
-        if let Some((stop, thread)) = self.server.lock().unwrap().take() {
-            drop(stop);
-            thread.join().unwrap();
-        }
+        self.server.lock().unwrap().take();
     }
 
     /// Comes back on the same port, with its script but without its sessions.
@@ -185,29 +180,8 @@ impl Stub {
     }
 
     fn listen(&self) -> SocketAddr {
-        let listener = std::net::TcpListener::bind(self.address).unwrap();
-        listener.set_nonblocking(true).unwrap();
-        let address = listener.local_addr().unwrap();
         let router = Router::new().fallback(handle).with_state(self.shared.clone());
-        let (stop, stopped) = oneshot::channel();
-        let thread = std::thread::spawn(move || {
-            let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build();
-            runtime.unwrap().block_on(async {
-                let listener = tokio::net::TcpListener::from_std(listener).unwrap();
-                let listener = listener.tap_io(|socket| drop(socket.set_nodelay(true)));
-                let service = router.into_make_service_with_connect_info::<SocketAddr>();
-                tokio::spawn(axum::serve(listener, service).into_future());
-                let _ = stopped.await;
-            });
-        });
-        *self.server.lock().unwrap() = Some((stop, thread));
-        address
-    }
-}
-
-impl Drop for Stub {
-    fn drop(&mut self) {
-        self.stop();
+        self.server.lock().unwrap().insert(Server::start(self.address, router)).address
     }
 }
 

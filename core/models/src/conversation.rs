@@ -1,0 +1,153 @@
+//! A conversation in the terms of MCP, and its translation for the provider library.
+
+use genai::chat::{self, ChatMessage, ChatRequest, ChatResponse, ContentPart, ToolResponse};
+use portico_protocol::{Object, Tool, result};
+use serde::{Deserialize, Serialize};
+use serde_json::{Value, json};
+
+use crate::ModelError;
+
+/// About what hosts pass on; more would only be refused as too long.
+const MAX_RESULT_CHARS: usize = 60_000;
+
+#[derive(Clone, Copy, Default)]
+pub struct Conversation<'a> {
+    pub system: &'a str,
+    /// Those that are only for widgets are left out.
+    pub tools: &'a [Tool],
+    pub messages: &'a [Message],
+}
+
+#[derive(Clone, Debug, Deserialize, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Message {
+    User(String),
+    Assistant(Memo),
+    /// The answer to one [`ToolCall`].
+    Tool {
+        id: String,
+        name: String,
+        content: String,
+    },
+}
+
+impl Message {
+    /// What a model is shown of a `tools/call` result. Its `_meta` is for the widget alone.
+    pub fn tool_result(id: &str, name: &str, result: &Object) -> Self {
+        let text = result::text(result);
+        let mut content = match result.get("structuredContent") {
+            _ if result::is_error(result) => format!("Error: {text}"),
+            Some(data) if serde_json::from_str::<Value>(&text).is_ok_and(|same| same == *data) => {
+                text
+            }
+            Some(data) => format!("{text}\n{data}").trim_start().into(),
+            None if text.is_empty() => "The tool returned no text.".into(),
+            None => text,
+        };
+        if let Some((end, _)) = content.char_indices().nth(MAX_RESULT_CHARS) {
+            content.replace_range(end.., "\n[The rest was cut off.]");
+        }
+        Self::Tool { id: id.into(), name: name.into(), content }
+    }
+}
+
+/// A reply as its provider wants it back, reasoning signatures included. It is one string, so that
+/// it survives a stay in a browser digit for digit.
+#[derive(Clone, Debug, Deserialize, Serialize)]
+#[serde(transparent)]
+pub struct Memo(String);
+
+#[derive(Clone, Debug)]
+pub struct Reply {
+    pub text: String,
+    pub calls: Vec<ToolCall>,
+    /// Goes into the next request as [`Message::Assistant`].
+    pub memo: Memo,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct ToolCall {
+    pub id: String,
+    pub name: String,
+    pub arguments: Value,
+}
+
+/// Whether a host shows the tool to its model, in either spelling of visibility.
+pub fn is_for_model(tool: &Tool) -> bool {
+    let meta = &tool.0["_meta"];
+    match meta["ui"]["visibility"].as_array() {
+        Some(audiences) => audiences.contains(&json!("model")),
+        None => meta["openai/visibility"] != "private",
+    }
+}
+
+impl Conversation<'_> {
+    pub(crate) fn to_request(self) -> Result<ChatRequest, ModelError> {
+        let mut request = ChatRequest::default();
+        for message in self.messages {
+            let next = match message {
+                Message::User(text) => ChatMessage::user(text),
+                Message::Assistant(Memo(memo)) => {
+                    let mut parts: Vec<ContentPart> =
+                        serde_json::from_str(memo).map_err(|_| ModelError::DamagedMemo)?;
+                    parts.retain(|part| !matches!(part, ContentPart::Binary(_)));
+                    ChatMessage::assistant(parts)
+                }
+                Message::Tool { id, name, content } => {
+                    let response = ToolResponse::new(id, content).with_fn_name(name);
+                    // Providers want the answers to parallel calls in one message.
+                    if let Some(last) = request.messages.last_mut()
+                        && last.content.contains_tool_response()
+                    {
+                        last.content.push(response);
+                        continue;
+                    }
+                    response.into()
+                }
+            };
+            request.messages.push(next);
+        }
+        request.system = Some(self.system.to_owned()).filter(|system| !system.is_empty());
+        let tools: Vec<_> =
+            self.tools.iter().filter(|tool| is_for_model(tool)).map(declare).collect();
+        request.tools = Some(tools).filter(|tools| !tools.is_empty());
+        Ok(request)
+    }
+}
+
+fn declare(tool: &Tool) -> chat::Tool {
+    let mut schema = tool.input_schema().cloned().unwrap_or_else(|| json!({"type": "object"}));
+    if let Some(schema) = schema.as_object_mut() {
+        // OpenAI refuses an object without it.
+        schema.entry("properties").or_insert_with(|| json!({}));
+    }
+    // In strict mode a model would have to send every optional argument.
+    chat::Tool::new(tool.name())
+        .with_description(tool.description().unwrap_or_default())
+        .with_schema(schema)
+        .with_strict(false)
+}
+
+impl Reply {
+    pub(crate) fn from_response(response: ChatResponse) -> Result<Self, ModelError> {
+        let text = response.content.joined_texts().unwrap_or_default();
+        let calls: Vec<_> = response.tool_calls().into_iter().map(ToolCall::from_library).collect();
+        if text.trim().is_empty() && calls.is_empty() {
+            let reason = response.stop_reason.as_ref().map_or("none", |reason| reason.raw());
+            return Err(ModelError::Empty { reason: reason.into() });
+        }
+        Ok(Self { text, calls, memo: Memo(json!(response.content.parts()).to_string()) })
+    }
+}
+
+impl ToolCall {
+    fn from_library(call: &chat::ToolCall) -> Self {
+        // Google leaves out the arguments of a call that has none.
+        let arguments = Some(call.fn_arguments.clone()).filter(|arguments| !arguments.is_null());
+        Self {
+            id: call.call_id.clone(),
+            name: call.fn_name.clone(),
+            arguments: arguments.unwrap_or_else(|| json!({})),
+        }
+    }
+}
