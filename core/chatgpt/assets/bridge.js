@@ -9,7 +9,6 @@
  */
 // eslint-disable-next-line no-unused-vars -- the proxy appends the call
 function installBridge({ prefix, tools, lookalikes }) {
-  "use strict";
   const publicNames = new Map(tools);
   const ownNames = new Map(tools.map(([own, published]) => [published, own]));
 
