@@ -7,7 +7,11 @@ use portico_embedded::Embedded;
 use portico_setup::{App, Config, ConfigSource, Environment, Place, config::WebUrl, kept_secret};
 use portico_store::Store;
 
-use crate::{output::Format, remote::Remote, stack::Stack};
+use crate::{
+    output::{self, Format},
+    remote::Remote,
+    stack::Stack,
+};
 
 const DEFAULT_DATA: &str = ".portico";
 
@@ -128,6 +132,24 @@ impl Globals {
     /// The config with no store: its catalog lives in memory.
     pub(crate) fn app_in_memory(&self) -> anyhow::Result<App> {
         Ok(App::new(self.config()?, Environment::of_process(), Place::Loopback, None))
+    }
+
+    /// An app with something to serve: what the named store has published or, with none named, a
+    /// refresh in memory.
+    pub(crate) async fn app_with_catalog(&self) -> anyhow::Result<App> {
+        let target = self.named_target()?;
+        let app = if target.is_some() { self.app().await? } else { self.app_in_memory()? };
+        let is_published = app.proxy().await?.catalog().await.is_ok();
+        match target {
+            _ if is_published => app.prepare_recording().await,
+            None => app.refresh(false).await?,
+            Some(target @ (Target::Data(_) | Target::Store(_))) => {
+                app.refresh(false).await?;
+                output::note(format!("Published the first catalog to {target}."));
+            }
+            Some(target) => bail!("the catalog of {target} cannot be read"),
+        }
+        Ok(app)
     }
 
     /// Gives a local app that has no signing secret the one that is kept with its data.

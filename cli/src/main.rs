@@ -5,7 +5,9 @@ mod globals;
 mod output;
 mod remote;
 mod server;
+mod session;
 mod stack;
+mod stdio;
 
 use std::{path::Path, process::ExitCode};
 

@@ -1,7 +1,12 @@
 //! One module a command, each with its `Args` (whose doc comment is its help) and its `run`.
 
+mod call;
+mod dev;
 mod doctor;
 mod init;
+mod list;
+mod preview;
+mod serve;
 mod token;
 
 use tracing::Level;
@@ -34,11 +39,16 @@ macro_rules! commands {
 // In the order of `--help`.
 commands! {
     // Serving and calling
+    Dev => dev,
+    Serve => serve,
+    List => list,
+    Call => call,
 
     // Setting up
     Init => init,
     Doctor => doctor,
     Token => token,
+    Preview => preview,
 
     // Checking
 

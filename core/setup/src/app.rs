@@ -1,16 +1,26 @@
 //! The one value that every function's router and every command is built from.
 
-use std::{collections::BTreeSet, time::Duration};
+use std::{
+    collections::BTreeSet,
+    sync::{Arc, OnceLock},
+    time::Duration,
+};
 
 use indexmap::IndexMap;
 use portico_access::{Doorman, Exposure, OAuth, OAuthSettings, Perimeter, Tokens};
 use portico_demo::ToolCheckerSettings;
+use portico_models::Models;
 use portico_protocol::VerticalId;
 use portico_proxy::{Limits, Upstream};
+use portico_refresh::{Catalogs, Ledger};
+use portico_releases::Manifest;
 use portico_store::Store;
 use tokio::sync::OnceCell;
 
-use crate::{Config, Environment, SetupError, config::WebUrl};
+use crate::{
+    Config, Environment, SetupError, config::WebUrl, decode_text, lambda, read_text,
+    serving::Serving,
+};
 
 /// Stands in for `access.secret`; a stack's generated secret has this key.
 const SECRET: &str = "PORTICO_SECRET";
@@ -50,6 +60,9 @@ pub struct App {
     pub place: Place,
     /// `None`: the catalog lives in memory, and calls are only logged.
     pub store: Option<Store>,
+    pub ledger: Ledger,
+    pub(crate) catalogs: OnceLock<Arc<Catalogs>>,
+    pub(crate) serving: OnceCell<Serving>,
     pub(crate) upstreams: OnceCell<IndexMap<VerticalId, Upstream>>,
 }
 
@@ -60,11 +73,33 @@ impl App {
         place: Place,
         store: Option<Store>,
     ) -> Self {
-        Self { config, environment, place, store, upstreams: OnceCell::new() }
+        Self {
+            config,
+            environment,
+            place,
+            ledger: store.as_ref().map_or_else(Ledger::in_memory, Ledger::stored),
+            store,
+            catalogs: OnceLock::new(),
+            serving: OnceCell::new(),
+            upstreams: OnceCell::new(),
+        }
     }
 
     pub fn toolchecker(&self) -> Result<ToolCheckerSettings, SetupError> {
         Ok(ToolCheckerSettings::from_env(|name| self.environment.get(name).map(String::from))?)
+    }
+
+    pub fn models(&self) -> Models {
+        let variable = |name: &str| self.environment.get(name).map(String::from);
+        Models::new(&self.config.models, variable, &portico_verticals::http_client())
+    }
+
+    /// The text of `version-manifest.json`: the one beside the config, or that a function was built with.
+    pub fn manifest_text(&self) -> Option<String> {
+        if self.place.is_function() {
+            return Some(decode_text(lambda::MANIFEST)).filter(|text| !text.is_empty());
+        }
+        read_text(&self.config.folder.join(Manifest::FILE)).ok()
     }
 
     pub(crate) fn limits(&self) -> Limits {

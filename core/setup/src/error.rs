@@ -11,6 +11,8 @@ pub enum SetupError {
     Config(#[from] ConfigError),
     #[error(transparent)]
     ToolChecker(#[from] portico_demo::SettingError),
+    #[error(transparent)]
+    Refresh(#[from] portico_refresh::Error),
     #[error("the vertical `{id}` cannot be set up: {problem}")]
     Vertical { id: VerticalId, problem: String },
     #[error("cannot read the secret {id}: {problem}")]

@@ -11,6 +11,8 @@ mod error;
 mod kept_secret;
 pub mod lambda;
 mod logging;
+mod refreshing;
+mod serving;
 mod text;
 mod upstreams;
 
@@ -21,4 +23,5 @@ pub use environment::{DotenvError, Environment, load_dotenv};
 pub use error::SetupError;
 pub use kept_secret::kept_secret;
 pub use logging::{LogFormat, start_logging};
+pub use refreshing::Schedule;
 pub use text::{decode_text, read_text};

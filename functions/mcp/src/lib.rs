@@ -17,6 +17,7 @@ use axum::{
 };
 use portico_access::{Doorman, OAuth};
 use portico_proxy::Proxy;
+use portico_setup::{App, SetupError};
 use url::Url;
 
 pub struct Endpoint {
@@ -33,6 +34,23 @@ pub struct Endpoint {
     pub refresh_every: Duration,
     /// Whether `GET /mcp` may hold a stream open. On Lambda it would run until the function times out.
     pub event_stream: bool,
+}
+
+impl Endpoint {
+    pub fn of(app: &App, proxy: Arc<Proxy>) -> Result<Self, SetupError> {
+        let toolchecker = app.toolchecker()?;
+        Ok(Self {
+            proxy,
+            doorman: app.doorman(),
+            oauth: app.oauth(),
+            public_url: app.config.public_url.as_ref().map(|url| url.route("")),
+            challenge_token: app.config.openai_apps_challenge.clone(),
+            mock_mode: toolchecker.mock_mode(),
+            core_api_url: toolchecker.core_api_url(),
+            refresh_every: app.config.refresh_every,
+            event_stream: !app.place.is_function(),
+        })
+    }
 }
 
 /// An [`Endpoint`] and what it keeps between requests.

@@ -19,13 +19,12 @@ pub use limits::{CircuitBreakerConfig, GuardConfig, LimitsConfig};
 pub(crate) use load::PUBLIC_URL;
 pub use load::{CONFIG_FILE, ConfigSource, DEMO_CONFIG};
 use portico_conformance::{Policy, RuleSet, Waiver};
+use portico_models::ModelSettings;
 use portico_protocol::VerticalId;
 use serde::Deserialize;
 pub use telemetry::{HealthConfig, OtlpConfig, TelemetryConfig};
 pub use values::{NotADuration, Secret, WebUrl, parse_duration};
-pub use vertical::{
-    AliasConfig, Publish, SampleConfig, SigV4Config, TlsConfig, ToolConfig, VerticalConfig,
-};
+pub use vertical::{AliasConfig, SampleConfig, SigV4Config, TlsConfig, ToolConfig, VerticalConfig};
 
 #[derive(Clone, Debug, Deserialize)]
 #[serde(default, deny_unknown_fields)]
@@ -48,7 +47,7 @@ pub struct Config {
     pub limits: LimitsConfig,
     pub guard: GuardConfig,
     pub circuit_breaker: CircuitBreakerConfig,
-    pub models: IndexMap<String, ModelConfig>,
+    pub models: IndexMap<String, ModelSettings>,
     pub verticals: IndexMap<VerticalId, VerticalConfig>,
     /// The file's folder, from which its relative paths start.
     #[serde(skip)]
@@ -104,14 +103,4 @@ impl Config {
             token_budget: self.limits.token_budget,
         }
     }
-}
-
-/// A model that the sandbox offers. Its key comes from the environment, never from this file.
-#[derive(Clone, Debug, Deserialize)]
-#[serde(deny_unknown_fields)]
-pub struct ModelConfig {
-    pub provider: String,
-    pub model: String,
-    pub url: Option<WebUrl>,
-    pub key_variable: Option<String>,
 }

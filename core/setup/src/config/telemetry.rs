@@ -1,7 +1,8 @@
-use std::{num::NonZeroU32, time::Duration};
+use std::{num::NonZeroU16, time::Duration};
 
 use indexmap::IndexMap;
 use portico_privacy::Mode;
+use portico_telemetry::Thresholds;
 use serde::Deserialize;
 
 use super::{Secret, WebUrl, values};
@@ -13,7 +14,7 @@ pub struct TelemetryConfig {
     #[serde(deserialize_with = "values::positive_duration")]
     pub retention: Duration,
     /// Partitions for each vertical's records; one takes about 500 calls a second.
-    pub shards: NonZeroU32,
+    pub shards: NonZeroU16,
     pub health: HealthConfig,
     pub otlp: Option<OtlpConfig>,
 }
@@ -23,7 +24,7 @@ impl Default for TelemetryConfig {
         Self {
             arguments: Mode::Shapes,
             retention: Duration::from_hours(30 * 24),
-            shards: NonZeroU32::MIN,
+            shards: NonZeroU16::MIN,
             health: HealthConfig::default(),
             otlp: None,
         }
@@ -44,11 +45,12 @@ pub struct HealthConfig {
 
 impl Default for HealthConfig {
     fn default() -> Self {
+        let defaults = Thresholds::default();
         Self {
-            yellow_error_rate: 0.01,
-            red_error_rate: 0.05,
-            yellow_p95: Duration::from_secs(2),
-            red_p95: Duration::from_secs(5),
+            yellow_error_rate: defaults.yellow_error_rate,
+            red_error_rate: defaults.red_error_rate,
+            yellow_p95: Duration::from_secs_f64(defaults.yellow_p95_ms / 1000.0),
+            red_p95: Duration::from_secs_f64(defaults.red_p95_ms / 1000.0),
         }
     }
 }

@@ -6,6 +6,7 @@ use axum::http::{HeaderName, HeaderValue};
 use indexmap::IndexMap;
 use portico_conformance::Waiver;
 use portico_protocol::{VerticalId, json::MAX_DEPTH};
+use portico_releases::Adapter;
 
 use super::{Config, Secret, VerticalConfig, WebUrl};
 
@@ -96,9 +97,15 @@ impl Config {
             for (rule, reason) in &tool.waive {
                 accept(Waiver::new(name, rule, reason), &["tools", name, "waive", rule])?;
             }
+            if let Some(adapter) = &tool.adapter {
+                under(&["tools", name], validate_adapter(adapter))?;
+            }
             let enforceable = tool.scopes.is_none() || self.access.oauth.is_some();
             let message = "scopes need an [access.oauth] table that names the issuer";
             require(enforceable, &["tools", name, "scopes"], message)?;
+        }
+        for (name, alias) in &vertical.aliases {
+            under(&["aliases", name], validate_adapter(&alias.adapter))?;
         }
         Ok(())
     }
@@ -144,6 +151,11 @@ fn validate_address(vertical: &VerticalConfig) -> Checked {
     }
     let paired = tls.as_ref().is_none_or(|tls| tls.certificate.is_some() == tls.key.is_some());
     require(paired, &["tls"], "a client certificate needs both `certificate` and `key`")
+}
+
+fn validate_adapter(adapter: &Adapter) -> Checked {
+    let flaws = adapter.flaws();
+    require(flaws.is_empty(), &["adapter"], flaws.join("; "))
 }
 
 fn validate_headers(headers: &IndexMap<String, Secret>) -> Checked {

@@ -3,6 +3,7 @@ use std::time::Duration;
 use indexmap::IndexMap;
 use portico_conformance::RuleSet;
 use portico_protocol::{Namespace, Object, PublicName, ToolName, VerticalId};
+use portico_refresh::Publish;
 use portico_releases::Adapter;
 use serde::Deserialize;
 
@@ -49,21 +50,13 @@ impl VerticalConfig {
     }
 }
 
-#[derive(Clone, Copy, Debug, Default, Deserialize, Eq, PartialEq)]
-#[serde(rename_all = "lowercase")]
-pub enum Publish {
-    #[default]
-    Auto,
-    Manual,
-}
-
 /// The operator's word on one of a team's tools.
 #[derive(Clone, Debug, Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct ToolConfig {
     pub title: Option<String>,
     pub description: Option<String>,
-    pub annotations: Option<Object>,
+    pub annotations: Object,
     pub adapter: Option<Adapter>,
     /// Rules that do not apply to this tool, each with the reason.
     pub waive: IndexMap<String, String>,

@@ -8,14 +8,23 @@
 //! | any emulator | none | each function, at start, in memory |
 
 mod deployment;
+mod gateway;
+mod runtime;
 
 use std::path::Path;
 
 pub use deployment::Deployment;
 use portico_store::Store;
+pub use runtime::{serve_endpoint, serve_pages};
 use tracing::Level;
 
 use crate::{App, ConfigError, Environment, LogFormat, Place, SetupError, aws::add_secret};
+
+const STORE: &str = "PORTICO_STORE";
+
+/// Empty where the repository has none.
+pub(crate) const MANIFEST: &[u8] =
+    include_bytes!(concat!(env!("OUT_DIR"), "/version-manifest.json"));
 
 /// Starts the function's log. Call it first, before any other thread starts.
 pub fn start_logging() {
@@ -46,8 +55,6 @@ pub fn describe() -> Result<Option<Deployment>, SetupError> {
     let is_deployed = place(&environment) == Place::Lambda && environment.get(STORE).is_none();
     if is_deployed { Deployment::of(&environment) } else { Ok(None) }
 }
-
-const STORE: &str = "PORTICO_STORE";
 
 fn place(environment: &Environment) -> Place {
     if environment.get("AWS_SAM_LOCAL").is_some_and(|value| value != "false") {

@@ -1,0 +1,59 @@
+//! The MCP endpoint that `list` and `call` talk to: one in this process, or a running one.
+
+use anyhow::{Context as _, bail};
+use portico_protocol::{RpcError, json};
+use portico_proxy::{Access, Context};
+use portico_setup::App;
+use serde_json::{Value, json};
+
+use crate::{
+    globals::{Globals, Target},
+    remote::Remote,
+    stack::Stack,
+};
+
+pub(crate) enum Session {
+    Local(Box<App>),
+    Remote(Remote),
+}
+
+impl Session {
+    pub(crate) async fn open(globals: &Globals) -> anyhow::Result<Self> {
+        Ok(match globals.named_target()? {
+            Some(Target::Remote(url)) => Self::Remote(globals.remote(url)),
+            // Its verticals may be reachable only from inside the stack.
+            Some(Target::Stack(name)) => {
+                Self::Remote(globals.remote(Stack::url(&Stack(&name).describe().await?)?))
+            }
+            _ => Self::Local(globals.app_with_catalog().await?.into()),
+        })
+    }
+
+    /// The inner error is the endpoint's answer; the outer one means that there was none.
+    pub(crate) async fn request(
+        &self,
+        scope: Option<&str>,
+        method: &str,
+        params: Value,
+    ) -> anyhow::Result<Result<Value, RpcError>> {
+        let message = json!({"jsonrpc": "2.0", "id": 1, "method": method, "params": params});
+        let mut reply = match self {
+            Self::Remote(remote) => {
+                let path = scope.map_or("/mcp".into(), |scope| format!("/mcp/scope/{scope}"));
+                remote.post(&path, &message).await?
+            }
+            Self::Local(app) => {
+                let scopes = scope.into_iter().map(String::from).collect();
+                let context = Context { scopes, access: Access::Reviewer, ..Context::default() };
+                let reply = app.proxy().await?.handle(&json::to_bytes(&message), &context).await;
+                app.flush().await;
+                json::parse(&reply.body.unwrap_or_default(), json::MAX_DEPTH)?
+            }
+        };
+        if let Some(result) = reply.get_mut("result") {
+            return Ok(Ok(result.take()));
+        }
+        let Some(error) = reply.get_mut("error") else { bail!("the reply is not JSON-RPC") };
+        Ok(Err(serde_json::from_value(error.take()).context("the reply is not JSON-RPC")?))
+    }
+}
