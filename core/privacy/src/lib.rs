@@ -14,3 +14,4 @@ pub use finder::{Finder, Found};
 pub use id_hash::IdHasher;
 pub use kinds::Kind;
 pub use masker::{Masker, Mode};
+pub use place::Place;

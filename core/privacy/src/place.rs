@@ -6,13 +6,13 @@ use serde_json::{Map, Value};
 const MOST_BRANCHES: usize = 64;
 
 /// Every subschema that may apply at one place.
-pub(crate) struct Place<'a> {
+pub struct Place<'a> {
     root: &'a Value,
     branches: Vec<&'a Map<String, Value>>,
 }
 
 impl<'a> Place<'a> {
-    pub(crate) fn root(schema: Option<&'a Value>) -> Self {
+    pub fn root(schema: Option<&'a Value>) -> Self {
         Self::of(schema.unwrap_or(&Value::Null), schema)
     }
 
@@ -42,8 +42,16 @@ impl<'a> Place<'a> {
         self.branches.iter().filter_map(move |branch| branch.get(name))
     }
 
+    /// Every keyword here with its value, through references and unions.
+    pub fn keywords(&self) -> impl Iterator<Item = (&'a str, &'a Value)> {
+        self.branches
+            .iter()
+            .flat_map(|branch| branch.iter())
+            .map(|(name, value)| (name.as_str(), value))
+    }
+
     /// `None` for a key that the schema does not name.
-    pub(crate) fn property(&self, name: &str) -> Option<Self> {
+    pub fn property(&self, name: &str) -> Option<Self> {
         let mut schemas = self.keyword("properties").filter_map(|all| all.get(name)).peekable();
         let is_declared = schemas.peek().is_some()
             || self
@@ -65,7 +73,7 @@ impl<'a> Place<'a> {
         declared.any(|key| name.len() <= 2 * key.len() && letters(key).eq(letters(name)))
     }
 
-    pub(crate) fn items(&self) -> Self {
+    pub fn items(&self) -> Self {
         let schemas = self.keyword("items").chain(self.keyword("prefixItems"));
         let each = |schema: &'a Value| {
             schema.as_array().map_or(std::slice::from_ref(schema), Vec::as_slice)
@@ -78,7 +86,7 @@ impl<'a> Place<'a> {
     }
 
     /// Below a key that is not declared.
-    pub(crate) fn unknown(&self) -> Self {
+    pub fn unknown(&self) -> Self {
         Self::of(self.root, self.keyword("additionalProperties"))
     }
 

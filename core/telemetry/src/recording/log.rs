@@ -69,10 +69,13 @@ impl Log {
     }
 }
 
-fn keep_writing(buffer: &Mutex<Buffer>, mut output: Box<dyn Write + Send>) {
-    let mut lines = Vec::new();
-    loop {
-        thread::park();
+fn keep_writing(buffer: &Arc<Mutex<Buffer>>, mut output: Box<dyn Write + Send>) {
+    let (mut lines, mut is_in_use) = (Vec::new(), true);
+    while is_in_use {
+        if lock(buffer).lines.is_empty() {
+            thread::park_timeout(Duration::from_secs(5));
+        }
+        is_in_use = Arc::strong_count(buffer) > 1;
         let dropped = {
             let mut buffer = lock(buffer);
             mem::swap(&mut buffer.lines, &mut lines);

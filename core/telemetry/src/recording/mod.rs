@@ -77,21 +77,15 @@ pub struct Telemetry {
 }
 
 impl Telemetry {
-    /// Writes in the background, for as long as the runtime runs. Call [`Self::prepare`] before
-    /// serving and [`Self::flush`] before exiting.
+    /// Writes in the background for as long as it is in use. Call [`Self::prepare`] before serving
+    /// and [`Self::flush`] before exiting.
     pub fn for_server(
         settings: Settings,
         store: Option<Store>,
         log: Option<Box<dyn Write + Send>>,
     ) -> Arc<Self> {
         let telemetry = Arc::new(Self::new(settings, store, log.map(Log::buffered), None));
-        if telemetry.outbox.is_some() {
-            tokio::spawn(telemetry.clone().keep_writing_calls());
-            tokio::spawn(telemetry.clone().keep_writing_counters());
-        }
-        if telemetry.exporter.is_some() {
-            tokio::spawn(telemetry.clone().keep_exporting());
-        }
+        tokio::spawn(telemetry.clone().keep_writing());
         telemetry
     }
 
@@ -180,27 +174,37 @@ impl Telemetry {
         }
     }
 
-    async fn keep_writing_calls(self: Arc<Self>) {
-        while let Some(outbox) = &self.outbox {
-            outbox.filled().await;
-            outbox.write_calls().await;
-            sleep(CALLS_EVERY).await;
-        }
-    }
-
-    async fn keep_writing_counters(self: Arc<Self>) {
-        while let Some(outbox) = &self.outbox {
-            sleep(COUNTERS_EVERY).await;
-            self.prepare().await;
-            self.share_rates().await;
-            let _ = timeout(SHUTDOWN_DEADLINE, outbox.write_rollups()).await;
-        }
-    }
-
-    async fn keep_exporting(self: Arc<Self>) {
-        loop {
-            sleep(SPANS_EVERY).await;
-            self.export_spans().await;
+    async fn keep_writing(self: Arc<Self>) {
+        let calls = async {
+            while let Some(outbox) = &self.outbox {
+                outbox.filled().await;
+                outbox.write_calls().await;
+                sleep(CALLS_EVERY).await;
+            }
+        };
+        let counters = async {
+            while let Some(outbox) = &self.outbox {
+                sleep(COUNTERS_EVERY).await;
+                self.prepare().await;
+                self.share_rates().await;
+                let _ = timeout(SHUTDOWN_DEADLINE, outbox.write_rollups()).await;
+            }
+        };
+        let spans = async {
+            while let Some(exporter) = &self.exporter {
+                sleep(SPANS_EVERY).await;
+                exporter.export().await;
+            }
+        };
+        // `dev` makes a new recorder for each edit of the config, and drops the old one.
+        let unused = async {
+            while Arc::strong_count(&self) > 1 {
+                sleep(Duration::from_secs(1)).await;
+            }
+        };
+        tokio::select! {
+            _ = async { tokio::join!(calls, counters, spans) } => {}
+            () = unused => self.flush().await,
         }
     }
 }

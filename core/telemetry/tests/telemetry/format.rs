@@ -1,0 +1,101 @@
+//! What version 0.1 logged and stored must stay readable. Never edit the `format-1` files.
+
+use std::time::Duration;
+
+use portico_store::{CallReader, CallWriter, Period};
+use portico_telemetry::{CallQuery, CallRecord, LineError, StoreError, parse_query, read_line};
+use serde_json::{Value, json};
+
+use crate::rig::{ALL, Rig};
+
+const LINE: &str = include_str!("format-1.log");
+const ITEMS: &str = include_str!("format-1.items.jsonl");
+
+fn record() -> CallRecord {
+    read_line(LINE).unwrap().unwrap()
+}
+
+fn items() -> Vec<Value> {
+    ITEMS.lines().map(|line| serde_json::from_str(line).unwrap()).collect()
+}
+
+/// A request as any other client of the store would send it.
+async fn send(rig: &Rig, operation: &str, table: &str, mut request: Value) -> Value {
+    request["TableName"] = table.into();
+    let scope = "Credential=local/20260601/eu-central-1/dynamodb/aws4_request";
+    let reply = portico_testkit::http()
+        .post(&rig.url)
+        .header(
+            "authorization",
+            format!("AWS4-HMAC-SHA256 {scope}, SignedHeaders=host, Signature=0"),
+        )
+        .header("x-amz-target", format!("DynamoDB_20120810.{operation}"))
+        .header("content-type", "application/x-amz-json-1.0")
+        .body(request.to_string());
+    reply.send().await.unwrap().error_for_status().unwrap().json().await.unwrap()
+}
+
+#[tokio::test]
+async fn format_1_items_are_read() {
+    let rig = Rig::new().await;
+    let tables = rig.store.table_names();
+    for item in items() {
+        send(&rig, "PutItem", &tables.telemetry, json!({"Item": item})).await;
+    }
+    let key =
+        json!({"pk": {"S": "KEY"}, "sk": {"S": "ids"}, "fmt": {"N": "1"}, "secret": {"S": "Jefe"}});
+    send(&rig, "PutItem", &tables.control, json!({"Item": key})).await;
+
+    let raw_id = "what do ya want for nothing?";
+    for filter in [("limit", "5"), ("id", "req-1"), ("status", "error"), ("conversation", raw_id)] {
+        assert_eq!(rig.calls(ALL, parse_query([filter]).unwrap()).await, [record()], "{filter:?}");
+    }
+    let tally =
+        CallReader::new(&rig.store).rollups(ALL, Period::Hour, 0).await.unwrap().remove(0).tally;
+    assert_eq!(
+        (tally.calls, tally.errors, tally.guarded, tally.previous["hotel_search"]),
+        (1, 1, 1, 1)
+    );
+    assert_eq!(tally.percentile_ms(0.5), Some(37.88));
+}
+
+#[tokio::test]
+async fn a_format_1_line_is_stored_as_format_1_items() {
+    let rig = Rig::new().await;
+    let writer = CallWriter::new(rig.store.clone(), 2, Duration::from_hours(36_500 * 24));
+    writer.put_missing(&[record().into()]).await.unwrap();
+    let mut stored = send(&rig, "Scan", &rig.store.table_names().telemetry, json!({})).await;
+    let stored = stored["Items"].as_array_mut().unwrap();
+    stored.sort_by_key(|item| item["pk"].to_string());
+    stored.iter_mut().for_each(|item| drop(item.as_object_mut().unwrap().shift_remove("tok")));
+    assert_eq!(*stored, items());
+}
+
+#[tokio::test]
+async fn a_newer_format_is_refused() {
+    let rig = Rig::new().await;
+    let mut items = items();
+    items[0]["fmt"]["N"] = "2".into();
+    for item in items {
+        send(&rig, "PutItem", &rig.store.table_names().telemetry, json!({"Item": item})).await;
+    }
+    let error = rig.reader.calls(ALL, &CallQuery::default()).await.unwrap_err();
+    assert!(matches!(error, StoreError::NewerFormat { found: 2, .. }), "{error}");
+    let line = LINE.replace(r#""format":1"#, r#""format":2"#);
+    assert!(matches!(read_line(&line), Err(LineError::NewerFormat(2))));
+}
+
+#[test]
+fn a_line_is_read_however_a_log_service_wrapped_it() {
+    for line in [
+        format!("2026-06-01T12:00:00.300000+00:00 2026/06/01/[$LATEST]0123 {LINE}"),
+        json!({"timestamp": 1, "message": LINE}).to_string(),
+        json!(record()).to_string(),
+    ] {
+        assert_eq!(read_line(&line).unwrap(), Some(record()), "{line}");
+    }
+    for other in ["", "START RequestId: 1", r#"{"level":"WARN","message":"a {brace"}"#] {
+        assert_eq!(read_line(other).unwrap(), None);
+    }
+    assert!(matches!(read_line(&LINE[..200]), Err(LineError::Damaged(_))));
+}

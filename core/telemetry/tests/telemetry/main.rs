@@ -1,0 +1,14 @@
+//! Recording and reading against a real DynamoDB: the embedded one or, for a second opinion, the
+//! one at `PORTICO_TEST_DYNAMODB`.
+
+#![allow(clippy::unwrap_used, unreachable_pub)]
+
+mod exporting;
+mod faults;
+mod format;
+mod insights;
+mod reading;
+mod recording;
+mod relay;
+mod rig;
+mod scale;
