@@ -1,21 +1,39 @@
 //! Numbers, times and links, written the same way on every page. All times are UTC.
 
+use std::fmt::Display;
+
 use jiff::Timestamp;
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
+use serde_json::Value;
 
 const RESERVED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'_').remove(b'.');
 
-/// `12,345`
-pub fn count(number: u64) -> String {
-    match number / 1000 {
-        0 => number.to_string(),
-        thousands => format!("{},{:03}", count(thousands), number % 1000),
+/// Stands where nothing was measured.
+const NOTHING: &str = "–";
+
+/// A whole number as `12,345`.
+pub fn count(number: impl Display) -> String {
+    let mut digits = number.to_string();
+    for place in (1..digits.len()).rev().skip(2).step_by(3) {
+        digits.insert(place, ',');
     }
+    digits
 }
 
 /// `1 call`, `2 calls`
-pub fn counted(number: u64, noun: &str) -> String {
-    format!("{} {noun}{}", count(number), if number == 1 { "" } else { "s" })
+pub fn counted(number: impl Display, noun: &str) -> String {
+    let number = count(number);
+    format!("{number} {noun}{}", if number == "1" { "" } else { "s" })
+}
+
+/// `format` of a figure that may be missing.
+pub fn or_dash(figure: &Option<f64>, format: fn(f64) -> String) -> String {
+    figure.map_or_else(|| NOTHING.into(), format)
+}
+
+/// `part` of `whole` as a percentage.
+pub fn share(part: &usize, whole: &usize) -> String {
+    or_dash(&(*whole > 0).then(|| *part as f64 / *whole as f64), percent)
 }
 
 /// A share from 0 to 1. One that is not zero never reads as zero.
@@ -58,6 +76,21 @@ pub fn ago(time: Timestamp) -> String {
         seconds @ ..172_800 => format!("{} h ago", seconds / 3600),
         seconds => format!("{} days ago", seconds / 86_400),
     }
+}
+
+/// An object on one line, without the braces and quotes: `city: Berlin, adults: 2`.
+pub fn json_gist(value: &Value) -> String {
+    let Some(object) = value.as_object() else { return value.to_string() };
+    let entries = object.iter().map(|(key, value)| match value {
+        Value::String(text) => format!("{key}: {text}"),
+        other => format!("{key}: {other}"),
+    });
+    entries.collect::<Vec<_>>().join(", ")
+}
+
+/// Enough of a hash to tell it from its neighbours.
+pub fn short(hash: &str) -> &str {
+    &hash[..hash.floor_char_boundary(10)]
 }
 
 /// Text as one path segment or query value.

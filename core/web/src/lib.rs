@@ -10,6 +10,7 @@ mod layout;
 mod sign_in;
 mod site;
 mod tab;
+pub mod traffic;
 mod visit;
 mod widget;
 
