@@ -1,1 +1,58 @@
 //! Read-only pages: calls, conversations, health, insights.
+
+mod calls;
+mod chart;
+mod conversations;
+mod filter;
+mod health;
+mod insights;
+
+use std::sync::Arc;
+
+use axum::{Router, extract::State, routing::get};
+use portico_access::Door;
+use portico_protocol::VerticalId;
+use portico_setup::App;
+use portico_web::{Asset, Section, Site, Visit, pages};
+
+const SECTION: Section = Section {
+    base: "/logs",
+    door: Door::Page,
+    assets: &[
+        Asset { name: "logs.css", text: include_str!("../assets/logs.css") },
+        Asset { name: "feed.js", text: include_str!("../assets/feed.js") },
+    ],
+};
+
+/// What the pages read from. None of it can write.
+struct Logs {
+    calls: portico_telemetry::Reader,
+    ledger: portico_refresh::Reader,
+    /// Listed even before their first call.
+    verticals: Vec<VerticalId>,
+}
+
+type Shared = State<Arc<Logs>>;
+
+impl Logs {
+    fn verticals_of(&self, visit: &Visit) -> Vec<&str> {
+        let names = self.verticals.iter().map(VerticalId::as_str);
+        names.filter(|name| visit.access().covers(name)).collect()
+    }
+}
+
+pub fn router(app: &App) -> Router {
+    let site = Site { doorman: app.doorman(), brand: app.config.brand.clone() };
+    let verticals = app.config.verticals.keys().cloned().collect();
+    let logs = Logs { calls: app.calls(), ledger: app.ledger.reader(), verticals };
+    let routes = pages([
+        ("/logs", get(calls::list)),
+        ("/logs/feed", get(calls::feed)),
+        ("/logs/calls/{key}", get(calls::detail)),
+        ("/logs/conversations", get(conversations::list)),
+        ("/logs/conversations/{id}", get(conversations::detail)),
+        ("/logs/health", get(health::page)),
+        ("/logs/insights", get(insights::page)),
+    ]);
+    site.serve(SECTION, routes.with_state(Arc::new(logs)))
+}
