@@ -6,5 +6,8 @@ use portico_setup::App;
 
 pub(super) async fn all(app: &App, _origin: &str) -> anyhow::Result<Router> {
     let endpoint = Endpoint::of(app, app.proxy().await?.clone())?;
-    Ok(app.perimeter().protect(portico_fn_mcp::router(endpoint)))
+    let routes = portico_fn_mcp::router(endpoint)
+        .merge(portico_fn_dashboard::router(app))
+        .merge(portico_fn_logs::router(app));
+    Ok(app.perimeter().protect(routes))
 }
