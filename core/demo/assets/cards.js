@@ -1,7 +1,8 @@
 // A search result as a list of cards, each of which can fetch and show its details.
-/* global connectHost */
-/* exported el, showCards */
 
+import { connectHost } from "./host.js";
+
+/** @typedef {import("./host.js").ToolResult} ToolResult */
 /** @typedef {Node | string | false | undefined} Child */
 
 /**
@@ -9,7 +10,7 @@
  * @param {string} selector A tag with classes, such as `p.muted`.
  * @param {...Child} children
  */
-function el(selector, ...children) {
+export function el(selector, ...children) {
   const [tag = "div", ...classes] = selector.split(".");
   const element = document.createElement(tag);
   element.classList.add(...classes);
@@ -34,7 +35,7 @@ function el(selector, ...children) {
  * @param {(item: any) => [tool: string, args: object]} view.detailsCall By the server's own name for the tool.
  * @param {(data: any) => Child[]} view.details
  */
-function showCards(view) {
+export function showCards(view) {
   const find = (/** @type {string} */ selector) => /** @type {HTMLElement} */ (document.querySelector(selector));
   const textOf = (/** @type {ToolResult} */ result) => result.content?.[0]?.text ?? "Something went wrong.";
   let shown = "";

@@ -1,4 +1,5 @@
-/* global showCards, el, euros, plural, days, tags, facts, flightLeg */
+import { el, showCards } from "./cards.js";
+import { days, euros, facts, flightLeg, plural, tags } from "./parts.js";
 
 showCards({
   header: (search) => [

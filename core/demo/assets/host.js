@@ -1,5 +1,4 @@
 // The widget's side of the host protocol: MCP Apps, and ChatGPT's `window.openai` where that is all there is.
-/* exported connectHost */
 
 /** @typedef {{content?: {text?: string}[], structuredContent?: any, isError?: boolean}} ToolResult */
 
@@ -7,7 +6,7 @@
  * @param {(result: ToolResult) => void} onResult
  * @returns {(name: string, args: object) => Promise<ToolResult>} Calls one of the server's tools.
  */
-function connectHost(onResult) {
+export function connectHost(onResult) {
   const page = document.documentElement;
   /** @type {Map<unknown, {resolve: (result: any) => void, reject: (error: Error) => void}>} */
   const pending = new Map();

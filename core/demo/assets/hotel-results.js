@@ -1,4 +1,5 @@
-/* global showCards, el, euros, plural, days, stars, rating, tags, facts, picture */
+import { el, showCards } from "./cards.js";
+import { days, euros, facts, picture, plural, rating, stars, tags } from "./parts.js";
 
 showCards({
   header: (search) => [

@@ -1,4 +1,5 @@
-/* global showCards, el, euros, plural, days, stars, rating, tags, flightLeg, picture */
+import { el, showCards } from "./cards.js";
+import { days, euros, flightLeg, picture, plural, rating, stars, tags } from "./parts.js";
 
 /** @type {Record<string, string>} */
 const BOARDS = { breakfast: "Breakfast", half_board: "Half board", all_inclusive: "All inclusive" };

@@ -1,47 +1,47 @@
 // Pieces that several widgets put on their cards.
-/* global el */
-/* exported euros, plural, days, stars, rating, tags, facts, flightLeg, picture */
+
+import { el } from "./cards.js";
 
 /** @param {number} amount */
-function euros(amount) {
+export function euros(amount) {
   return amount.toLocaleString("en-IE", { style: "currency", currency: "EUR", maximumFractionDigits: 0 });
 }
 
 /** @type {(count: number, noun: string) => string} */
-function plural(count, noun) {
+export function plural(count, noun) {
   return `${count} ${noun}${count === 1 ? "" : "s"}`;
 }
 
 /** @type {(first: string, last?: string) => string} */
-function days(first, last = first) {
+export function days(first, last = first) {
   const format = new Intl.DateTimeFormat("en-GB", { day: "numeric", month: "short", year: "numeric", timeZone: "UTC" });
   return format.formatRange(new Date(first), new Date(last));
 }
 
 /** @param {number} count */
-function stars(count) {
+export function stars(count) {
   return Object.assign(el("span.stars", "★".repeat(count)), { role: "img", ariaLabel: plural(count, "star") });
 }
 
 /** @type {(score: number, note?: string) => HTMLElement} */
-function rating(score, note) {
+export function rating(score, note) {
   const word = score >= 9 ? "Excellent" : score >= 8 ? "Very good" : "Good";
   return el("p.rating", el("b", score.toFixed(1)), word, note && el("span.muted", note));
 }
 
 /** @type {(benefits: (string | false)[], others?: string[]) => HTMLElement} */
-function tags(benefits, others = []) {
+export function tags(benefits, others = []) {
   const good = benefits.map((benefit) => benefit && el("li.good", benefit));
   return el("ul.tags", ...good, ...others.map((other) => el("li", other)));
 }
 
 /** @param {[label: string, value: string][]} rows */
-function facts(rows) {
+export function facts(rows) {
   return el("dl", ...rows.map(([label, value]) => el("div", el("dt", label), el("dd", value))));
 }
 
 /** @param {any} leg */
-function flightLeg(leg) {
+export function flightLeg(leg) {
   /** @type {(time: string, airport: string) => HTMLElement} */
   const end = (time, airport) => el("p", el("strong", time.slice(11)), el("span.muted", airport));
   const isNextDay = leg.arrival.slice(0, 10) > leg.departure.slice(0, 10);
@@ -55,7 +55,7 @@ function flightLeg(leg) {
  * @param {"city" | "beach" | "house"} scene
  * @param {string} name
  */
-function picture(scene, name) {
+export function picture(scene, name) {
   const layers = {
     city: [
       "M0 120V70h18V56h20v22h14V48h22v30h40V60h18v14h12V52h16v68z",

@@ -1,4 +1,4 @@
-//! The demo's widgets: one page, one style sheet, two shared scripts and a script of their own.
+//! The demo's widgets: one page, one style sheet, shared scripts, and a script of their own.
 
 use portico_protocol::widget::{MIME_TYPE, SCHEME};
 use serde_json::{Value, json};
@@ -35,13 +35,14 @@ impl Widget {
     }
 
     pub(crate) fn contents(&self) -> Value {
-        let Self { title, script, .. } = self;
+        // The modules become one, so each finds what it imports in its own scope.
+        let lines = SHARED_SCRIPTS.lines().chain(self.script.lines());
+        let script = Vec::from_iter(lines.filter(|line| !line.starts_with("import "))).join("\n");
         let html = format!(
             include_str!("../assets/page.html"),
-            title = title,
+            title = self.title,
             style = STYLE,
-            shared_scripts = SHARED_SCRIPTS,
-            script = script,
+            script = script
         );
         json!([{"uri": self.uri(), "mimeType": MIME_TYPE, "text": html, "_meta": self.meta()}])
     }
