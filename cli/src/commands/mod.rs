@@ -5,6 +5,8 @@ mod dev;
 mod doctor;
 mod init;
 mod list;
+mod manifest;
+mod mock;
 mod preview;
 mod serve;
 mod token;
@@ -53,10 +55,12 @@ commands! {
     // Checking
 
     // Releasing
+    Manifest => manifest,
 
     // Watching
 
     // Standing in for other servers
+    Mock => mock,
 }
 
 impl Command {

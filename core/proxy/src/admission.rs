@@ -11,7 +11,8 @@ use crate::{Context, Transport};
 const LAST_VERSION_WITH_BATCHES: &str = "2025-03-26";
 const MAX_BATCH: usize = 32;
 
-pub(crate) fn era_of(request: &Request, context: &Context) -> Era {
+/// The era in which a request must be answered.
+pub fn era_of(request: &Request, context: &Context) -> Era {
     let header_is_modern =
         version_header(context).is_some_and(|version| !LEGACY_VERSIONS.contains(&version));
     // `initialize` negotiates in its body, whichever version a newer client puts in the header.
@@ -21,7 +22,8 @@ pub(crate) fn era_of(request: &Request, context: &Context) -> Era {
     if is_modern { Era::Modern } else { Era::Legacy }
 }
 
-pub(crate) fn admit(request: &Request, era: Era, context: &Context) -> Result<Method, Fault> {
+/// The request's method, if the request meets the demands of its era.
+pub fn admit(request: &Request, era: Era, context: &Context) -> Result<Method, Fault> {
     let method = Method::from_name(&request.method);
     if era == Era::Modern {
         check_modern(request, method, context)?;

@@ -27,6 +27,7 @@ mod trace;
 mod vertical;
 
 pub use access::{Access, User, challenge};
+pub use admission::{admit, era_of};
 pub use catalog::Watch;
 pub use catalog_source::{CatalogError, CatalogSource, View};
 pub use context::{Context, Transport};
