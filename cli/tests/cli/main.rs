@@ -2,5 +2,8 @@
 
 #![allow(clippy::unwrap_used, unreachable_pub)]
 
+mod guards;
 mod init;
 mod manifest;
+mod oauth;
+mod protocol;
