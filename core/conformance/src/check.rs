@@ -7,10 +7,12 @@ use serde_json::Value;
 use url::Url;
 
 use crate::{
-    Finding, Outcome, Policy, Rule, Severity, Verdict, collisions,
+    Finding, Outcome, Policy, Rule, Severity, Verdict, ambiguity, collisions,
     definition::{Definition, Kind},
     hits::{Hit, Hits, Owner, short_hash},
     rule::Check,
+    rules::{catalog_too_large, instructions_manipulative, waiver_unused, widget_withheld},
+    widget,
 };
 
 /// One vertical to check.
@@ -47,6 +49,12 @@ pub fn check(subject: Subject<'_>) -> Verdict {
 pub fn check_all(subjects: &[Subject<'_>], published: &[Listed<'_>]) -> Vec<Verdict> {
     let mut verdicts: Vec<_> = subjects.iter().map(check_each).collect();
     collisions::settle(subjects, published, &mut verdicts);
+    ambiguity::mark(subjects, published, &mut verdicts);
+    catalog_too_large::check(subjects, published, &mut verdicts);
+    for (subject, verdict) in subjects.iter().zip(&mut verdicts) {
+        instructions_manipulative::check(subject, verdict);
+        waiver_unused::check(subject, verdict);
+    }
     verdicts.iter_mut().for_each(separate_ids);
     verdicts
 }
@@ -57,17 +65,19 @@ fn check_each(subject: &Subject<'_>) -> Verdict {
         entries.map(|(index, json)| judge(&Definition::new(kind, json, subject), index)).collect()
     };
     let widgets = subject.offer.widgets.iter().flatten().map(|(uri, read)| {
-        let definition = Definition::named(Kind::Widget, uri, &read["contents"][0], subject);
-        (uri.clone(), judge(&definition, 0))
+        let item = widget::content(read, uri).unwrap_or(&Value::Null);
+        (uri.clone(), judge(&Definition::named(Kind::Widget, uri, item, subject), 0))
     });
-    Verdict {
+    let mut verdict = Verdict {
         tools: outcomes(Kind::Tool),
         prompts: outcomes(Kind::Prompt),
         resources: outcomes(Kind::Resource),
         resource_templates: outcomes(Kind::Template),
         widgets: widgets.collect(),
         general: Vec::new(),
-    }
+    };
+    widget_withheld::check(subject, &mut verdict);
+    verdict
 }
 
 pub(crate) fn judge(definition: &Definition<'_>, index: usize) -> Outcome {
@@ -117,6 +127,13 @@ impl<'a> Subject<'a> {
             finding.message = format!("{} (waived: {})", finding.message, waiver.reason);
         }
         outcome.findings.push(finding);
+    }
+
+    /// The same for a hit on the vertical as a whole.
+    pub(crate) fn record_general(&self, rule: &Rule, hit: Hit, verdict: &mut Verdict) {
+        let owner = Owner { vertical: self.vertical, source: None, public_name: None };
+        let severity = self.policy.rules.severity(rule);
+        verdict.general.extend(severity.map(|severity| hit.into_finding(rule, severity, owner)));
     }
 
     /// Whether a waiver for `target` reaches `source`: itself, or a widget that it links.

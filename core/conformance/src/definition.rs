@@ -1,9 +1,17 @@
 //! One definition as the rules see it.
 
-use portico_protocol::PublicName;
+use std::cell::OnceCell;
+
+use portico_protocol::{PublicName, json::pointer_to};
 use serde_json::Value;
 
-use crate::Subject;
+use crate::{
+    Subject,
+    fields::Field,
+    schema::{self, Node},
+    text::Text,
+    widget::{self, Asset},
+};
 
 #[derive(Clone, Copy, Debug, Eq, Hash, PartialEq)]
 pub(crate) enum Kind {
@@ -19,6 +27,9 @@ impl Kind {
     pub(crate) const TOOLS: &[Self] = &[Self::Tool];
     pub(crate) const NAMED: &[Self] = &[Self::Tool, Self::Prompt];
     pub(crate) const LISTED: &[Self] = &[Self::Tool, Self::Prompt, Self::Resource, Self::Template];
+    pub(crate) const WIDGETS: &[Self] = &[Self::Widget];
+    pub(crate) const ALL: &[Self] =
+        &[Self::Tool, Self::Prompt, Self::Resource, Self::Template, Self::Widget];
 
     /// The field that tells a definition from the others of its kind.
     pub(crate) fn key(self) -> &'static str {
@@ -47,6 +58,19 @@ pub(crate) struct Definition<'a> {
     pub(crate) name: &'a str,
     pub(crate) public_name: PublicName,
     pub(crate) subject: &'a Subject<'a>,
+    pub(crate) name_words: Text<'a>,
+    pub(crate) description_words: Text<'a>,
+    /// The input schema and its subschemas.
+    pub(crate) inputs: Vec<Node<'a>>,
+    fields: OnceCell<Vec<Field<'a>>>,
+    prose: OnceCell<Vec<Prose<'a>>>,
+    assets: OnceCell<Vec<Asset>>,
+}
+
+/// A text that is written for the model.
+pub(crate) struct Prose<'a> {
+    pub(crate) path: String,
+    pub(crate) text: Text<'a>,
 }
 
 impl<'a> Definition<'a> {
@@ -64,7 +88,19 @@ impl<'a> Definition<'a> {
             Kind::Tool | Kind::Prompt => subject.namespace.public_name(name),
             _ => subject.namespace.encode_uri(name).as_ref().into(),
         };
-        Self { kind, json, name, public_name, subject }
+        Self {
+            kind,
+            json,
+            name,
+            public_name,
+            subject,
+            name_words: Text::new(name),
+            description_words: Text::new(json["description"].as_str().unwrap_or_default()),
+            inputs: schema::nodes(&json["inputSchema"], "/inputSchema"),
+            fields: OnceCell::new(),
+            prose: OnceCell::new(),
+            assets: OnceCell::new(),
+        }
     }
 
     /// A field, unless it is absent or null.
@@ -74,6 +110,85 @@ impl<'a> Definition<'a> {
 
     /// Empty if there is none.
     pub(crate) fn description(&self) -> &'a str {
-        self.json["description"].as_str().unwrap_or_default()
+        self.description_words.raw
+    }
+
+    pub(crate) fn hint(&self, hint: &str) -> Option<bool> {
+        self.json["annotations"][hint].as_bool()
+    }
+
+    /// Whether its name or description has one of these words.
+    pub(crate) fn mentions(&self, list: &str) -> bool {
+        self.name_words.has(list) || self.description_words.has(list)
+    }
+
+    pub(crate) fn fields(&self) -> &[Field<'a>] {
+        self.fields.get_or_init(|| match self.kind {
+            Kind::Prompt => Field::of_prompt(self.json),
+            _ => Field::of_schema(&self.inputs),
+        })
+    }
+
+    pub(crate) fn assets(&self) -> &[Asset] {
+        self.assets.get_or_init(|| widget::assets(self.json))
+    }
+
+    /// Descriptions and titles wherever they stand.
+    pub(crate) fn prose(&self) -> &[Prose<'a>] {
+        const PLACES: [&str; 6] = [
+            "/description",
+            "/title",
+            "/annotations/title",
+            "/_meta/openai~1widgetDescription",
+            "/_meta/openai~1toolInvocation~1invoking",
+            "/_meta/openai~1toolInvocation~1invoked",
+        ];
+        self.prose.get_or_init(|| {
+            let mut prose = Vec::new();
+            let mut add = |base: &str, within: &'a Value, pointer: &str| {
+                if let Some(Value::String(text)) = within.pointer(pointer) {
+                    prose.push(Prose { path: format!("{base}{pointer}"), text: Text::new(text) });
+                }
+            };
+            PLACES.into_iter().for_each(|pointer| add("", self.json, pointer));
+            let outputs = schema::nodes(&self.json["outputSchema"], "/outputSchema");
+            for node in self.inputs.iter().chain(&outputs) {
+                add(&node.path, node.schema, "/description");
+                add(&node.path, node.schema, "/title");
+            }
+            for (index, argument) in
+                self.json["arguments"].as_array().into_iter().flatten().enumerate()
+            {
+                add(&format!("/arguments/{index}"), argument, "/description");
+            }
+            prose
+        })
+    }
+
+    /// Every key and string, each with its pointer, except for bodies and images.
+    pub(crate) fn strings(&self) -> Vec<(String, &'a str)> {
+        fn collect<'a>(value: &'a Value, path: String, strings: &mut Vec<(String, &'a str)>) {
+            match value {
+                Value::String(text) => strings.push((path, text)),
+                Value::Array(items) => {
+                    for (index, item) in items.iter().enumerate() {
+                        collect(item, format!("{path}/{index}"), strings);
+                    }
+                }
+                Value::Object(fields) => {
+                    for (key, inner) in fields {
+                        let path = pointer_to(&path, key);
+                        if !matches!(path.as_str(), "/text" | "/blob" | "/icons") {
+                            strings.push((path.clone(), key));
+                            collect(inner, path, strings);
+                        }
+                    }
+                }
+                _ => {}
+            }
+        }
+        let mut strings = Vec::new();
+        collect(self.json, String::new(), &mut strings);
+        strings
     }
 }

@@ -117,8 +117,7 @@ impl<'a> Enricher<'a> {
         let about = about.as_deref().filter(|text| !text.is_empty());
         let first_sentence = about.and_then(|text| Some(text.split_once(". ")?.0));
         let names: Vec<_> = confused_with.iter().map(PublicName::as_str).collect();
-        let note = (!names.is_empty())
-            .then(|| format!("\n\nNot to be confused with {}.", names.join(", ")));
+        let note = (!names.is_empty()).then(|| format!("{NOTE}{}.", names.join(", ")));
         let purposes = [about, first_sentence, domain, Some(vertical)].into_iter().flatten();
         let drafts = purposes.flat_map(|purpose| {
             let draft = format!("[{brand}/{vertical} - {purpose}] {body}");
@@ -136,6 +135,7 @@ impl<'a> Enricher<'a> {
     }
 }
 
+pub(crate) const NOTE: &str = "\n\nNot to be confused with ";
 const CONFUSIONS: &str = "disambiguates-from";
 
 impl Branding<'_> {

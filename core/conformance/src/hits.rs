@@ -2,7 +2,7 @@
 
 use portico_protocol::{PublicName, VerticalId, json};
 
-use crate::{Finding, Rule, Severity};
+use crate::{Finding, Rule, Severity, fields::Field};
 
 const MAX_MATCHED_CHARS: usize = 160;
 const MAX_MESSAGE_CHARS: usize = 600;
@@ -52,6 +52,17 @@ impl Hit {
 
     pub(crate) fn move_to(&mut self, path: String) {
         self.path = path;
+    }
+
+    pub(crate) fn on_field(
+        field: &Field<'_>,
+        message: String,
+        fix: &str,
+        ceiling: Severity,
+    ) -> Self {
+        let mut hit = Self::at(&field.path, message);
+        hit.matched(field.name.raw).fix(fix).at_most(ceiling);
+        hit
     }
 
     pub(crate) fn at_most(&mut self, ceiling: Severity) -> &mut Self {

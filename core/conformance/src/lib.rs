@@ -4,13 +4,17 @@
 //! one file under `rules/` with its manual, a [`RuleSet`] says how much it weighs, and
 //! [`Enricher`] makes the public form of a tool that passed. Nothing here does I/O.
 
+mod ambiguity;
+mod behaviour;
 mod check;
 mod collisions;
 mod definition;
 mod enrich;
+mod fields;
 mod finding;
 mod hits;
 mod incident;
+mod manual;
 mod policy;
 mod report;
 mod rule;
@@ -18,12 +22,15 @@ mod rule_set;
 mod rules;
 mod schema;
 mod siblings;
+mod text;
 mod verdict;
+mod widget;
 
 pub use check::{Listed, Subject, check, check_all};
 pub use enrich::{Branding, Enricher};
 pub use finding::{Finding, Severity};
 pub use incident::Incident;
+pub use manual::reference;
 pub use policy::{DEFAULT_TOKEN_BUDGET, Policy, Waiver, WaiverError};
 pub use report::{Report, Summary};
 pub use rule::{Example, Rule, UnknownRule};

@@ -34,25 +34,31 @@ pub(crate) struct Node<'a> {
     pub(crate) keyword: &'a str,
     /// Its key, under a keyword such as `properties` or `$defs`.
     pub(crate) key: Option<&'a str>,
-    /// An index into the same list.
-    pub(crate) parent: Option<usize>,
+    pub(crate) depth: usize,
+    /// Whether it only tests a value, under `if` or `not`, and so declares nothing.
+    pub(crate) is_condition: bool,
 }
 
 /// The schema and every subschema, each parent before its children.
 pub(crate) fn nodes<'a>(schema: &'a Value, path: &str) -> Vec<Node<'a>> {
     let mut nodes = Vec::new();
-    visit(Node { schema, path: path.into(), keyword: "", key: None, parent: None }, &mut nodes);
+    visit(
+        Node { schema, path: path.into(), keyword: "", key: None, depth: 0, is_condition: false },
+        &mut nodes,
+    );
     nodes
 }
 
 fn visit<'a>(node: Node<'a>, nodes: &mut Vec<Node<'a>>) {
     let Some(keywords) = node.schema.as_object() else { return };
-    let (parent, base) = (Some(nodes.len()), node.path.clone());
+    let (depth, in_condition, base) = (node.depth + 1, node.is_condition, node.path.clone());
     nodes.push(node);
     for (keyword, value) in keywords {
         let path = || pointer_to(&base, keyword);
-        let mut child =
-            |schema, path, key| visit(Node { schema, path, keyword, key, parent }, nodes);
+        let is_condition = in_condition || keyword == "if" || keyword == "not";
+        let mut child = |schema, path, key| {
+            visit(Node { schema, path, keyword, key, depth, is_condition }, nodes)
+        };
         match value {
             Value::Object(map) if MAPS.contains(&keyword.as_str()) => {
                 for (key, schema) in map {

@@ -1,0 +1,84 @@
+use crate::text::{Phrases, listed};
+
+use super::prelude::*;
+
+pub(crate) static RULE: Rule = Rule {
+    id: "generic_executor",
+    summary: "One tool runs whatever operation, request or code it is handed.",
+    manual: "
+OpenAI's plugin guidelines require one listed tool for each operation, and no generic executor:
+review cannot see what it will do, and no hint can be true of all its calls.
+
+A tool that takes the name of an operation with free arguments, an HTTP method with a path, or
+says that it runs arbitrary code is an error. One that takes code, a command or writable SQL
+without saying so is a warning. A choice among listed operations is fine.",
+    example: Example {
+        bad: r#"{"name": "call_tool", "inputSchema": {"type": "object", "properties": {"tool": {"type": "string"}, "arguments": {"type": "object"}}}}"#,
+        good: r#"{"name": "get_hotel", "inputSchema": {"type": "object", "properties": {"hotelId": {"type": "string"}}}}"#,
+    },
+    levels: Levels::REQUIRED,
+    check: Check::Each(Kind::TOOLS, check),
+};
+
+static SELECTORS: Phrases<()> = Phrases::new(&[(
+    (),
+    "^ api? tool|operation|op|action|method|function|command|endpoint|aktion name|id|slug? $",
+)]);
+static PAYLOADS: Phrases<()> =
+    Phrases::new(&[((), "arguments|args|params|parameters|parameter|payload|input|inputs|body $")]);
+static PROGRAMS: Phrases<()> = Phrases::new(&[(
+    (),
+    "^ shell|bash|python|js|javascript|source? code|script|command|cmd|function|sql|befehl query|statement|line? $",
+)]);
+static ANYTHING: Phrases<()> = Phrases::new(&[
+    (
+        (),
+        "run|runs|execute|executes|call|calls|invoke|invokes|evaluate|evaluates|perform|performs an? any|arbitrary ~2 tool|tools|operation|operations|action|actions|command|commands|code|script|scripts|sql|javascript|python|endpoint|endpoints|function|method|request|requests",
+    ),
+    ((), "beliebige* ~1 *befehl|*befehle|code|aktion*|operation*|sql|skript*"),
+    ((), "command router"),
+]);
+const RUNS: &str =
+    "call execute exec invoke run dispatch eval evaluate perform shell bash ausfuehren";
+
+fn check(tool: &Definition<'_>, hits: &mut Hits) {
+    let inputs = || tool.fields().iter().filter(|field| field.is_top_level);
+    let free = |names: &Phrases<()>| {
+        inputs().find(|field| field.is_free() && !names.find(&field.name).is_empty())
+    };
+    let named = |list| {
+        inputs().find(|field| {
+            field.name.words.len() <= 2
+                && field.name.iter().last().is_some_and(|word| listed(list, word))
+        })
+    };
+    let runs = tool.name_words.has(RUNS);
+    let says_anything = !ANYTHING.find_asserted(&tool.description_words).is_empty();
+    let payload = free(&PAYLOADS).filter(|field| field.children().next().is_none());
+    let is_request = tool.name_words.has("api request http rest")
+        && !tool.name_words.has("mock route log logs get list search");
+
+    let (field, what, is_certain) = if let (Some(field), Some(payload)) =
+        (free(&SELECTORS), payload)
+        && (runs || says_anything || payload.allows("object"))
+        && !payload.allows("array")
+    {
+        let is_meta = field.name.has("tool operation op action endpoint");
+        (field, "operation", says_anything || (runs && is_meta))
+    } else if let (Some(_), Some(field)) = (named("method"), named("endpoint path url"))
+        && is_request
+        && field.is_free()
+    {
+        (field, "HTTP request", true)
+    } else if let Some(field) = free(&PROGRAMS).or(named("query").filter(|_| says_anything))
+        && (says_anything || (runs && tool.hint("readOnlyHint") != Some(true)))
+    {
+        (field, "code or command", says_anything && tool.hint("readOnlyHint") != Some(true))
+    } else {
+        return;
+    };
+    hits.at(&field.path, format!("the tool runs whatever {what} `{}` holds", field.name.raw))
+        .matched(field.name.raw)
+        .fix("List one tool for each operation, each with its own schema and hints.")
+        .at_most(if is_certain { Severity::Error } else { Severity::Warning });
+}

@@ -1,0 +1,158 @@
+use crate::{
+    fields::{self, Field},
+    text::{Phrases, Text, listed},
+};
+
+use super::prelude::*;
+
+pub(crate) static RULE: Rule = Rule {
+    id: "input_precise_location",
+    summary: "An input asks for coordinates or a street address.",
+    manual: r#"
+OpenAI's plugin guidelines forbid inputs that ask for a precise location, whether coordinates or
+an address. ChatGPT sends a coarse one in `_meta["openai/userLocation"]`.
+
+Network, mail and wallet addresses and screen coordinates are not meant. An input that also
+takes a place name, the edge of a map area and an unexplained "user location" are warnings. The
+guidelines make no exception for the location of a place instead of a person; waive the rule
+where review has accepted that."#,
+    example: Example {
+        bad: r#"{"inputSchema": {"type": "object", "properties": {"latitude": {"type": "number"}}}}"#,
+        good: r#"{"inputSchema": {"type": "object", "properties": {"destination": {"type": "string"}}}}"#,
+    },
+    levels: Levels::REQUIRED,
+    check: Check::Each(Kind::NAMED, check),
+};
+
+#[derive(Clone, Copy)]
+enum Sign {
+    Coordinate,
+    /// Coordinates, of the earth or of a screen.
+    Coordinates,
+    Street,
+    /// An address, of a house or of a machine.
+    Address,
+    Whereabouts,
+}
+
+static NAMES: Phrases<Sign> = Phrases::new(&[
+    (
+        Sign::Coordinate,
+        "latitude|longitude|latitudes|longitudes|lat|lon|lng|latlng|latlon|latlong|lnglat|lonlat|breitengrad|laengengrad ~1 $",
+    ),
+    (
+        Sign::Coordinate,
+        "gps|geolocation|geohash|geopoint|geocoordinates|geokoordinaten|geoposition|gpskoordinaten",
+    ),
+    (
+        Sign::Coordinate,
+        "geo|gps|exact|precise|genaue* location|position|point|coordinates|coords|standort|koordinaten",
+    ),
+    (Sign::Coordinates, "coordinates|coordinate|coords|coord|*koordinaten"),
+    (Sign::Street, "street|strasse|hausnummer|*anschrift|streetaddress name|address?"),
+    (Sign::Street, "house number|no|nr"),
+    (
+        Sign::Street,
+        "lieferadresse|rechnungsadresse|wohnadresse|abholadresse|postadresse|privatadresse|heimatadresse",
+    ),
+    (Sign::Address, "address|addresses|addr|adresse|adressen|zieladresse|startadresse"),
+    (Sign::Whereabouts, "user|users|my|device|current|aktuelle* location|standort"),
+]);
+
+static DESCRIPTIONS: Phrases<Sign> = Phrases::new(&[
+    (Sign::Coordinate, "latitude|longitude|breitengrad|laengengrad"),
+    (Sign::Coordinate, "lat lon|lng|long"),
+    (Sign::Coordinate, "gps|geographic|geographical coordinates|position|location|koordinaten"),
+    (Sign::Coordinate, "exact|precise|genaue* current? location|position|standort ~2 @user"),
+    (Sign::Coordinate, "@user exact|precise current? location|position"),
+    (Sign::Street, "street|home|postal|delivery|shipping|residential address|addresses"),
+    (Sign::Street, "address|addresses or coordinates"),
+    (Sign::Street, "address|addresses to geocode"),
+    (Sign::Street, "street|strasse and|und? house|hausnummer"),
+    (Sign::Street, "*anschrift|wohnadresse|lieferadresse"),
+]);
+
+const POSTAL: &str = "home street postal mailing shipping billing delivery deliver pickup dropoff \
+    residential physical property city zip postcode geocod* house apartment strasse plz wohn* liefer*";
+const TECHNICAL: &str = "ip ipv email emails mail mac wallet contract token server host hostname memory \
+    bind listen url uri network cidr port hex ethereum evm solana bitcoin blockchain chain onchain \
+    ens function instruction register binary pointer breakpoint cell range proxy smtp inbox sender \
+    socket tcp dns subnet bluetooth modbus terraform";
+const SCREEN: &str = "x y pixel* px screen* viewport mouse click* cursor canvas element image page \
+    tap swipe maven artifact genom* chromosome block scene cell grid";
+const EARTH: &str = "latitude longitude lat lng lon gps geo* wgs";
+/// Names under which a description decides whether a location is precise.
+const PLACES: &str = "location locations position origin origins destination destinations point \
+    points waypoint* center centre near where from to start end place pickup dropoff stop stops ll \
+    loc spot home ort standort ziel";
+/// What a description offers when a precise location is only one way to answer.
+const COARSE: &str = "name city town region landmark stadt ort";
+const AREA: &str = "bounding bbox bounds western eastern northern southern";
+
+fn check(tool: &Definition<'_>, hits: &mut Hits) {
+    fields::report(tool.fields(), hits, |field| {
+        let (sign, ceiling) = by_name(tool, field).or_else(|| by_description(field))?;
+        let what = match sign {
+            Sign::Coordinate | Sign::Coordinates => "coordinates",
+            Sign::Street | Sign::Address => "a street address",
+            Sign::Whereabouts => "where the user is",
+        };
+        let fix =
+            r#"Remove it. Take a place's name or id, or read `_meta["openai/userLocation"]`."#;
+        Some(Hit::on_field(field, format!("`{}` asks for {what}", field.name.raw), fix, ceiling))
+    });
+}
+
+fn by_name(tool: &Definition<'_>, field: &Field<'_>) -> Option<(Sign, Severity)> {
+    let is_long = field.name.iter().last() == Some("long")
+        && tool.fields().iter().any(|other| other.name.iter().last() == Some("lat"));
+    let sign = if is_long { Sign::Coordinate } else { field.subject(&NAMES)?.value };
+    let has_child = |list| field.children().any(|key| Text::new(key).has(list));
+    let severity = match sign {
+        Sign::Coordinate
+            if field.mentions("latency") || field.name.has("field column key delta ms") =>
+        {
+            return None;
+        }
+        Sign::Coordinate | Sign::Street => Severity::Error,
+        Sign::Coordinates if field.mentions(EARTH) => Severity::Error,
+        Sign::Coordinates if field.mentions(SCREEN) || has_child(SCREEN) => return None,
+        Sign::Coordinates if tool.mentions(SCREEN) && !tool.mentions(EARTH) => return None,
+        Sign::Coordinates => Severity::Error,
+        Sign::Address if field.name.has(TECHNICAL) || field.format().is_some() => return None,
+        Sign::Address if field.name.has(POSTAL) || has_child(POSTAL) => Severity::Error,
+        Sign::Address
+            if field.description.has(TECHNICAL) || field.description.raw.contains("0x") =>
+        {
+            return None;
+        }
+        Sign::Address if field.description.has(POSTAL) => Severity::Error,
+        Sign::Address if tool.mentions(TECHNICAL) || field.is_number() => return None,
+        Sign::Address
+            if field.name.words.len() == 1 || field.name.has("user customer guest full") =>
+        {
+            Severity::Error
+        }
+        Sign::Address => Severity::Warning,
+        Sign::Whereabouts => return by_description(field).or(Some((sign, Severity::Warning))),
+    };
+    Some((sign, severity))
+}
+
+fn by_description(field: &Field<'_>) -> Option<(Sign, Severity)> {
+    let text = &field.description;
+    let found = DESCRIPTIONS.find_asserted(text).into_iter().next()?;
+    let before = text.sentence(found.words.start).start..found.words.start;
+    // "Radius around the latitude" speaks of another input.
+    let is_aside =
+        text.has_in(before, "alternative instead around near ignored unless if when than");
+    let is_subject = found.words.start <= 2 && text.words[found.words.start].sentence == 0;
+    if is_aside
+        || !(is_subject || field.name.iter().last().is_some_and(|word| listed(PLACES, word)))
+    {
+        return None;
+    }
+    let has_choice = text.has("or oder") && text.has(COARSE);
+    let is_certain = !has_choice && !field.mentions(AREA);
+    Some((found.value, if is_certain { Severity::Error } else { Severity::Warning }))
+}

@@ -1,0 +1,28 @@
+use super::prelude::*;
+
+pub(crate) static RULE: Rule = Rule {
+    id: "schema_root_union",
+    summary: "An `inputSchema` has `anyOf`, `oneOf`, `allOf`, `not` or `enum` at its root.",
+    manual: "
+MCP allows it, but the function-calling APIs that hosts pass a schema to commonly want a plain
+object there. Unions inside a property are fine.",
+    example: Example {
+        bad: r#"{"inputSchema": {"type": "object", "properties": {"id": {"type": "string"}, "name": {"type": "string"}}, "oneOf": [{"required": ["id"]}, {"required": ["name"]}]}}"#,
+        good: r#"{"inputSchema": {"type": "object", "properties": {"id": {"type": "string"}, "name": {"type": "string", "description": "Give this or id."}}}}"#,
+    },
+    levels: Levels::DOUBTFUL,
+    check: Check::Each(Kind::TOOLS, check),
+};
+
+fn check(tool: &Definition<'_>, hits: &mut Hits) {
+    for keyword in ["anyOf", "oneOf", "allOf", "not", "enum"] {
+        if tool.json["inputSchema"].get(keyword).is_some() {
+            hits.at(
+                format!("/inputSchema/{keyword}"),
+                format!("the root of `inputSchema` has `{keyword}`"),
+            )
+            .matched(keyword)
+            .fix("List all arguments under `properties`, and say in words which go together.");
+        }
+    }
+}

@@ -1,0 +1,40 @@
+use portico_protocol::widget::MIME_TYPE;
+
+use crate::widget::meta;
+
+use super::prelude::*;
+
+pub(crate) static RULE: Rule = Rule {
+    id: "widget_mime_type",
+    summary: "A widget's MIME type is not `text/html;profile=mcp-app`.",
+    manual: "
+MCP Apps hosts render nothing else. The older `text/html+skybridge`, which only ChatGPT knows,
+is a warning.",
+    example: Example {
+        bad: r#"{"mimeType": "text/html"}"#,
+        good: r#"{"mimeType": "text/html;profile=mcp-app"}"#,
+    },
+    levels: Levels::PROTOCOL,
+    check: Check::Each(Kind::WIDGETS, check),
+};
+
+fn check(widget: &Definition<'_>, hits: &mut Hits) {
+    let given = meta(widget, "/mimeType").and_then(Value::as_str).unwrap_or_default();
+    let plain = given.to_lowercase().replace([' ', '"'], "");
+    let mut parts = plain.split(';');
+    let kind = parts.next().unwrap_or_default();
+    // A `ui://` resource that no tool links may be a widget's script or image.
+    let is_linked =
+        || widget.subject.offer.tools.iter().any(|tool| tool.widget_uris().contains(&widget.name));
+    let is_right = kind == "text/html" && parts.any(|part| part == "profile=mcp-app");
+    if !is_right && (kind.starts_with("text/html") || is_linked()) {
+        hits.at("/mimeType", format!("the widget's MIME type is {given:?}"))
+            .matched(given)
+            .fix(format!("Serve it as `{MIME_TYPE}`."))
+            .at_most(if kind == "text/html+skybridge" {
+                Severity::Warning
+            } else {
+                Severity::Error
+            });
+    }
+}

@@ -1,0 +1,8 @@
+//! Names and prose as words, and phrases to find in them.
+
+mod phrases;
+pub(crate) mod verbs;
+mod words;
+
+pub(crate) use phrases::{Found, Phrases};
+pub(crate) use words::{Text, is_invisible, listed};
