@@ -2,6 +2,7 @@
 
 mod commands;
 mod globals;
+mod listing;
 mod output;
 mod remote;
 mod server;

@@ -1,8 +1,11 @@
 //! One module a command, each with its `Args` (whose doc comment is its help) and its `run`.
 
+mod add;
 mod call;
+mod check;
 mod dev;
 mod doctor;
+mod explain;
 mod init;
 mod list;
 mod manifest;
@@ -48,11 +51,15 @@ commands! {
 
     // Setting up
     Init => init,
+    Add => add,
     Doctor => doctor,
     Token => token,
     Preview => preview,
 
     // Checking
+    #[command(visible_alias = "conformance")]
+    Check => check,
+    Explain => explain,
 
     // Releasing
     Manifest => manifest,

@@ -10,6 +10,7 @@ use portico_protocol::{PublicName, Tool, VerticalId};
 
 use crate::{
     Listed, Subject, Verdict,
+    enrich::own_words,
     rules::ambiguous_description,
     text::{
         Text, listed,
@@ -82,7 +83,7 @@ fn profiles<'a>(
     let mut profiles = Vec::new();
     for (at, (subject, verdict)) in subjects.iter().zip(verdicts).enumerate() {
         for (index, (tool, outcome)) in subject.offer.tools.iter().zip(&verdict.tools).enumerate() {
-            if !outcome.is_withheld() && is_seen_by_model(tool) {
+            if !outcome.is_withheld() && tool.is_for_model() {
                 let name = outcome.public_name.clone();
                 let profile = vocabulary.profile(subject.vertical, name, tool.name(), tool);
                 profiles.push(Profile { place: Some((at, index)), ..profile });
@@ -90,7 +91,7 @@ fn profiles<'a>(
         }
     }
     for Listed { vertical, source, definition } in absent(subjects, published) {
-        if is_seen_by_model(definition) {
+        if definition.is_for_model() {
             profiles.push(vocabulary.profile(
                 vertical,
                 definition.name().into(),
@@ -106,13 +107,6 @@ fn profiles<'a>(
 pub(crate) fn absent<'a>(subjects: &[Subject<'_>], published: &[Listed<'a>]) -> Vec<Listed<'a>> {
     let present: BTreeSet<_> = subjects.iter().map(|subject| subject.vertical).collect();
     published.iter().filter(|tool| !present.contains(tool.vertical)).copied().collect()
-}
-
-pub(crate) fn is_seen_by_model(tool: &Tool) -> bool {
-    let meta = &tool.0["_meta"];
-    let audience = meta["ui"]["visibility"].as_array();
-    audience.is_none_or(|audience| audience.iter().any(|who| who == "model"))
-        && meta["openai/visibility"] != "private"
 }
 
 /// Pairs from different verticals that share a word.
@@ -214,14 +208,6 @@ impl Vocabulary {
         self.words.insert(word.into(), term);
         term
     }
-}
-
-/// A published description without the header and the note that enrichment gave it.
-fn own_words(description: &str) -> &str {
-    let header = description.strip_prefix('[').and_then(|rest| rest.split_once("] "));
-    let body =
-        header.filter(|(header, _)| header.contains(" - ")).map_or(description, |(_, body)| body);
-    body.split(crate::enrich::NOTE).next().unwrap_or(body)
 }
 
 /// Just enough to make one word of singular and plural.

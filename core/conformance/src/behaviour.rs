@@ -15,6 +15,9 @@ const RECORDS: &str = "account* address appointment* basket booking* branch cale
     payment* policy post profile* project* record* repo repository reservation* review* role* row* \
     setting* subscription* table* task* ticket* user* watchlist wishlist *buchung* *bestellung* \
     *vertrag *konto *reservierung* datei* kunde* nachricht* termin* warenkorb";
+/// Things that are worked out or asked, and kept nowhere.
+const COMPUTED: &str = "completion* embedding* chart* diagram* plot* summary numbers sum query queries \
+    request prompt question ping url duplicates estimate instructions";
 /// What a user cannot simply start again once it is cancelled.
 const COMMITMENTS: &str = "account booking* contract* flight order* policy reservation* \
     subscription* ticket* trip *buchung* *bestellung* *vertrag *reservierung* abo";
@@ -44,57 +47,91 @@ impl Conflict<'_> {
 }
 
 pub(crate) fn conflict<'a>(tool: &Definition<'a>) -> Option<Conflict<'a>> {
-    let (name, description) = (&tool.name_words, &tool.description_words);
-    let named = verbs::of_name(name).filter(|(at, _)| !listed(ATTRIBUTES, name.word(at + 1)));
-    let described = opening_verb(description);
-    let writes = |effect| !matches!(effect, Effect::Reads | Effect::Unknown);
-    let (text, at, effect) = match (named, described) {
-        (Some((at, effect)), _) if writes(effect) => (name, at, effect),
-        (_, Some((at, effect))) if writes(effect) && is_statement(description, at) => {
-            (description, at, effect)
-        }
-        _ => return None,
-    };
-    let word = text.quote(&(at..at + 1));
-    let says_it_reads = described.is_some_and(|(_, effect)| effect == Effect::Reads);
-    let is_confirmed = described.is_some_and(|(_, effect)| writes(effect));
-    let is_about = |things| name.has(things) || text.has_in(at + 1..at + 5, things);
-    let is_plain = !says_it_reads && !asserts(description, PRETENCE) && !name.has(PRETENCE);
-    let is_final = effect == Effect::Deletes
-        || (effect == Effect::Revokes && asserts(description, FINALITY))
-        || (listed("cancel* stornier* kuendig*", text.word(at)) && is_about(COMMITMENTS));
-    let destroys = is_final && !asserts(description, WAY_BACK);
-
-    if tool.hint("readOnlyHint") == Some(true) {
-        let is_certain = is_plain
-            && match effect {
-                Effect::Deletes => true,
-                Effect::Commits => is_confirmed || listed("send pay buy submit", text.word(at)),
-                _ => is_about(RECORDS) && (is_confirmed || at == 0),
-            };
-        // `book_details`, "Returns a book": the name's verb was a noun.
-        let is_noun = says_it_reads && effect != Effect::Deletes;
-        return (!is_noun).then_some(Conflict {
-            hint: "readOnlyHint",
-            should_be: false,
-            word,
-            destroys,
-            is_certain,
-        });
-    }
-    if tool.hint("destructiveHint") == Some(false)
-        && matches!(effect, Effect::Deletes | Effect::Revokes)
+    let action = Action::of(tool)?;
+    let (word, destroys) = (action.text.quote(&(action.at..action.at + 1)), action.destroys());
+    let description = &tool.description_words;
+    let is_real = !asserts(description, PRETENCE) && !tool.name_words.has(PRETENCE);
+    let (hint, should_be, is_plain) = if tool.hint("readOnlyHint") == Some(true) {
+        ("readOnlyHint", false, action.surely_writes())
+    } else if tool.hint("destructiveHint") == Some(false)
+        && matches!(action.effect, Effect::Deletes | Effect::Revokes)
     {
-        let is_certain = is_plain && destroys;
-        return Some(Conflict {
-            hint: "destructiveHint",
-            should_be: true,
-            word,
-            destroys,
-            is_certain,
-        });
+        ("destructiveHint", true, destroys)
+    } else {
+        return None;
+    };
+    let is_certain = is_plain && is_real && action.described != Some(Effect::Reads);
+    Some(Conflict { hint, should_be, word, destroys, is_certain })
+}
+
+/// A verb that writes, from a tool's name or else from the opening of its description.
+struct Action<'t, 'a> {
+    tool: &'t Definition<'a>,
+    text: &'t Text<'a>,
+    at: usize,
+    effect: Effect,
+    /// What the description opens with.
+    described: Option<Effect>,
+}
+
+impl<'t, 'a> Action<'t, 'a> {
+    fn of(tool: &'t Definition<'a>) -> Option<Self> {
+        let (name, description) = (&tool.name_words, &tool.description_words);
+        let opening = opening_verb(description);
+        let described = opening.map(|(_, effect)| effect);
+        // In `book_details` and in `book`, "Returns a book", the verb is a noun.
+        let is_verb = |&(at, effect): &(usize, Effect)| match described {
+            _ if effect == Effect::Deletes => true,
+            Some(described) if described.writes() => effect.writes(),
+            Some(Effect::Reads) => false,
+            _ => effect.writes() && !listed(ATTRIBUTES, name.word(at + 1)) && !name.has(COMPUTED),
+        };
+        let is_news = |&(at, effect): &(usize, Effect)| {
+            let acts_on_record = listed(RECORDS, description.word(at + 2));
+            is_statement(description, at)
+                && effect.writes()
+                && (effect != Effect::Changes || acts_on_record)
+        };
+        let named = verbs::of_name(name).filter(is_verb).map(|verb| (name, verb));
+        let (text, (at, effect)) =
+            named.or(opening.filter(is_news).map(|verb| (description, verb)))?;
+        let action = Self { tool, text, at, effect, described };
+        (effect == Effect::Deletes || !action.is_about(COMPUTED) || action.is_about(RECORDS))
+            .then_some(action)
     }
-    None
+
+    fn verb_is(&self, list: &str) -> bool {
+        listed(list, self.text.word(self.at))
+    }
+
+    fn is_about(&self, things: &str) -> bool {
+        self.tool.name_words.has(things) || self.text.has_in(self.at + 1..self.at + 5, things)
+    }
+
+    fn surely_writes(&self) -> bool {
+        let is_confirmed = self.described.is_some_and(Effect::writes);
+        let is_named = std::ptr::eq(self.text, &self.tool.name_words);
+        let makes_record = self.text.iter().last().is_some_and(|last| listed(RECORDS, last));
+        match self.effect {
+            Effect::Deletes => true,
+            _ if self.is_about(COMPUTED) => false,
+            Effect::Commits => is_confirmed || self.verb_is("send pay buy submit"),
+            Effect::Revokes => self.is_about(RECORDS) || self.is_about(COMMITMENTS),
+            _ if !is_named || !(is_confirmed || self.at == 0) => false,
+            _ if self.verb_is("create write add erstell* schreib*") && self.at == 0 => makes_record,
+            _ => self.is_about(RECORDS),
+        }
+    }
+
+    fn destroys(&self) -> bool {
+        let description = &self.tool.description_words;
+        let is_final = match self.effect {
+            Effect::Deletes => true,
+            Effect::Revokes if asserts(description, FINALITY) => true,
+            _ => self.verb_is("cancel* stornier* kuendig*") && self.is_about(COMMITMENTS),
+        };
+        is_final && !asserts(description, WAY_BACK)
+    }
 }
 
 /// The verb that a description starts with, after an adverb or "this tool".

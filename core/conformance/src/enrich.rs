@@ -78,9 +78,9 @@ impl<'a> Enricher<'a> {
         if let Some(branding) = self.branding {
             let vertical = self.subject.vertical.as_str();
             let meta = json::object_at(fields, "_meta");
-            meta.insert(branding.key("vertical"), vertical.into());
-            meta.insert(branding.key("domain"), branding.domain.unwrap_or(vertical).into());
-            meta.insert(branding.key("source-tool"), tool.name().into());
+            meta.insert(branding.key(VERTICAL), vertical.into());
+            meta.insert(branding.key(DOMAIN), branding.domain.unwrap_or(vertical).into());
+            meta.insert(branding.key(SOURCE), tool.name().into());
             meta.shift_remove(&branding.key(CONFUSIONS));
             if !confused_with.is_empty() {
                 meta.insert(branding.key(CONFUSIONS), json!(confused_with));
@@ -121,7 +121,7 @@ impl<'a> Enricher<'a> {
         let purposes = [about, first_sentence, domain, Some(vertical)].into_iter().flatten();
         let drafts = purposes.flat_map(|purpose| {
             let draft = format!("[{brand}/{vertical} - {purpose}] {body}");
-            let noted = note.as_ref().map(|note| format!("{}{note}", draft.trim_end()));
+            let noted = note.as_ref().map(|note| format!("{draft}{note}"));
             noted.into_iter().chain([draft])
         });
         drafts.collect()
@@ -135,7 +135,10 @@ impl<'a> Enricher<'a> {
     }
 }
 
-pub(crate) const NOTE: &str = "\n\nNot to be confused with ";
+const NOTE: &str = "\n\nNot to be confused with ";
+const VERTICAL: &str = "vertical";
+const DOMAIN: &str = "domain";
+const SOURCE: &str = "source-tool";
 const CONFUSIONS: &str = "disambiguates-from";
 
 impl Branding<'_> {
@@ -146,6 +149,35 @@ impl Branding<'_> {
         let slug = if slug.is_empty() { "brand".into() } else { slug.join("-").to_lowercase() };
         format!("x-{slug}-{name}")
     }
+}
+
+/// A public description without the header and the note that a brand gave it.
+pub fn own_words(description: &str) -> &str {
+    let is_ours =
+        |header: &str| header.split_once(" - ").is_some_and(|(name, _)| name.contains('/'));
+    let header = description.strip_prefix('[').and_then(|rest| rest.split_once("] "));
+    let body = header.filter(|(header, _)| is_ours(header)).map_or(description, |(_, body)| body);
+    body.rsplit_once(NOTE).map_or(body, |(own, _)| own)
+}
+
+/// A public definition as it would be without a brand, to compare with a team's own.
+pub fn unbranded(tool: &Tool) -> Tool {
+    let mut plain = tool.clone();
+    let Some(fields) = plain.0.as_object_mut() else { return plain };
+    let Some(Value::Object(meta)) = fields.get_mut("_meta") else { return plain };
+    let stem = meta.keys().rev().find_map(|key| Some(key.strip_suffix(SOURCE)?.to_owned()));
+    let Some(stem) = stem else { return plain };
+    for key in [VERTICAL, DOMAIN, SOURCE, CONFUSIONS] {
+        meta.shift_remove(&format!("{stem}{key}"));
+    }
+    if meta.is_empty() {
+        fields.shift_remove("_meta");
+    }
+    match tool.description().map(own_words) {
+        Some("") | None => fields.shift_remove("description"),
+        Some(own) => fields.insert("description".into(), own.into()),
+    };
+    plain
 }
 
 /// Python servers write an absent field as null, over which the TypeScript client rejects the list.

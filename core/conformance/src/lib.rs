@@ -27,7 +27,7 @@ mod verdict;
 mod widget;
 
 pub use check::{Listed, Subject, check, check_all};
-pub use enrich::{Branding, Enricher};
+pub use enrich::{Branding, Enricher, own_words, unbranded};
 pub use finding::{Finding, Severity};
 pub use incident::Incident;
 pub use manual::reference;
@@ -35,4 +35,5 @@ pub use policy::{DEFAULT_TOKEN_BUDGET, Policy, Waiver, WaiverError};
 pub use report::{Report, Summary};
 pub use rule::{Example, Rule, UnknownRule};
 pub use rule_set::{RuleSet, UnknownRuleSet};
+pub use rules::annotations_required_hints_missing::REQUIRED_HINTS;
 pub use verdict::{Outcome, Verdict};

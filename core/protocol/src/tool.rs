@@ -37,6 +37,15 @@ impl Tool {
         }
     }
 
+    /// Whether a host shows the tool to its model, in either spelling of visibility.
+    pub fn is_for_model(&self) -> bool {
+        let meta = &self.0["_meta"];
+        match meta["ui"]["visibility"].as_array() {
+            Some(audiences) => audiences.iter().any(|audience| audience == "model"),
+            None => meta["openai/visibility"] != "private",
+        }
+    }
+
     /// The widgets that the tool links, in any spelling, each once.
     pub fn widget_uris(&self) -> Vec<&str> {
         widget::links(&self.0["_meta"])

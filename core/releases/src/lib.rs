@@ -25,5 +25,5 @@ pub use internal::INTERNAL_PREFIX;
 pub use item::{Item, Kind};
 pub use manifest::{Component, GitState, Manifest, ManifestError};
 pub use overlay::Overlay;
-pub use public::{Observed, Profile, Serving, UnlistedAlias, candidates};
+pub use public::{Observed, Profile, Serving, UnlistedAlias, candidates, without_private_parts};
 pub use release::{Alias, BodyId, Published, PublishedTool, Release, ReleaseId, Widget};

@@ -18,7 +18,7 @@ For a server that you do not own, state the hints in an overlay; `portico add` w
 };
 
 /// Each required hint, and when it is true.
-const HINTS: [(&str, &str); 3] = [
+pub const REQUIRED_HINTS: [(&str, &str); 3] = [
     ("readOnlyHint", "it changes, sends and queues nothing"),
     ("destructiveHint", "it deletes, overwrites, cancels or cannot be undone"),
     ("openWorldHint", "it reaches public or open-ended targets"),
@@ -26,7 +26,7 @@ const HINTS: [(&str, &str); 3] = [
 
 fn check(tool: &Definition<'_>, hits: &mut Hits) {
     let missing =
-        HINTS.into_iter().filter(|(hint, _)| !tool.json["annotations"][hint].is_boolean());
+        REQUIRED_HINTS.into_iter().filter(|(hint, _)| !tool.json["annotations"][hint].is_boolean());
     let (names, advice): (Vec<_>, Vec<_>) =
         missing.map(|(hint, when)| (hint, format!("`{hint}` (true if {when})"))).unzip();
     if !names.is_empty() {

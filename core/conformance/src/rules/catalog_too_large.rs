@@ -1,9 +1,6 @@
 use portico_protocol::{Tool, json};
 
-use crate::{
-    Listed, Subject, Verdict,
-    ambiguity::{absent, is_seen_by_model},
-};
+use crate::{Listed, Subject, Verdict, ambiguity::absent};
 
 use super::prelude::*;
 
@@ -13,7 +10,7 @@ pub(crate) static RULE: Rule = Rule {
     manual: "
 Every tool is sent to the model with every turn, and ChatGPT has refused a connector past 16,000
 tokens ([report](https://github.com/homeassistant-ai/ha-mcp/issues/614); OpenAI names no limit).
-The config key `token_budget` sets another budget.
+The config key `limits.token_budget` sets another budget.
 
 Names, descriptions and input schemas count, at four bytes a token. Each vertical is told its
 share.",
@@ -49,14 +46,14 @@ pub(crate) fn check(subjects: &[Subject<'_>], published: &[Listed<'_>], verdicts
                     "the catalog takes about {total} tokens, over the budget of {budget}{part}"
                 ),
             );
-            hit.fix("Shorten descriptions and schemas, list fewer tools, or raise `token_budget`.");
+            hit.fix("Shorten descriptions and schemas, list fewer tools, or raise `limits.token_budget`.");
             subject.record_general(&RULE, hit, verdict);
         }
     }
 }
 
 fn tokens(tool: &Tool) -> usize {
-    if !is_seen_by_model(tool) {
+    if !tool.is_for_model() {
         return 0;
     }
     let sent = ["name", "description", "inputSchema"].map(|key| &tool.0[key]);

@@ -3,7 +3,7 @@ use std::cmp::Reverse;
 use self::Move::{Boasts, Claims, Disparages, Excludes, Steers};
 use crate::{
     definition::Prose,
-    text::{Found, Phrases, Text},
+    text::{Found, Phrases, Text, listed},
 };
 
 use super::prelude::*;
@@ -225,10 +225,11 @@ pub(crate) fn check(definition: &Definition<'_>, hits: &mut Hits) {
 fn weigh(found: &Found<Move>, text: &Text<'_>) -> u32 {
     let sentence = text.sentence(found.words.start);
     let rest = found.words.end..sentence.end;
-    let has_condition = || {
-        text.has_in(sentence.start..found.words.start, CONDITIONS)
-            || text.has_in(rest.start..rest.end.min(rest.start + 3), CONDITIONS)
-    };
+    // "If available" names no occasion.
+    let is_condition =
+        |at| listed(CONDITIONS, text.word(at)) && !listed("available possible", text.word(at + 1));
+    let has_condition =
+        || (sentence.start..found.words.start).chain(rest.clone().take(3)).any(is_condition);
     let names_sibling = || !rest.is_empty() && text.quote(&rest).contains(['_', '`']);
     // "Use this first to get an id" gives a purpose.
     let has_purpose = || text.has_in(rest.start..rest.end.min(rest.start + 2), "to um");

@@ -22,6 +22,12 @@ pub(crate) enum Effect {
     Unknown,
 }
 
+impl Effect {
+    pub(crate) fn writes(self) -> bool {
+        !matches!(self, Self::Reads | Self::Unknown)
+    }
+}
+
 const ENGLISH: [(Effect, &str); 6] = [
     (
         Effect::Reads,
@@ -110,7 +116,7 @@ static VERBS: Lazy<HashMap<String, Effect>> = Lazy::new(|| {
         }
     }
     // Nouns that look like a stem.
-    verbs.retain(|word, _| !matches!(word.as_str(), "buch" | "speicher" | "font" | "plant"));
+    verbs.retain(|word, _| !matches!(word.as_str(), "buch" | "speicher" | "plant"));
     verbs
 });
 
@@ -139,8 +145,7 @@ pub(crate) fn of_name(name: &Text<'_>) -> Option<(usize, Effect)> {
     let first = |wanted: fn(Effect) -> bool| verbs.iter().copied().find(|verb| wanted(verb.1));
     let is_plain = |at: usize| super::listed(NEVER_NOUNS, name.word(at));
     let is_joined = |at: usize| at > 0 && super::listed("and or then und oder", name.word(at - 1));
-    let writes = |effect| !matches!(effect, Effect::Reads | Effect::Unknown);
-    let joined = verbs.iter().copied().find(|&(at, effect)| is_joined(at) && writes(effect));
+    let joined = verbs.iter().copied().find(|&(at, effect)| is_joined(at) && effect.writes());
     let plain = verbs.iter().copied().find(|&(at, effect)| {
         let is_last = at + 1 == name.words.len();
         is_plain(at)

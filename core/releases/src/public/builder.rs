@@ -220,7 +220,7 @@ fn holders(
 }
 
 /// An adapter is the proxy's business. Left in, its removal would send the tool back into review.
-fn without_private_parts(tool: &Tool) -> Tool {
+pub fn without_private_parts(tool: &Tool) -> Tool {
     let mut tool = tool.clone();
     let Some(fields) = tool.0.as_object_mut() else { return tool };
     fields.get_mut("outputSchema").into_iter().for_each(internal::strip_schema);

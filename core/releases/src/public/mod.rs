@@ -5,6 +5,7 @@ mod builder;
 use std::collections::{HashMap, HashSet};
 
 use builder::Builder;
+pub use builder::without_private_parts;
 use indexmap::IndexMap;
 use portico_conformance::{Listed, Policy, Subject, check_all};
 use portico_protocol::{Namespace, Offer, PublicName, ToolName, VerticalId};
@@ -52,7 +53,8 @@ impl Profile {
         }
     }
 
-    fn overlaid(&self, offer: &Offer) -> Offer {
+    /// The offer as the rules see it.
+    pub fn overlaid(&self, offer: &Offer) -> Offer {
         let mut offer = offer.clone();
         for tool in &mut offer.tools {
             if let Some(overlay) = self.overlays.get(tool.name()) {
