@@ -1,5 +1,7 @@
 //! What the pipeline keeps from passing: credentials, leaks, bad results, and calls into an outage.
 
+use std::{io::Write, process::Stdio};
+
 use portico_testkit::{Project, Reply, Stub, eventually, tool};
 use serde_json::{Value, json};
 
@@ -90,6 +92,27 @@ async fn when_a_write_has_no_usable_result_the_model_learns_that_it_may_have_hap
         !error_text(&portico.client().call("hotel_get_room", json!({})).await)
             .contains("may have happened")
     );
+}
+
+#[tokio::test]
+async fn a_cancelled_call_is_still_recorded() {
+    let hotel = Stub::legacy().with_tools([booking_tool()]);
+    hotel.always("tools/call", Reply::Hang);
+    let project = Project::new(&hotel.config("hotel")).with_env("LOG_LEVEL", "INFO");
+    let mut serve = project.command(&["serve"]);
+    let mut serve =
+        serve.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
+    let mut send = |message: Value| writeln!(serve.stdin.as_mut().unwrap(), "{message}").unwrap();
+
+    send(
+        json!({"jsonrpc": "2.0", "id": 1, "method": "tools/call", "params": {"name": "hotel_book_room"}}),
+    );
+    eventually("the call arrives", async || hotel.seen("tools/call").pop()).await;
+    send(
+        json!({"jsonrpc": "2.0", "method": "notifications/cancelled", "params": {"requestId": 1}}),
+    );
+    let log = String::from_utf8(serve.wait_with_output().unwrap().stderr).unwrap();
+    assert!(log.contains(r#""code":"ABANDONED""#), "{log}");
 }
 
 #[tokio::test]

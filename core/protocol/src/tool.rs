@@ -62,11 +62,25 @@ pub struct Hints {
 }
 
 impl Hints {
-    /// Whether a host that knows the `earlier` hints would ask its user for too little.
-    pub fn is_less_safe_than(self, earlier: Self) -> bool {
-        let writes_worse = earlier.read_only
-            || (self.destructive && !earlier.destructive)
-            || (earlier.idempotent && !self.idempotent);
-        (!self.read_only && writes_worse) || (self.open_world && !earlier.open_world)
+    /// Each hint that is less safe than `earlier`, and what it no longer rules out.
+    pub fn new_risks(self, earlier: Self) -> impl Iterator<Item = (&'static str, &'static str)> {
+        let (was, is) = (earlier, self);
+        // MCP gives the middle two a meaning only for a tool that writes.
+        let writes = !is.read_only;
+        let risks = [
+            ("readOnlyHint", writes && was.read_only, "may now change things"),
+            (
+                "destructiveHint",
+                writes && !was.destructive && is.destructive,
+                "may now delete or overwrite things",
+            ),
+            (
+                "idempotentHint",
+                writes && was.idempotent && !is.idempotent,
+                "is no longer safe to repeat",
+            ),
+            ("openWorldHint", !was.open_world && is.open_world, "may now reach the outside world"),
+        ];
+        risks.into_iter().filter_map(|(hint, is_new, risk)| is_new.then_some((hint, risk)))
     }
 }

@@ -1,15 +1,14 @@
 //! Removes the keys that teams mark as theirs alone.
 
 use portico_protocol::{Object, json};
+use portico_releases::INTERNAL_PREFIX;
 use serde_json::Value;
-
-const PREFIX: &str = "_internal_";
 
 /// Strips at any depth. Says whether anything was removed.
 pub(crate) fn strip(object: &mut Object) -> bool {
-    let mut removed = object.keys().any(|key| key.starts_with(PREFIX));
+    let mut removed = object.keys().any(|key| key.starts_with(INTERNAL_PREFIX));
     if removed {
-        object.retain(|key, _| !key.starts_with(PREFIX));
+        object.retain(|key, _| !key.starts_with(INTERNAL_PREFIX));
     }
     for value in object.values_mut() {
         removed |= strip_value(value);
@@ -29,7 +28,7 @@ pub(crate) fn strip_value(value: &mut Value) -> bool {
 
 /// Strips a text that is one JSON document. Any other text, and JSON without such keys, stays as it is.
 pub(crate) fn strip_text(text: &mut String) {
-    if text.contains(PREFIX)
+    if text.contains(INTERNAL_PREFIX)
         && let Ok(mut document) = json::parse(text.as_bytes(), json::MAX_DEPTH)
         && strip_value(&mut document)
     {
@@ -64,7 +63,7 @@ mod tests {
                 let (mut full, mut public) = (Object::new(), Object::new());
                 for ((start, end), (in_full, in_public)) in fields {
                     full.insert(format!("{start}{end}"), in_full);
-                    if start != PREFIX {
+                    if start != INTERNAL_PREFIX {
                         public.insert(format!("{start}{end}"), in_public);
                     }
                 }

@@ -10,7 +10,7 @@ use serde_json::Value;
 
 use crate::{Caller, Trace};
 
-/// Takes note of every answered `tools/call`, before its reply is sent. It must not wait.
+/// Takes note of every `tools/call`, before its reply is sent. It must not wait.
 pub trait Recorder: Send + Sync {
     fn record(&self, call: &AnsweredCall<'_>);
 }
@@ -105,6 +105,8 @@ pub enum FailureKind {
     InvalidResult,
     ResultTooLarge,
     ResultBlocked,
+    /// The caller went away while the vertical was at work, so there was no reply.
+    Abandoned,
 }
 
 impl FailureKind {

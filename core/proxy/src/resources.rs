@@ -1,4 +1,4 @@
-//! `resources/read`: the proxy's own resources, published widgets, and the rest from the vertical.
+//! Resources: the proxy's own resources, published widgets, and the rest from the vertical.
 
 use portico_protocol::{Fault, Method, Object, code, json::into_object, result, widget};
 use portico_releases::Widget;
@@ -42,7 +42,7 @@ async fn read_widget(
 ) -> Result<Object, Fault> {
     let body = exchange.proxy.catalogs.widget_body(widget).await?;
     let mut result = body.as_object().cloned().unwrap_or_default();
-    publish_contents(exchange, section, &mut result, true);
+    publish_contents(exchange, section, &mut result);
     // It may have been published under an earlier prefix, or be asked for by its short name.
     if let Some(Value::Object(first)) = relay::items_mut(&mut result, "contents").next() {
         first.insert("uri".into(), uri.into());
@@ -72,7 +72,7 @@ async fn read_live(
         outcome => outcome?,
     };
     if !result::needs_input(&result) {
-        publish_contents(exchange, section, &mut result, uri.starts_with(widget::SCHEME));
+        publish_contents(exchange, section, &mut result);
         // A legacy server says nothing of caching, so nothing may be assumed.
         result.entry("ttlMs").or_insert_with(|| 0.into());
         result.entry("cacheScope").or_insert_with(|| "private".into());
@@ -80,21 +80,32 @@ async fn read_live(
     Ok(result)
 }
 
-fn publish_contents(
-    exchange: &Exchange<'_>,
-    section: Section<'_>,
-    result: &mut Object,
-    is_widget: bool,
-) {
-    let context = WidgetContext {
-        release: section.release,
-        headers: &exchange.context.headers,
-        connector_url: exchange.context.connector_url.as_deref(),
-    };
+/// A vertical's part of `resources/list`.
+pub(crate) fn entries(exchange: &Exchange<'_>, section: Section<'_>) -> Vec<Value> {
+    let mut entries: Vec<_> = section.resources().map(|entry| entry.definition.clone()).collect();
+    // Hosts fall back on an entry's `_meta` where the widget that they read has none.
+    entries
+        .iter_mut()
+        .filter(|entry| entry.get("_meta").is_some())
+        .for_each(|entry| prepare_if_widget(exchange, section, entry));
+    entries
+}
+
+fn publish_contents(exchange: &Exchange<'_>, section: Section<'_>, result: &mut Object) {
     for item in relay::items_mut(result, "contents") {
         relay::publish_uris(item, &section.release.namespace);
-        if is_widget && let Value::Object(item) = item {
-            exchange.proxy.host.prepare_widget(item, &context);
-        }
+        prepare_if_widget(exchange, section, item);
+    }
+}
+
+fn prepare_if_widget(exchange: &Exchange<'_>, section: Section<'_>, item: &mut Value) {
+    let is_widget = item["uri"].as_str().is_some_and(|uri| uri.starts_with(widget::SCHEME));
+    if is_widget && let Value::Object(item) = item {
+        let context = WidgetContext {
+            release: section.release,
+            headers: &exchange.context.headers,
+            connector_url: exchange.context.connector_url.as_deref(),
+        };
+        exchange.proxy.host.prepare_widget(item, &context);
     }
 }

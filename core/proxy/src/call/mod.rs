@@ -20,7 +20,8 @@ use tokio::time::Instant;
 use uuid::Uuid;
 
 use crate::{
-    AnsweredCall, Caller, Failure, Reply, Trace, Transport, VerticalRequest, View, admission,
+    AnsweredCall, Caller, Failure, FailureKind, Reply, Trace, Transport, VerticalRequest, View,
+    admission,
     catalog::{Index, Route},
     exchange::Exchange,
 };
@@ -37,6 +38,8 @@ struct Call<'a> {
     arguments: Value,
     route: Option<Route<'a>>,
     previous_release: Option<&'a ReleaseId>,
+    /// Set while the vertical has the call.
+    waiting_since: Option<Instant>,
     upstream: Option<Duration>,
     guarded: Vec<&'static str>,
 }
@@ -65,6 +68,7 @@ pub(crate) async fn answer(exchange: &Exchange<'_>, mut params: Object) -> Resul
         arguments: arguments.unwrap_or_else(|| Object::new().into()),
         route: None,
         previous_release: None,
+        waiting_since: None,
         upstream: None,
         guarded: Vec::new(),
     };
@@ -96,9 +100,9 @@ impl<'a> Call<'a> {
         self.previous_release = plan.previous_release;
 
         let request = self.request(params, &plan, listed);
-        let sent = Instant::now();
+        self.waiting_since = Some(Instant::now());
         let outcome = self.exchange.send(vertical, request).await;
-        self.upstream = Some(sent.elapsed());
+        self.stop_waiting();
 
         let result = results::publish(self, outcome, &plan)?;
         let reported = result::is_error(&result).then(|| result::text(&result));
@@ -107,6 +111,10 @@ impl<'a> Call<'a> {
             Some(message) => Err(Stop::reported(reply, message)),
             None => Ok(reply),
         }
+    }
+
+    fn stop_waiting(&mut self) {
+        self.upstream = self.waiting_since.take().map(|since| since.elapsed());
     }
 
     /// Withheld, retired and out-of-scope tools look exactly like ones that never existed.
@@ -191,5 +199,19 @@ impl<'a> Call<'a> {
             bypass: self.exchange.is_unpublished(),
             trace: self.trace,
         });
+    }
+}
+
+/// A call that is cancelled may still have run, so it is recorded too.
+impl Drop for Call<'_> {
+    fn drop(&mut self) {
+        if self.waiting_since.is_some() {
+            self.stop_waiting();
+            self.record(Some(&Failure {
+                kind: FailureKind::Abandoned,
+                message: String::new(),
+                violations: Vec::new(),
+            }));
+        }
     }
 }

@@ -15,15 +15,11 @@ pub(super) fn check(
 ) -> Result<(), Box<Stop>> {
     let route = current.unwrap_or(listed);
     check_controls(call.name, route)?;
-    if current.is_some_and(|current| {
-        current.tool.definition.hints().is_less_safe_than(listed.tool.definition.hints())
-    }) {
-        return Err(refused(
-            call.name,
-            "it has more side effects now than this catalog version says",
-        ));
+    let (known, actual) = (&listed.tool.definition, &route.tool.definition);
+    if let Some((_, risk)) = current.and_then(|_| actual.hints().new_risks(known.hints()).next()) {
+        return Err(refused(call.name, &format!("unlike in this catalog version, it {risk}")));
     }
-    check_sign_in(call, &route.tool.definition, params)?;
+    check_sign_in(call, actual, params)?;
     check_rate(call)
 }
 

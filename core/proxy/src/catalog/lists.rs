@@ -1,6 +1,7 @@
-//! The four lists, each serialised once for a catalog and an audience.
+//! The four lists, serialised once for a catalog and an audience.
 
 use std::{
+    borrow::Cow,
     collections::HashMap,
     sync::{PoisonError, RwLock},
 };
@@ -13,10 +14,9 @@ use portico_protocol::{
 use portico_releases::Published;
 use serde::Serialize;
 use serde_json::Value;
-use std::borrow::Cow;
 
-use super::overview;
-use crate::{Access, exchange::Exchange, relay};
+use super::{Section, overview};
+use crate::{Access, exchange::Exchange, relay, resources};
 
 #[derive(Clone, Copy, Eq, Hash, PartialEq)]
 pub(crate) enum List {
@@ -40,6 +40,10 @@ struct ListResult<'a> {
 impl List {
     /// The JSON text of the whole result.
     pub(crate) fn serialised(self, exchange: &Exchange<'_>) -> Bytes {
+        // A widget's entry names its domain, which depends on who asks.
+        if self == Self::Resources {
+            return json::to_bytes(&self.result(exchange)).into();
+        }
         let cache = &exchange.index.lists;
         let key = (self, exchange.era, exchange.scope.cloned(), exchange.context.access.clone());
         if let Some(text) = cache.read().unwrap_or_else(PoisonError::into_inner).get(&key) {
@@ -53,42 +57,29 @@ impl List {
     fn result<'a>(self, exchange: &Exchange<'a>) -> ListResult<'a> {
         let Exchange { index, scope, era, context, .. } = *exchange;
         let sections = index.sections(scope);
-        let definition = |published: &'a Published| Cow::Borrowed(&published.definition);
-        let mut rest = Object::new();
+        let as_is = |published: &'a Published| Cow::Borrowed(&published.definition);
         let (key, items) = match self {
             Self::Tools => {
-                object_at(&mut rest, "_meta").insert(
-                    "conformance".into(),
-                    overview::conformance(index, scope, &context.access),
-                );
-                (
-                    "tools",
-                    sections
-                        .flat_map(|section| section.tools())
-                        .map(|tool| for_era(&tool.definition.0, era))
-                        .collect(),
-                )
+                let tools = sections.flat_map(Section::tools);
+                ("tools", tools.map(|tool| for_era(&tool.definition.0, era)).collect())
             }
-            Self::Prompts => (
-                "prompts",
-                sections.flat_map(|section| section.prompts()).map(definition).collect(),
-            ),
+            Self::Prompts => ("prompts", sections.flat_map(Section::prompts).map(as_is).collect()),
             Self::Resources => {
-                let own = overview::resources(index, scope).into_iter().map(Cow::Owned);
+                let entries = sections.flat_map(|section| resources::entries(exchange, section));
                 (
                     "resources",
-                    sections
-                        .flat_map(|section| section.resources())
-                        .map(definition)
-                        .chain(own)
-                        .collect(),
+                    entries.chain(overview::resources(index, scope)).map(Cow::Owned).collect(),
                 )
             }
-            Self::ResourceTemplates => (
-                "resourceTemplates",
-                sections.flat_map(|section| section.templates()).map(definition).collect(),
-            ),
+            Self::ResourceTemplates => {
+                ("resourceTemplates", sections.flat_map(Section::templates).map(as_is).collect())
+            }
         };
+        let mut rest = Object::new();
+        if self == Self::Tools {
+            let conformance = overview::conformance(index, scope, &context.access);
+            object_at(&mut rest, "_meta").insert("conformance".into(), conformance);
+        }
         relay::allow_caching(&mut rest, exchange.is_public());
         relay::dress_for_host(&mut rest, era);
         ListResult { items: HashMap::from([(key, items)]), rest }

@@ -54,29 +54,9 @@ fn field_change(old: &Tool, new: &Tool, path: &str, label: &str) -> Change {
 fn annotation_change(old: &Tool, new: &Tool, name: &str) -> Change {
     let mut change =
         field_change(old, new, &pointer_to("/annotations", name), &format!("`{name}`"));
-    if let Some(risk) = new_risk(old, new, name) {
+    if let Some((_, risk)) = new.hints().new_risks(old.hints()).find(|(hint, _)| *hint == name) {
         change.message += &format!(": the tool {risk}");
         change.less_safe = true;
     }
     change
-}
-
-/// What the hint `name` no longer rules out.
-fn new_risk(old: &Tool, new: &Tool, name: &str) -> Option<&'static str> {
-    let (was, is) = (old.hints(), new.hints());
-    // MCP gives these two hints a meaning only for a tool that writes.
-    let writes = !is.read_only;
-    match name {
-        "readOnlyHint" if was.read_only && writes => Some("may now change things"),
-        "destructiveHint" if writes && !was.destructive && is.destructive => {
-            Some("may now delete or overwrite things")
-        }
-        "idempotentHint" if writes && was.idempotent && !is.idempotent => {
-            Some("is no longer safe to repeat")
-        }
-        "openWorldHint" if !was.open_world && is.open_world => {
-            Some("may now reach the outside world")
-        }
-        _ => None,
-    }
 }

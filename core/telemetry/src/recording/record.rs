@@ -117,5 +117,6 @@ fn summary(kind: FailureKind) -> &'static str {
         FailureKind::InvalidResult => "Invalid result",
         FailureKind::ResultTooLarge => "The result is too large",
         FailureKind::ResultBlocked => "The result was blocked for holding sensitive data",
+        FailureKind::Abandoned => "The caller went away before the vertical answered",
     }
 }
