@@ -63,7 +63,7 @@ export function picture(scene, name) {
     ],
     beach: [
       "M0 120V78q20-7 40 0t40 0 40 0 40 0v42z",
-      "M0 120v-16q70-16 160 6v10zM52 99l4-36-24-3q8-24 28-22t24 27l-24-2-4 36z",
+      "M0 120v-16q70-16 160 6v10zM66 97.8l4-35-24-3q8-24 28-22t24 27l-24-2-4 35z",
     ],
     house: [
       "M0 120V84l36-34 30 26 30-18 64 36v26z",
@@ -78,6 +78,6 @@ export function picture(scene, name) {
   }
   const frame = Object.assign(el("div.picture", svg), { ariaHidden: "true" });
   const hash = [...name].reduce((sum, letter) => (sum * 31 + letter.charCodeAt(0)) % 997, 7);
-  frame.style.setProperty("--hue", String(165 + (hash % 130)));
+  frame.style.setProperty("--hue", String(160 + (hash % 85)));
   return frame;
 }

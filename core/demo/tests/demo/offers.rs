@@ -142,7 +142,9 @@ async fn a_route_is_read_in_its_usual_spellings() {
 #[tokio::test]
 async fn the_example_package_exists() {
     let packages = Demo::new("pauschalreise");
-    let arguments = json!({"packageId": "pauschal_demo_1", "departureAirport": "MUC", "destination": "Mallorca"});
+    let arguments = json!({
+        "packageId": "pauschal_demo_1", "departureAirport": "MUC", "destination": "Mallorca",
+    });
     let details = packages.call("getPackageDetails", arguments.clone()).await;
     let included = &packages.call("searchFlight", arguments).await["flights"][0];
     assert_eq!(included["surchargePerPerson"], 0);
