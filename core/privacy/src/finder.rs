@@ -21,13 +21,22 @@ pub struct Found {
 #[derive(Clone, Copy, Debug, Default, Eq, PartialEq)]
 pub struct Finder {
     kinds: u8,
+    /// No value of those kinds is shorter, and most strings of a result are.
+    shortest: usize,
 }
 
 impl Finder {
-    pub const ALL: Self = Self { kinds: u8::MAX };
+    pub const ALL: Self = Self { kinds: u8::MAX, shortest: SHORTEST_OF_ANY_KIND };
 
     pub fn new(kinds: impl IntoIterator<Item = Kind>) -> Self {
-        Self { kinds: kinds.into_iter().fold(0, |set, kind| set | 1 << kind as u8) }
+        let add = |finder: Self, kind: Kind| {
+            let shortest = match kind {
+                Kind::Credential | Kind::Card => credential::SHORTEST,
+                Kind::Email | Kind::Phone | Kind::Iban => SHORTEST_OF_ANY_KIND,
+            };
+            Self { kinds: finder.kinds | 1 << kind as u8, shortest: finder.shortest.min(shortest) }
+        };
+        kinds.into_iter().fold(Self { kinds: 0, shortest: usize::MAX }, add)
     }
 
     fn wants(self, kind: Kind) -> bool {
@@ -35,29 +44,30 @@ impl Finder {
     }
 
     /// Every value in `text`, in order. Values that overlap count as one.
+    #[inline]
     pub fn find(self, text: &str) -> Vec<Found> {
-        let mut found = Vec::new();
-        let bytes = text.as_bytes();
-        let personal = Self::new([Kind::Email, Kind::Phone, Kind::Iban]).kinds;
-        let shortest =
-            if self.kinds & personal == 0 { credential::SHORTEST } else { SHORTEST_OF_ANY_KIND };
-        if bytes.len() < shortest {
-            return found;
+        if text.len() < self.shortest { Vec::new() } else { self.search(text) }
+    }
+
+    fn search(self, text: &str) -> Vec<Found> {
+        let (bytes, mut found) = (text.as_bytes(), Vec::new());
+        if self.wants(Kind::Credential) {
+            find_each(Kind::Credential, |from| credential::find(bytes, from), &mut found);
         }
-        let digits = bytes.iter().filter(|byte| byte.is_ascii_digit()).count();
-        let mut search = |kind, is_possible, next: &dyn Fn(usize) -> Option<Range<usize>>| {
-            let mut from = 0;
-            while let Some(range) = (is_possible && self.wants(kind)).then(|| next(from)).flatten()
-            {
-                from = range.end;
-                found.push(Found { kind, range });
-            }
-        };
-        search(Kind::Credential, true, &|from| credential::find(bytes, from));
-        search(Kind::Iban, digits >= phone::FEWEST_DIGITS, &|from| iban::find(bytes, from));
-        search(Kind::Card, digits >= card::FEWEST_DIGITS, &|from| card::find(bytes, from));
-        search(Kind::Email, true, &|from| email::find(text, from));
-        search(Kind::Phone, digits >= phone::FEWEST_DIGITS, &|from| phone::find(bytes, from));
+        if self.wants(Kind::Card) {
+            find_each(Kind::Card, |from| card::find(bytes, from), &mut found);
+        }
+        if self.wants(Kind::Email) {
+            find_each(Kind::Email, |from| email::find(text, from), &mut found);
+        }
+        let has_digits = (self.wants(Kind::Iban) || self.wants(Kind::Phone))
+            && bytes.iter().filter(|byte| byte.is_ascii_digit()).count() >= phone::FEWEST_DIGITS;
+        if has_digits && self.wants(Kind::Iban) {
+            find_each(Kind::Iban, |from| iban::find(bytes, from), &mut found);
+        }
+        if has_digits && self.wants(Kind::Phone) {
+            find_each(Kind::Phone, |from| phone::find(bytes, from), &mut found);
+        }
         if found.len() > 1 {
             join_overlaps(&mut found);
         }
@@ -132,6 +142,14 @@ impl Finder {
             _ => return None,
         };
         self.wants(kind).then_some(kind)
+    }
+}
+
+fn find_each(kind: Kind, next: impl Fn(usize) -> Option<Range<usize>>, found: &mut Vec<Found>) {
+    let mut from = 0;
+    while let Some(range) = next(from) {
+        from = range.end;
+        found.push(Found { kind, range });
     }
 }
 

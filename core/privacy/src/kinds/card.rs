@@ -10,9 +10,24 @@ const GROUPINGS: [&[usize]; 7] =
     [&[16], &[15], &[14], &[4, 4, 4, 4, 3], &[4, 4, 4, 4], &[4, 6, 5], &[4, 6, 4]];
 
 pub(crate) fn find(text: &[u8], from: usize) -> Option<Range<usize>> {
-    (from..text.len())
-        .filter(|&start| matches!(text[start], b'2'..=b'6') && starts_number(text, start))
-        .find_map(|start| GROUPINGS.iter().find_map(|groups| read(text, start, groups)))
+    let belongs = |byte: u8| byte.is_ascii_digit() || byte == b' ' || byte == b'-';
+    // No card number fits between two probes, so most bytes are never looked at.
+    let mut probe = from + FEWEST_DIGITS - 1;
+    while probe < text.len() {
+        if belongs(text[probe]) {
+            let behind = text[from..probe].iter().rev().take_while(|&&byte| belongs(byte));
+            let first = probe - behind.count();
+            probe = run_end(text, probe, belongs);
+            let found = (first..(probe + 1).saturating_sub(FEWEST_DIGITS))
+                .filter(|&start| matches!(text[start], b'2'..=b'6') && starts_number(text, start))
+                .find_map(|start| GROUPINGS.iter().find_map(|groups| read(text, start, groups)));
+            if found.is_some() {
+                return found;
+            }
+        }
+        probe += FEWEST_DIGITS;
+    }
+    None
 }
 
 fn read(text: &[u8], start: usize, groups: &[usize]) -> Option<Range<usize>> {

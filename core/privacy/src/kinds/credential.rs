@@ -88,9 +88,14 @@ pub(crate) fn find(text: &[u8], from: usize) -> Option<Range<usize>> {
 }
 
 #[cold]
-fn read_any(text: &[u8], start: usize, anchors: u64) -> Option<Range<usize>> {
-    let mut candidates = ANCHORS.iter().enumerate().filter(|(index, _)| anchors >> index & 1 == 1);
-    candidates.find_map(|(_, &(anchor, form))| read(text, start, anchor, form))
+fn read_any(text: &[u8], start: usize, mut anchors: u64) -> Option<Range<usize>> {
+    while let Some(&(anchor, form)) = ANCHORS.get(anchors.trailing_zeros() as usize) {
+        if let Some(found) = read(text, start, anchor, form) {
+            return Some(found);
+        }
+        anchors &= anchors - 1;
+    }
+    None
 }
 
 fn read(text: &[u8], start: usize, anchor: &str, form: Form) -> Option<Range<usize>> {
