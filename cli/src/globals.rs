@@ -75,6 +75,11 @@ impl Globals {
         Ok(self.named_target()?.unwrap_or_else(|| Target::Data(DEFAULT_DATA.into())))
     }
 
+    /// The data folder when no flag names one.
+    pub(crate) fn default_data(&self) -> PathBuf {
+        variable("PORTICO_DATA").unwrap_or(DEFAULT_DATA.into()).into()
+    }
+
     /// A flag wins over the environment.
     pub(crate) fn named_target(&self) -> anyhow::Result<Option<Target>> {
         // Checked here since clap misses conflicts across the two sides of a subcommand.
@@ -159,7 +164,7 @@ impl Globals {
         }
         let folder = match self.target()? {
             Target::Data(folder) => folder,
-            Target::Store(_) => variable("PORTICO_DATA").unwrap_or(DEFAULT_DATA.into()).into(),
+            Target::Store(_) => self.default_data(),
             target => bail!("{target} has no PORTICO_SECRET in its secret; add one"),
         };
         app.config.access.secret = Some(kept_secret(&folder)?);

@@ -8,10 +8,12 @@ mod doctor;
 mod explain;
 mod init;
 mod list;
+mod logs;
 mod manifest;
 mod mock;
 mod preview;
 mod serve;
+mod store;
 mod token;
 
 use tracing::Level;
@@ -65,9 +67,11 @@ commands! {
     Manifest => manifest,
 
     // Watching
+    Logs => logs,
 
     // Standing in for other servers
     Mock => mock,
+    Store => store,
 }
 
 impl Command {
@@ -79,6 +83,11 @@ impl Command {
 
     /// Servers say what they do; the other commands have their results to show.
     pub(crate) fn log_level(&self) -> Level {
-        if matches!(self.name(), "Dev" | "Serve") { Level::INFO } else { Level::WARN }
+        match self {
+            // A line for each made-up call would scroll the URLs away.
+            Self::Dev(dev) if dev.demo_traffic => Level::WARN,
+            Self::Dev(_) | Self::Serve(_) => Level::INFO,
+            _ => Level::WARN,
+        }
     }
 }

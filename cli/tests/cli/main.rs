@@ -4,6 +4,7 @@
 
 mod guards;
 mod init;
+mod logs;
 mod manifest;
 mod oauth;
 mod protocol;

@@ -5,6 +5,7 @@
 
 mod reading;
 mod recording;
+mod replay;
 
 pub use portico_privacy::{Masker, Mode};
 pub use portico_store::{CallKey, CallPage, CallQuery, CallRecord, Refusal, StoreError};
@@ -13,4 +14,5 @@ pub use reading::{
     PreviousUse, QueryError, Reader, RefusedArgument, Retry, Stage, Switch, Thresholds,
     VerticalHealth, Window, parse_query,
 };
-pub use recording::{LineError, Otlp, Settings, Telemetry, read_line};
+pub use recording::{LineError, Otlp, Settings, Telemetry, read_log};
+pub use replay::{NewTool, Reason, Replay, Shares, Traffic};

@@ -1,3 +1,4 @@
+mod demo_traffic;
 mod routes;
 
 use std::{
@@ -44,6 +45,10 @@ pub(crate) struct Args {
     /// Start from an empty catalog, forgetting what was published
     #[arg(long)]
     fresh: bool,
+
+    /// Keep calling the demo verticals, so that the dashboards have something to show
+    #[arg(long)]
+    pub(super) demo_traffic: bool,
 }
 
 pub(crate) async fn run(args: Args, globals: &Globals) -> anyhow::Result<Exit> {
@@ -59,6 +64,9 @@ pub(crate) async fn run(args: Args, globals: &Globals) -> anyhow::Result<Exit> {
 
     let source = globals.config_source()?;
     let first = dev.build(&source).await?;
+    if args.demo_traffic {
+        demo_traffic::check(&first.app)?;
+    }
     let mut schedule = Schedule::new(args.fresh);
     // Clients that connect meanwhile wait in the listener's queue.
     tokio::select! {
@@ -71,8 +79,14 @@ pub(crate) async fn run(args: Args, globals: &Globals) -> anyhow::Result<Exit> {
         let current = current.clone();
         move || current.load().router.clone()
     };
+    let traffic = async {
+        for number in 0.. {
+            demo_traffic::converse(&current.load_full().app, number).await;
+        }
+    };
     tokio::select! {
         () = server::serve(listener, router, stop) => {}
+        () = traffic, if args.demo_traffic => {}
         never = dev.keep_current(&current, source, schedule) => match never {},
     }
     current.load_full().app.flush().await;

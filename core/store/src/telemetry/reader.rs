@@ -4,7 +4,7 @@ use futures_util::future::try_join_all;
 use jiff::Timestamp;
 use portico_protocol::VerticalId;
 use portico_proxy::{Access, CallStatus};
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use super::{
     CallKey, CallRecord, Period, Shard, Tally,
@@ -22,7 +22,7 @@ use crate::{
 const MOST_EXAMINED: usize = 5000;
 
 /// Which calls to list. Every field that is set must match.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize)]
 pub struct CallQuery {
     pub limit: usize,
     /// The `next` of the page before.
@@ -79,7 +79,7 @@ impl CallQuery {
     }
 }
 
-#[derive(Clone, Debug, Default, Serialize)]
+#[derive(Clone, Debug, Default, Deserialize, Serialize)]
 pub struct CallPage {
     /// Newest first.
     pub calls: Vec<CallRecord>,

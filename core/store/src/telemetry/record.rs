@@ -1,3 +1,5 @@
+use std::fmt;
+
 use jiff::Timestamp;
 use portico_protocol::VerticalId;
 use portico_proxy::{CallStatus, FailureKind};
@@ -61,6 +63,15 @@ pub struct Refusal {
     pub keyword: String,
     /// The end of a sentence that starts with the field: "must be one of …".
     pub problem: String,
+}
+
+impl fmt::Display for Refusal {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self.field.as_str() {
+            "" => write!(f, "the value {}", self.problem),
+            field => write!(f, "`{field}` {}", self.problem),
+        }
+    }
 }
 
 /// Always three digits, so that times also sort as text.

@@ -3,6 +3,7 @@
 use jiff::Timestamp;
 use portico_proxy::CallStatus;
 use portico_store::{CallRecord, EncodedCall};
+use serde::Deserialize;
 use serde_json::{Value, json};
 
 const START: &str = r#"{"level":"INFO","event":"call","format":1,"#;
@@ -20,9 +21,22 @@ pub(super) fn parts<'a>(metrics: &'a str, call: &'a EncodedCall) -> [&'a str; 3]
     [START, metrics, &call.json()[1..]]
 }
 
+/// The calls in a log, each with its line's number. The log may also be the one JSON document that
+/// `aws logs filter-log-events` prints, or an array of records; there, entries are numbered.
+pub fn read_log(text: &str) -> Vec<(usize, Result<CallRecord, LineError>)> {
+    let document: Value = serde_json::from_str(text).unwrap_or_default();
+    let entries =
+        [&document, &document["events"], &document["calls"]].into_iter().find_map(Value::as_array);
+    let calls: Vec<_> = match entries {
+        Some(entries) => entries.iter().map(read_json).collect(),
+        None => text.lines().map(read_line).collect(),
+    };
+    (1..).zip(calls).filter_map(|(number, call)| Some((number, call.transpose()?))).collect()
+}
+
 /// The call in a log line, or in a line of `portico logs --format json`; `None` for any other
 /// line. What a log service puts before and after the JSON is skipped.
-pub fn read_line(line: &str) -> Result<Option<CallRecord>, LineError> {
+fn read_line(line: &str) -> Result<Option<CallRecord>, LineError> {
     let Some(start) = line.find('{') else { return Ok(None) };
     match serde_json::Deserializer::from_str(&line[start..]).into_iter::<Value>().next() {
         Some(Ok(json)) => read_json(&json),
@@ -38,7 +52,7 @@ fn read_json(json: &Value) -> Result<Option<CallRecord>, LineError> {
     }
     match json["format"].as_u64() {
         Some(format) if format > NEWEST_FORMAT => Err(LineError::NewerFormat(format)),
-        _ => Ok(Some(serde_json::from_str(&json.to_string())?)),
+        _ => Ok(Some(CallRecord::deserialize(json)?)),
     }
 }
 

@@ -88,10 +88,7 @@ fn refusals(call: &AnsweredCall<'_>, failure: &Failure, masker: Masker) -> Vec<R
 /// Any message may quote the caller or the vertical, so `shapes` keeps none of them.
 fn error_text(failure: &Failure, refusals: &[Refusal], masker: Masker) -> String {
     let summary = summary(failure.kind);
-    let described = refusals.iter().map(|refusal| match refusal.field.as_str() {
-        "" => format!("the value {}", refusal.problem),
-        field => format!("`{field}` {}", refusal.problem),
-    });
+    let described = refusals.iter().map(Refusal::to_string);
     match masker.mode {
         _ if !refusals.is_empty() => {
             OWN_WORDS.text(&format!("{summary}: {}", described.collect::<Vec<_>>().join("; ")))

@@ -1,5 +1,5 @@
 use portico_store::{CallWriter, EncodedCall};
-use portico_telemetry::{Masker, Mode, Settings, read_line};
+use portico_telemetry::{Masker, Mode, Settings, read_log};
 use portico_testkit::eventually;
 use serde_json::json;
 
@@ -13,9 +13,8 @@ fn calls(count: usize) -> impl Iterator<Item = Call> {
 }
 
 async fn import(rig: &Rig, shards: u16) -> usize {
-    let records =
-        rig.log.text().lines().filter_map(|line| read_line(line).unwrap()).collect::<Vec<_>>();
-    let calls: Vec<_> = records.into_iter().map(EncodedCall::from).collect();
+    let records = read_log(&rig.log.text()).into_iter().map(|(_, call)| call.unwrap());
+    let calls: Vec<_> = records.map(EncodedCall::from).collect();
     let writer = CallWriter::new(rig.store.clone(), shards, Settings::default().retention);
     writer.put_missing(&calls).await.unwrap()
 }

@@ -3,13 +3,17 @@
 use std::time::Duration;
 
 use portico_store::{CallReader, CallWriter, Period};
-use portico_telemetry::{CallQuery, CallRecord, LineError, StoreError, parse_query, read_line};
+use portico_telemetry::{CallQuery, CallRecord, LineError, StoreError, parse_query, read_log};
 use serde_json::{Value, json};
 
 use crate::rig::{ALL, Rig};
 
 const LINE: &str = include_str!("format-1.log");
 const ITEMS: &str = include_str!("format-1.items.jsonl");
+
+fn read_line(line: &str) -> Result<Option<CallRecord>, LineError> {
+    read_log(line).pop().map(|(_, call)| call).transpose()
+}
 
 fn record() -> CallRecord {
     read_line(LINE).unwrap().unwrap()
@@ -90,6 +94,7 @@ fn a_line_is_read_however_a_log_service_wrapped_it() {
     for line in [
         format!("2026-06-01T12:00:00.300000+00:00 2026/06/01/[$LATEST]0123 {LINE}"),
         json!({"timestamp": 1, "message": LINE}).to_string(),
+        format!("{:#}", json!({"events": [{"message": "START"}, {"message": LINE}]})),
         json!(record()).to_string(),
     ] {
         assert_eq!(read_line(&line).unwrap(), Some(record()), "{line}");

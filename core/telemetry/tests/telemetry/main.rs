@@ -7,6 +7,7 @@ mod exporting;
 mod faults;
 mod format;
 mod insights;
+mod races;
 mod reading;
 mod recording;
 mod relay;
