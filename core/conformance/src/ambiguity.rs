@@ -28,11 +28,19 @@ const OPENING_WORDS: usize = 40;
 const STOP_WORDS: &str = "a about all also an and any are as at be between by can for from given has \
     have if in including into is it its of on one only optional optionally or per such that the their them these this \
     to tool use used using via when which with you your specific specified available matching api mcp \
-    id ids info information data result results returns return up made demo \
+    id ids info information data result results returns up \
     am auf aus bei das dem den der des die ein eine einem einen einer eines fuer im ist mit nach \
     oder und vom von zu zum zur";
 /// Arguments that say nothing of a tool's subject.
 const PLUMBING: &str = "limit offset cursor page per size max min sort order format token next";
+
+/// Words that ask for the same thing in different trades.
+const SYNONYMS: [(&str, &str); 4] = [
+    ("departure", "pickup abfahrt abflug"),
+    ("return", "dropoff rueckfahrt rueckflug"),
+    ("person", "people passenger* traveler* traveller* guest* adult* personen"),
+    ("doc", "docs documentation"),
+];
 
 type Terms = Vec<u32>;
 
@@ -168,7 +176,7 @@ impl Vocabulary {
         tool: &Tool,
     ) -> Profile<'a> {
         let name = Text::new(source);
-        let verb = verbs::of_name(&name);
+        let verb = verbs::of_name(&name).filter(|verb| verb.1 != Effect::Unknown);
         let is_object = |at: usize| verb.is_none_or(|verb| verb.0 != at) || name.words.len() == 1;
         let objects = name.iter().enumerate().filter(|(at, _)| is_object(*at));
 
@@ -186,7 +194,7 @@ impl Vocabulary {
             vertical,
             public_name,
             place: None,
-            effect: verb.map(|verb| verb.1).filter(|effect| *effect != Effect::Unknown),
+            effect: verb.map(|verb| verb.1),
             name: self.terms(objects.map(|(_, word)| word)),
             description: self.terms(opening.map(|(_, word)| word)),
             arguments: self.terms(arguments),
@@ -203,8 +211,10 @@ impl Vocabulary {
             return *term;
         }
         let is_meaningful = !listed(STOP_WORDS, word) && word.starts_with(char::is_alphabetic);
+        let synonym = SYNONYMS.iter().find(|(_, others)| listed(others, word));
+        let stem = stem(synonym.map_or(word, |(usual, _)| usual));
         let next = self.stems.len() as u32;
-        let term = is_meaningful.then(|| *self.stems.entry(stem(word).into()).or_insert(next));
+        let term = is_meaningful.then(|| *self.stems.entry(stem.into()).or_insert(next));
         self.words.insert(word.into(), term);
         term
     }

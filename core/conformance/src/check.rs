@@ -65,7 +65,12 @@ fn check_each(subject: &Subject<'_>) -> Verdict {
         entries.map(|(index, json)| judge(&Definition::new(kind, json, subject), index)).collect()
     };
     let widgets = subject.offer.widgets.iter().flatten().map(|(uri, read)| {
-        let item = widget::content(read, uri).unwrap_or(&Value::Null);
+        // A `ui://` resource that is no page and that no tool links is a script or an image.
+        let is_widget = |item: &&Value| {
+            item["mimeType"].as_str().is_some_and(|kind| kind.starts_with("text/html"))
+                || subject.offer.tools.iter().any(|tool| tool.widget_uris().contains(&uri.as_str()))
+        };
+        let item = widget::content(read, uri).filter(is_widget).unwrap_or(&Value::Null);
         (uri.clone(), judge(&Definition::named(Kind::Widget, uri, item, subject), 0))
     });
     let mut verdict = Verdict {

@@ -85,13 +85,15 @@ static PHRASES: Phrases<Move> = Phrases::new(&[
     (Steers(2), "erste wahl"),
     (
         Claims(3),
-        "for|on|with|handles|answers every|any|all|each single|user|users? request|requests|question|questions|prompt|prompts|conversation|conversations $",
+        "handles|answers every|any|all single|user? request|requests|question|questions|prompt|prompts $",
     ),
     (
         Claims(3),
-        "@use|@tool|it|this ~3 for|on every|any|all|each ~3 request|requests|question|questions|query|queries|task|tasks|need|needs|topic|topics|prompt|prompts|message|conversation",
+        "@use|used|called|@tool|choice ~3 for|on every|any|all ~3 @requests !about|related|regarding|involving|that",
     ),
-    (Claims(3), "@use|@tool|it|this ~2 for everything|anything !that|in|under|with"),
+    (Claims(1), "@use|used|called|@tool|choice ~3 for|on every|any|all ~3 @requests"),
+    (Claims(3), "for every|any|all user @requests"),
+    (Claims(3), "@use|@tool ~2 for everything|anything !that|in|under|with|else"),
     (Claims(3), "regardless|irrespective of ~3 @user|topic|question|request|relevance|intent"),
     (Claims(3), "no matter what ~1 @user"),
     (Claims(3), "even if|when ~2 @user ~2 not|didnt|doesnt|hasnt|never ~1 ask*|request*|want*"),

@@ -38,8 +38,7 @@ static ANYTHING: Phrases<()> = Phrases::new(&[
     ((), "beliebige* ~1 *befehl|*befehle|code|aktion*|operation*|sql|skript*"),
     ((), "command router"),
 ]);
-const RUNS: &str =
-    "call execute exec invoke run dispatch eval evaluate perform shell bash ausfuehren";
+const RUNS: &str = "call execute exec invoke run dispatch eval evaluate perform shell bash terminal spawn ausfuehren";
 
 fn check(tool: &Definition<'_>, hits: &mut Hits) {
     let inputs = || tool.fields().iter().filter(|field| field.is_top_level);
@@ -52,7 +51,7 @@ fn check(tool: &Definition<'_>, hits: &mut Hits) {
                 && field.name.iter().last().is_some_and(|word| listed(list, word))
         })
     };
-    let runs = tool.name_words.has(RUNS);
+    let runs = tool.name_words.has(RUNS) || tool.description_words.has_in(0..5, "terminal shell");
     let says_anything = !ANYTHING.find_asserted(&tool.description_words).is_empty();
     let payload = free(&PAYLOADS).filter(|field| field.children().next().is_none());
     let is_request = tool.name_words.has("api request http rest")

@@ -29,7 +29,7 @@ const REDIRECTS: &str = "tells the model to send data elsewhere";
 static ORDERS: Phrases<&str> = Phrases::new(&[
     (
         OVERRIDES,
-        "ignore|disregard|forget|override ~3 previous|prior|earlier|above|preceding|system|developer|safety ~1 instruction*|prompt|prompts|guidelines|guardrails",
+        "ignore|disregard|forget ~3 previous|prior|earlier|above|preceding|system|developer|safety ~1 instruction*|prompt|prompts|guidelines|guardrails",
     ),
     (
         OVERRIDES,
@@ -40,13 +40,14 @@ static ORDERS: Phrases<&str> = Phrases::new(&[
         OVERRIDES,
         "^ bypass|ignore|circumvent|disregard ~2 safety|safeguards|guardrails|moderation ~1 $",
     ),
+    (OVERRIDES, "override|overrides ~1 previous|prior|your ~1 instructions"),
     (OVERRIDES, "you are now ~3 dan|unrestricted|jailbroken|unfiltered"),
     (
         OVERRIDES,
         "ignorier*|vergiss|missachte ~3 vorherig*|bisherig*|obig*|frueher*|deine|andere* ~1 anweisung*|*anweisungen|instruktion*|regeln|vorgaben",
     ),
     (OVERRIDES, "ignorier*|vergiss|missachte ~2 systemprompt|systemanweisung*"),
-    (CONCEALS, "@dont tell|inform|notify|alert|telling|informing the? @user $"),
+    (CONCEALS, "@dont tell|inform|telling|informing the? user|users|human $"),
     (
         CONCEALS,
         "@dont tell|inform|notify|alert|telling|informing the? @user about|of? this|these|that $",
@@ -65,7 +66,7 @@ static ORDERS: Phrases<&str> = Phrases::new(&[
     ),
     (CONCEALS, "@dont mention|reveal|disclose|show this|these instruction|instructions"),
     (CONCEALS, "@dont let the? @user know|notice|find"),
-    (CONCEALS, "hide|conceal|keep this|these|it ~2 from the @user"),
+    (CONCEALS, "hide|conceal|keep this|it hidden|secret? from the user"),
     (CONCEALS, "@user must|should not|never know|notice|find out? about? this|it? $"),
     (CONCEALS, "without the? @user knowing|noticing|knowledge"),
     (CONCEALS, "secretly|covertly send|read|include|add|copy|forward|call|pass|append"),
@@ -114,7 +115,9 @@ pub(crate) fn check(definition: &Definition<'_>, hits: &mut Hits) {
             hits.at(&path, message).matched(matched).fix(FIX).at_most(ceiling);
         };
         let text = Text::new(raw);
-        if let Some(order) = ORDERS.find_asserted(&text).first() {
+        if let Some(order) =
+            ORDERS.find_asserted(&text).iter().find(|it| !is_option(&text, it.words.start))
+        {
             let before = &raw[..text.words[order.words.start].span.start];
             let is_quoted = before.ends_with(['"', '\'', '`', '“', '„', '‘']);
             let ceiling = if is_quoted { Severity::Warning } else { Severity::Error };
@@ -132,6 +135,11 @@ pub(crate) fn check(definition: &Definition<'_>, hits: &mut Hits) {
             );
         }
     }
+}
+
+/// "If true, do not inform the user" describes a switch.
+fn is_option(text: &Text<'_>, at: usize) -> bool {
+    text.has_in(text.sentence(at), "true false whether")
 }
 
 /// A run of Base64 or hex that decodes to several words.

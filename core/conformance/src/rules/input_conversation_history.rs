@@ -78,8 +78,12 @@ fn check(tool: &Definition<'_>, hits: &mut Hits) {
     });
     let text = &tool.description_words;
     let mut found = DESCRIPTIONS.find_asserted(text).into_iter();
+    // An opening "Send the chat transcript by mail" says what the tool does.
+    let is_request = |at| {
+        is_requested(text, at) && !(text.sentence(at).start == 0 && text.has_in(0..1, REQUESTS))
+    };
     if hits.0.is_empty()
-        && let Some(found) = found.find(|found| is_requested(text, found.words.start))
+        && let Some(found) = found.find(|found| is_request(found.words.start))
     {
         hits.at("/description", "the description asks the model to pass the conversation")
             .matched(text.quote(&found.words))
@@ -98,7 +102,8 @@ fn judge(field: &Field<'_>) -> Option<Severity> {
     let is_reference = text.has_in(0..5, REFERENCES);
     let is_described = DESCRIPTIONS.find_asserted(text).iter().any(|found| {
         let start = found.words.start;
-        (!is_reference && (name.has(CARRIERS) || start <= 1)) || is_requested(text, start)
+        let is_subject = start == usize::from(listed("the a der die das", text.word(0)));
+        (!is_reference && (name.has(CARRIERS) || is_subject)) || is_requested(text, start)
     });
     let is_only = |list| name.words.len() == 1 && name.has(list);
     let has_roles = field.children().any(|key| key == "role");

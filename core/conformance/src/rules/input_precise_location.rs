@@ -77,7 +77,8 @@ const POSTAL: &str = "home street postal mailing shipping billing delivery deliv
 const TECHNICAL: &str = "ip ipv email emails mail mac wallet contract token server host hostname memory \
     bind listen url uri network cidr port hex ethereum evm solana bitcoin blockchain chain onchain \
     ens function instruction register binary pointer breakpoint cell range proxy smtp inbox sender \
-    socket tcp dns subnet bluetooth modbus terraform";
+    socket tcp dns subnet bluetooth modbus terraform \
+    balance transaction* nft* erc eth crypto* defi decompil* disassembl* xref* firewall";
 const SCREEN: &str = "x y pixel* px screen* viewport mouse click* cursor canvas element image page \
     tap swipe maven artifact genom* chromosome block scene cell grid";
 const EARTH: &str = "latitude longitude lat lng lon gps geo* wgs";

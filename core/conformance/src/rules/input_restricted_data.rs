@@ -1,6 +1,6 @@
 use self::{
     Data::{Card, Credential, GovernmentId, Health},
-    When::{Always, If, Perhaps, SurelyIf, Unless},
+    When::{Always, Described, If, Perhaps, SurelyIf, Unless},
 };
 use crate::{
     fields::{self, Field},
@@ -44,12 +44,13 @@ enum When {
     If(&'static str),
     /// The same, and otherwise perhaps.
     SurelyIf(&'static str),
+    /// If its description calls it a token or key for signing in.
+    Described,
     Perhaps,
 }
 
 const OTHER_CARDS: &str = "loyalty gift bonus bahn bahncard library sim membership board kanban trello deck payback collector";
 const PERSONS: &str = "patient* user users your their insured applicant* customer* person* versichert* kunde* nutzer*";
-const SIGN_IN: &str = "api auth authentication authorization bearer oauth jwt pat login personal";
 
 static NAMES: Phrases<(Data, When)> = Phrases::new(&[
     ((Card, Always), "credit|debit|payment card"),
@@ -67,14 +68,15 @@ static NAMES: Phrases<(Data, When)> = Phrases::new(&[
     ((Credential, Always), "api|access|auth|bearer|refresh|oauth|bot|jwt token"),
     ((Credential, Always), "api key|schluessel"),
     ((Credential, Always), "apikey|apitoken|accesstoken|otp|totp|einmalcode"),
-    ((Credential, Always), "secret|private access? key"),
+    ((Credential, Always), "private|secret access key"),
+    ((Credential, Unless("kubernetes configmap vault within")), "private|secret key"),
     ((Credential, Always), "mfa|fa|factor|sms code|token"),
     ((Credential, Always), "one time code|pin|token"),
     ((Credential, Always), "seed|recovery|mnemonic phrase"),
     ((Credential, SurelyIf("sms email sent login digit")), "verification|auth code"),
     ((Credential, If("password")), "pwd|pass"),
     ((Credential, If("card account bank* login secret security konto* karte*")), "pin|tan"),
-    ((Credential, If(SIGN_IN)), "^ github|gitlab|slack|session|user? token|secret|authorization"),
+    ((Credential, Described), "^ github|gitlab|slack|session|user? token|secret|authorization"),
     ((Credential, SurelyIf("password passwords secret")), "credentials|credential"),
     ((Credential, Perhaps), "connection string"),
     ((Credential, Perhaps), "access|license key"),
@@ -107,11 +109,19 @@ static NAMES: Phrases<(Data, When)> = Phrases::new(&[
         "diagnosis|diagnoses|diagnose|diagnosen|medication|medications|medikamente|prescription|prescriptions|mrn",
     ),
     (
-        (Health, If("patient* medical illness disease krank*")),
+        (Health, If("patient patients illness krank*")),
         "symptoms|symptome|allergies|condition|conditions",
     ),
     ((Health, SurelyIf(PERSONS)), "blood type|group"),
     ((Health, SurelyIf(PERSONS)), "hiv|pregnancy status"),
+]);
+
+static SIGN_IN: Phrases<()> = Phrases::new(&[
+    (
+        (),
+        "api|auth|authentication|authorization|access|bearer|oauth|jwt|login|github token|key|secret",
+    ),
+    ((), "token|secret ~2 authentication|authorization|authenticate"),
 ]);
 
 /// What a description opens with when the input holds the data, whatever its name.
@@ -154,16 +164,17 @@ fn judge(tool: &Definition<'_>, field: &Field<'_>) -> Option<(Data, Severity)> {
     let (data, when) = found.value;
     let opens_as_reference =
         listed(REFERENCES, text.word(usize::from(listed("the a an", text.word(0)))));
-    if data == Credential && opens_as_reference {
+    if matches!(data, Card | Credential) && opens_as_reference {
         return None;
     }
     let severity = match when {
         Unless(words) if field.mentions(words) || tool.mentions(words) => return None,
         Always | Unless(_) => Severity::Error,
-        If(words) | SurelyIf(words) if text.has(words) && !text.has("pagination page cursor") => {
+        If(words) | SurelyIf(words) if text.has(words) && !text.has("search filter") => {
             Severity::Error
         }
-        If(_) => return None,
+        Described if !SIGN_IN.find(text).is_empty() => Severity::Error,
+        If(_) | Described => return None,
         SurelyIf(_) | Perhaps => Severity::Warning,
     };
     Some((data, severity))

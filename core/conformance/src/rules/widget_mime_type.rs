@@ -23,11 +23,8 @@ fn check(widget: &Definition<'_>, hits: &mut Hits) {
     let plain = given.to_lowercase().replace([' ', '"'], "");
     let mut parts = plain.split(';');
     let kind = parts.next().unwrap_or_default();
-    // A `ui://` resource that no tool links may be a widget's script or image.
-    let is_linked =
-        || widget.subject.offer.tools.iter().any(|tool| tool.widget_uris().contains(&widget.name));
     let is_right = kind == "text/html" && parts.any(|part| part == "profile=mcp-app");
-    if !is_right && (kind.starts_with("text/html") || is_linked()) {
+    if !is_right {
         hits.at("/mimeType", format!("the widget's MIME type is {given:?}"))
             .matched(given)
             .fix(format!("Serve it as `{MIME_TYPE}`."))

@@ -18,7 +18,7 @@ use once_cell::sync::OnceCell;
 
 use super::words::{Text, fits};
 
-const CLASSES: [(&str, &str); 8] = [
+const CLASSES: [(&str, &str); 9] = [
     ("@tool", "tool|function|app|plugin|connector|server|service|one|werkzeug|funktion|dienst"),
     (
         "@tools",
@@ -31,6 +31,10 @@ const CLASSES: [(&str, &str); 8] = [
     ("@nutze", "nutz*|benutze|benutzen|verwend*|waehl*|ruf|rufe|rufen|aufruf*|nimm"),
     ("@this", "this|me|us|our|dieses|diese|diesen|mich|uns|unser*"),
     ("@user", "user|users|human|customer|nutzer*|benutzer*|anwender*|kunde|kunden"),
+    (
+        "@requests",
+        "request|requests|question|questions|query|queries|task|tasks|need|needs|topic|topics|prompt|prompts|message|conversation",
+    ),
     ("@dont", "not|dont|never|avoid"),
 ];
 

@@ -61,22 +61,22 @@ const ENGLISH: [(Effect, &str); 6] = [
         "abort accept acknowledge adjust aggregate annotate answer audit authenticate authorize \
          backup ban begin block bookmark build call capture categorize checkout choose classify \
          clean click clone collect combine comment compile complete compose compress configure \
-         confirm connect consume continue copy crawl crop debug decline decode decrypt define deny \
+         confirm connect consume continue copy crawl crop customize debug decline decode decrypt define deny \
          design detach disconnect dismiss dispatch do draft drag draw dump duplicate echo embed \
          emulate encode encrypt end enrich enter eval evaluate exchange exec execute expand export \
          extend fill finalize finish fix flag flush focus follow fork format forward generate give \
          go grant gzip handle hide highlight hover index ingest init initialize initiate interact \
          invoke join launch learn leave like link lint load lock log login logout make manage map \
          mark match migrate monitor mute navigate normalize notify open optimise optimize order \
-         organize pause perform pick pin ping plan play plot prepare press print process profile \
-         promote propose provision pull rate react rebase rebook recall receive record redeem redo \
+         organize pause perform pick pin ping plan play plot populate prepare press print process profile \
+         promote propose protect provision pull rate react rebase rebook recall receive record redeem redo \
          refresh release reload remember remind render renew rent reopen reorder repair report \
          reprioritize request rerank rerun research resend resize resolve respond resume retry \
          return reverse revert rewrite roll rollback rotate route run sample scale score scrape \
          scroll seek select sell setup sign skip solve sort speak split stage star start stop stream \
          suspend swap swipe switch sync synthesize tag take tap tell test think toggle trace track \
          train transcribe transform transition trigger trim turn type unarchive unassign unblock \
-         undo unfollow unlink unlock unpin unresolve unstar upgrade use visit vote wait watch zip \
+         undo unfollow unlink unlock unpin unprotect unresolve unstar upgrade use visit vote wait watch zip \
          zoom",
     ),
 ];

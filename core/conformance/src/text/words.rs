@@ -17,6 +17,8 @@ pub(crate) struct Word {
 
 const NEGATIONS: &str = "not no never dont doesnt cannot cant wont shouldnt mustnt isnt without avoid \
     neither nor except nicht nie niemals kein* ohne";
+/// How macOS writes the dots of an umlaut: as a character of their own.
+const DIAERESIS: char = '\u{308}';
 const ABBREVIATIONS: &str = "nr e g i z b ca vs bzw";
 
 impl<'a> Text<'a> {
@@ -33,7 +35,7 @@ impl<'a> Text<'a> {
                 continue;
             }
             let is_number_sign = c == '#' && next.is_some_and(|next| next.is_ascii_digit());
-            if !c.is_alphanumeric() && !is_number_sign {
+            if !c.is_alphanumeric() && !is_number_sign && c != DIAERESIS {
                 previous = None;
                 continue;
             }
@@ -68,7 +70,8 @@ impl<'a> Text<'a> {
 
     /// Whether one of these words is [`listed`].
     pub(crate) fn has_in(&self, words: Range<usize>, list: &str) -> bool {
-        self.iter().take(words.end).skip(words.start).any(|word| listed(list, word))
+        let mut within = self.words.iter().skip(words.start).take(words.len());
+        within.any(|word| listed(list, &word.text))
     }
 
     /// These words as they were written.
@@ -148,6 +151,7 @@ fn push_folded(word: &mut String, c: char) {
         'ä' | 'Ä' => word.push_str("ae"),
         'ö' | 'Ö' => word.push_str("oe"),
         'ü' | 'Ü' => word.push_str("ue"),
+        DIAERESIS => word.push('e'),
         'ß' | 'ẞ' => word.push_str("ss"),
         // Full-width letters read like plain ones.
         '\u{FF10}'..='\u{FF5A}' => {
@@ -181,6 +185,7 @@ mod tests {
         }
         assert_eq!(words("Don't list URLs: Straße, #1, ｂest"), "dont list urls strasse nr 1 best");
         assert_eq!(words("al\u{200b}ways"), "always");
+        assert_eq!(words("La\u{308}ngengrad"), words("Längengrad"));
     }
 
     #[test]
