@@ -43,7 +43,7 @@ impl Incoming {
             (Value::String(method), ..) => {
                 return Ok(Self::Request { answer: answer(id, &method) });
             }
-            (_, Value::Null, Value::Object(result)) => checked(result),
+            (_, Value::Null, Value::Object(result)) => Ok(result),
             (_, Value::Null, _) => Err(garbled("its result is not an object")),
             (_, error, _) => Err(rpc_error(error)),
         };
@@ -53,15 +53,6 @@ impl Incoming {
 
 pub(crate) fn garbled(problem: &str) -> VerticalError {
     VerticalError::Garbled(problem.to_owned())
-}
-
-fn checked(result: Object) -> Outcome {
-    match result.get("resultType") {
-        Some(kind) if !(kind == "complete" || kind == "input_required" || kind.is_null()) => {
-            Err(garbled("its resultType is unknown"))
-        }
-        _ => Ok(result),
-    }
 }
 
 fn rpc_error(mut error: Value) -> VerticalError {

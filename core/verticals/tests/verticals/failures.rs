@@ -16,7 +16,6 @@ async fn garbage_fails_one_call_and_no_more() {
         (json(r#"{"status":"ok"}"#), "it is not a JSON-RPC message"),
         (json(r#"{"id":999,"result":{}}"#), "it does not carry the request's id"),
         (Reply::Result(json!("done")), "its result is not an object"),
-        (Reply::Result(json!({"resultType": "later"})), "its resultType is unknown"),
         (Reply::Error(json!("boom")), "its error has no code"),
         (Reply::events(&b"data: \xff\n\n"[..]), "its event stream is not UTF-8"),
     ] {
