@@ -1,10 +1,13 @@
 //! Keeps `$ref`s that loop or multiply from taking unbounded time and memory.
 
-use std::collections::HashMap;
+use std::{collections::HashMap, ptr};
 
 use serde_json::Value;
 
-use super::SchemaError;
+use super::{
+    SchemaError,
+    links::{Links, with_links},
+};
 use crate::json::pointer_to;
 
 pub(super) const MAX_ALTERNATIVES: usize = 10_000;
@@ -13,7 +16,9 @@ const MAX_CHAIN: usize = 128;
 const MAX_EXPLANATION_STEPS: usize = 50_000;
 
 pub(super) fn check(root: &Value) -> Result<(), SchemaError> {
-    Expansion { root, counted: HashMap::new(), open: Vec::new() }.visit(root, "")
+    with_links(root, |links| {
+        Expansion { links, counted: HashMap::new(), open: Vec::new() }.visit(root, "")
+    })
 }
 
 /// Whether listing every error of `value` takes a bounded number of steps.
@@ -21,11 +26,15 @@ pub(super) fn check(root: &Value) -> Result<(), SchemaError> {
 /// Deciding is cheap, since the validator remembers its verdicts. Explaining is not: it tries each
 /// branch of a recursive union again at every level of the value.
 pub(super) fn can_explain(root: &Value, value: &Value) -> bool {
+    with_links(root, |links| is_short_walk(root, value, links))
+}
+
+fn is_short_walk(root: &Value, value: &Value, links: &Links<'_>) -> bool {
     let mut pending = vec![(root, value)];
     for _ in 0..MAX_EXPLANATION_STEPS {
         let Some((schema, value)) = pending.pop() else { return true };
-        let target = local_ref(schema).and_then(|pointer| root.pointer(pointer));
-        pending.extend(in_place(schema).chain(target).map(|inner| (inner, value)));
+        pending.extend(in_place(schema).map(|inner| (inner, value)));
+        pending.extend(links.targets(schema).map(|target| (target, value)));
         for (key, field) in value.as_object().into_iter().flatten() {
             let declared =
                 schema["properties"].get(key).or_else(|| schema.get("additionalProperties"));
@@ -50,19 +59,17 @@ fn in_place(schema: &Value) -> impl Iterator<Item = &Value> {
     let unions =
         ["allOf", "anyOf", "oneOf"].into_iter().filter_map(|key| schema[key].as_array()).flatten();
     let conditions = ["not", "if", "then", "else"].into_iter().filter_map(|key| schema.get(key));
-    let dependents =
-        schema["dependentSchemas"].as_object().into_iter().flat_map(|map| map.values());
+    let dependents = ["dependentSchemas", "dependencies"]
+        .into_iter()
+        .filter_map(|key| schema[key].as_object())
+        .flat_map(|map| map.values());
     unions.chain(conditions).chain(dependents)
 }
 
-fn local_ref(schema: &Value) -> Option<&str> {
-    schema["$ref"].as_str()?.strip_prefix('#')
-}
-
 struct Expansion<'a> {
-    root: &'a Value,
-    counted: HashMap<&'a str, usize>,
-    open: Vec<&'a str>,
+    links: &'a Links<'a>,
+    counted: HashMap<*const Value, usize>,
+    open: Vec<*const Value>,
 }
 
 impl<'a> Expansion<'a> {
@@ -92,30 +99,29 @@ impl<'a> Expansion<'a> {
         for inner in in_place(schema) {
             total += self.count(inner, path, chain + 1)?;
         }
-        if let Some(pointer) = local_ref(schema) {
-            total += self.count_target(pointer, path, chain + 1)?;
+        for target in self.links.targets(schema) {
+            total += self.count_target(target, path, chain + 1)?;
         }
         if total > MAX_ALTERNATIVES { Err(too_complex()) } else { Ok(total) }
     }
 
     fn count_target(
         &mut self,
-        pointer: &'a str,
+        target: &'a Value,
         path: &str,
         chain: usize,
     ) -> Result<usize, SchemaError> {
-        if let Some(count) = self.counted.get(pointer) {
+        let address = ptr::from_ref(target);
+        if let Some(count) = self.counted.get(&address) {
             return Ok(*count);
         }
-        if self.open.contains(&pointer) {
+        if self.open.contains(&address) {
             return Err(SchemaError::RefCycle { path: path.into() });
         }
-        // The compiler reports targets that do not exist.
-        let Some(target) = self.root.pointer(pointer) else { return Ok(0) };
-        self.open.push(pointer);
+        self.open.push(address);
         let count = self.count(target, path, chain)?;
         self.open.pop();
-        self.counted.insert(pointer, count);
+        self.counted.insert(address, count);
         Ok(count)
     }
 }

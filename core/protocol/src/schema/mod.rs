@@ -1,6 +1,7 @@
 //! JSON Schema validation for schemas that teams wrote: offline, and bounded in time and memory.
 
 mod bounds;
+mod links;
 mod violation;
 
 use std::sync::Arc;
