@@ -1,6 +1,7 @@
 """The official Python client lists and calls the demo."""
 
 import json
+import logging
 import os
 import unittest
 from pathlib import Path
@@ -17,7 +18,9 @@ class PythonClient(unittest.IsolatedAsyncioTestCase):
         await self.in_every_mode(os.environ["URL"] + "/mcp")
 
     async def test_over_stdio(self) -> None:
-        server = StdioServerParameters(command=os.environ["PORTICO"], args=["serve"])
+        server = StdioServerParameters(
+            command=os.environ["PORTICO"], args=["serve"], env={"LOG_LEVEL": "WARNING"}
+        )
         await self.in_every_mode(server)
 
     async def in_every_mode(self, server: str | StdioServerParameters) -> None:
@@ -48,4 +51,5 @@ class PythonClient(unittest.IsolatedAsyncioTestCase):
 
 
 if __name__ == "__main__":
+    logging.getLogger("asyncio").setLevel(logging.ERROR)
     unittest.main()

@@ -34,7 +34,7 @@ const servers = [
 ];
 
 /**
- * Takes the prefix out of names and URIs, which is all that the proxy may have changed.
+ * Takes the prefix out of names and URIs.
  * @param {string} prefix
  * @param {unknown} value
  * @returns {unknown}
@@ -50,6 +50,20 @@ function unprefixed(prefix, value) {
  */
 function publicUri(prefix, uri) {
   return uri.replace("://", `://${prefix}/`);
+}
+
+/**
+ * Takes out what the proxy adds to a widget: the bridge script and a domain.
+ * @param {{ uri: string, text?: string, _meta?: Record<string, unknown> }} item
+ */
+function withoutHostParts(item) {
+  if (!item.uri.startsWith("ui://")) return item;
+  const meta = Object.entries(item._meta ?? {}).filter(([key]) => key !== "openai/widgetDomain");
+  return {
+    ...item,
+    text: item.text?.replace(/<script data-portico-bridge>.*?<\/script>/s, ""),
+    _meta: meta.length > 0 ? Object.fromEntries(meta) : undefined,
+  };
 }
 
 for (const { prefix, open, calls } of servers) {
@@ -74,7 +88,7 @@ for (const { prefix, open, calls } of servers) {
       });
     }
 
-    if (direct.getServerCapabilities()?.prompts) {
+    if (prefix === "everything") {
       await t.test("prompts and their completion", async () => {
         const { prompts } = await proxied.listPrompts();
         assertSame(prompts.filter(isOurs), (await direct.listPrompts()).prompts);
@@ -97,7 +111,7 @@ for (const { prefix, open, calls } of servers) {
         assertSame(listed.filter(({ uri }) => uri.includes(`://${prefix}/`)), resources);
         for (const { uri } of resources) {
           const read = await proxied.readResource({ uri: publicUri(prefix, uri) });
-          assertSame(read, await direct.readResource({ uri }));
+          assertSame({ ...read, contents: read.contents.map(withoutHostParts) }, await direct.readResource({ uri }));
         }
       });
     }

@@ -3,7 +3,7 @@
 use std::{io::Write, sync::LazyLock};
 
 use portico_protocol::{
-    LEGACY_VERSIONS, MODERN_VERSION, Method, Object, Server,
+    LEGACY_VERSIONS, MODERN_VERSION, Method, Object, RpcError, Server, code,
     json::{self, into_object},
     meta_key, widget,
 };
@@ -97,6 +97,16 @@ pub(crate) fn discover(deadline: Instant) -> VerticalRequest {
     VerticalRequest::new(Method::Discover, Object::new(), deadline)
 }
 
+/// Whether a refusal of our revision lists that same revision as one to try.
+pub(crate) fn suggests_modern(error: &VerticalError) -> bool {
+    let VerticalError::Rpc(RpcError { code, data: Some(data), .. }) = error else { return false };
+    *code == code::UNSUPPORTED_VERSION && names_modern(&data["supported"])
+}
+
+fn names_modern(versions: &Value) -> bool {
+    versions.as_array().is_some_and(|all| all.iter().any(|version| version == MODERN_VERSION))
+}
+
 pub(crate) fn initialize(deadline: Instant) -> VerticalRequest {
     let params = json!({
         "protocolVersion": LEGACY_VERSIONS[0],
@@ -124,8 +134,7 @@ impl Greeting {
     /// `None` unless the result offers the modern revision.
     pub(crate) fn from_discover(result: Object) -> Option<Self> {
         let result = Value::Object(result);
-        let versions = result["supportedVersions"].as_array()?;
-        versions.iter().any(|version| version == MODERN_VERSION).then(|| Self {
+        names_modern(&result["supportedVersions"]).then(|| Self {
             dialect: Dialect::Modern,
             server: server(&result, &result["_meta"][meta_key::SERVER_INFO]),
         })

@@ -98,7 +98,12 @@ impl HttpVertical {
 
     async fn handshake(&self, deadline: Instant) -> Result<Link, VerticalError> {
         let modern = self.opening.speaking(Dialect::Modern);
-        let discovery = modern.exchange(self.next_id(), &dialect::discover(deadline)).await?;
+        let discover = dialect::discover(deadline);
+        let mut discovery = modern.exchange(self.next_id(), &discover).await?;
+        // In a rolling upgrade, one instance may refuse the revision that the next one speaks.
+        if discovery.outcome.as_ref().is_err_and(dialect::suggests_modern) {
+            discovery = modern.exchange(self.next_id(), &discover).await?;
+        }
         if is_from_the_doorway(discovery.status) {
             return Err(VerticalError::Status(discovery.status));
         }
