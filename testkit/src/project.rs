@@ -182,6 +182,11 @@ impl Running {
         Some(line.split_whitespace().next()?.parse::<u64>().ok()? * 1024)
     }
 
+    /// How many files and sockets it has open, where the system has `/proc`.
+    pub fn open_files(&self) -> Option<u64> {
+        fs::read_dir(format!("/proc/{}/fd", self.pid())).ok()?.count().try_into().ok()
+    }
+
     /// Sends it a signal by name, such as `STOP`.
     pub fn signal(&self, name: &str) {
         let kill = format!("kill -{name} {}", self.pid());

@@ -35,6 +35,8 @@ struct Shared {
     hooks: HashMap<String, Hook>,
     queued: HashMap<String, VecDeque<Reply>>,
     seen: Vec<Seen>,
+    /// Each request holds a clone until it is answered or its client hangs up.
+    open_requests: Arc<()>,
 }
 
 impl Stub {
@@ -148,6 +150,11 @@ impl Stub {
         self.shared().seen.iter().filter(matches).cloned().collect()
     }
 
+    /// How many requests are waiting for their reply to begin.
+    pub fn unanswered(&self) -> usize {
+        Arc::strong_count(&self.shared().open_requests) - 1
+    }
+
     pub fn clear_seen(&self) {
         self.shared().seen.clear();
     }
@@ -194,6 +201,7 @@ async fn handle(
     let bytes = axum::body::to_bytes(body, usize::MAX).await.unwrap_or_default();
     let body = serde_json::from_slice(&bytes).unwrap_or_default();
     let seen = Seen { verb: head.method, uri: head.uri, headers: head.headers, peer, bytes, body };
+    let _open = shared.lock().unwrap().open_requests.clone();
     shared.lock().unwrap().seen.push(seen.clone());
 
     let reply = choose_reply(&shared, &seen).await;
