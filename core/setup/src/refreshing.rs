@@ -108,7 +108,7 @@ impl App {
         for change in outcome.changes {
             tracing::info!(vertical = %change.vertical, "{}", change.summary);
         }
-        // With the catalog in memory before the first request, no later outage of the store stops calls.
+        // Once the catalog is in memory, no outage of the store stops calls.
         let _read_again_on_demand = self.proxy().await?.catalog().await;
         self.prepare_recording().await;
         Ok(())
