@@ -38,8 +38,12 @@ struct Preview {
 pub(crate) async fn run(args: Args, globals: &Globals) -> anyhow::Result<Exit> {
     let (Preview { token, expires }, known_url) = match globals.target()? {
         Target::Remote(url) => {
-            let wish = json!({"vertical": args.vertical, "seconds": args.ttl.as_secs()});
-            let preview = globals.remote(url.clone()).post("/previews", &wish).await?;
+            let query = serde_urlencoded::to_string([
+                ("vertical", args.vertical.clone()),
+                ("seconds", args.ttl.as_secs().to_string()),
+            ])?;
+            let preview =
+                globals.remote(url.clone()).post(&format!("/previews?{query}"), &json!({})).await?;
             (serde_json::from_value(preview).context("the reply holds no preview")?, Some(url))
         }
         _ => {

@@ -1,7 +1,7 @@
 use std::time::Duration;
 
 use anyhow::{Context, bail};
-use jiff::{Timestamp, Unit};
+use jiff::Timestamp;
 use portico_access::{Grant, Pass};
 use portico_protocol::VerticalId;
 use portico_setup::{App, config::parse_duration};
@@ -61,9 +61,8 @@ impl Issuer {
     }
 
     pub(super) fn issue(&self, grant: Grant, ttl: Duration) -> anyhow::Result<(String, Timestamp)> {
-        let expires = Timestamp::now().checked_add(ttl).and_then(|time| time.round(Unit::Second));
-        let expires = expires.ok().context("--ttl is too long")?;
+        let pass = Pass::lasting(grant, ttl);
         let tokens = self.app.tokens().context("no signing secret is set")?;
-        Ok((tokens.issue(&Pass { grant, expires }), expires))
+        Ok((tokens.issue(&pass), pass.expires))
     }
 }

@@ -1,4 +1,7 @@
+use std::time::Duration;
+
 use http::{HeaderMap, header};
+use jiff::Timestamp;
 use portico_protocol::VerticalId;
 use portico_proxy::Access;
 use serde::Deserialize;
@@ -73,6 +76,23 @@ impl Doorman {
             Grant::Preview { vertical } => Ok(vertical),
             Grant::Reviewer | Grant::Team { .. } => Err(TokenError::WrongPurpose),
         }
+    }
+
+    /// A preview token for a vertical that the sender may see. It ends no later than their own.
+    pub fn issue_preview(
+        &self,
+        headers: &HeaderMap,
+        vertical: &VerticalId,
+        lifetime: Duration,
+    ) -> Result<(String, Timestamp), TokenError> {
+        if !self.admit(Door::Endpoint, headers)?.covers(vertical) {
+            return Err(TokenError::WrongPurpose);
+        }
+        let own = bearer(headers).and_then(|token| self.verify(token).ok());
+        let pass = Pass::lasting(Grant::Preview { vertical: vertical.clone() }, lifetime);
+        let expires = own.map_or(pass.expires, |own| own.expires.min(pass.expires));
+        let tokens = self.tokens.as_ref().ok_or(TokenError::Invalid)?;
+        Ok((tokens.issue(&Pass { expires, ..pass }), expires))
     }
 
     pub fn verify(&self, token: &str) -> Result<Pass, TokenError> {

@@ -1,5 +1,7 @@
 //! Portico's own access tokens: signed, expiring and kept nowhere, so a new secret revokes them all.
 
+use std::time::Duration;
+
 use jiff::Timestamp;
 use jsonwebtoken::{Algorithm, DecodingKey, EncodingKey, Header, Validation, errors::ErrorKind};
 use portico_protocol::VerticalId;
@@ -30,6 +32,14 @@ pub struct Pass {
     pub grant: Grant,
     #[serde(rename = "exp", with = "jiff::fmt::serde::timestamp::second::required")]
     pub expires: Timestamp,
+}
+
+impl Pass {
+    /// It expires `lifetime` from now, on a whole second.
+    pub fn lasting(grant: Grant, lifetime: Duration) -> Self {
+        let expires = Timestamp::now().checked_add(lifetime).unwrap_or(Timestamp::MAX);
+        Self { grant, expires: Timestamp::from_second(expires.as_second()).unwrap_or(expires) }
+    }
 }
 
 #[derive(Clone, Copy, Debug, Eq, PartialEq, thiserror::Error)]

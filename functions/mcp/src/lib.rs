@@ -6,6 +6,7 @@ mod envelope;
 mod event_stream;
 mod health;
 mod messages;
+mod previews;
 mod refusal;
 mod well_known;
 
@@ -13,7 +14,7 @@ use std::{sync::Arc, time::Duration};
 
 use axum::{
     Router,
-    routing::{any, get},
+    routing::{any, get, post},
 };
 use portico_access::{Doorman, OAuth};
 use portico_proxy::Proxy;
@@ -65,6 +66,7 @@ pub fn router(endpoint: Endpoint) -> Router {
     mcp_paths
         .into_iter()
         .fold(Router::new(), |router, path| router.route(path, any(messages::handle)))
+        .route("/previews", post(previews::issue))
         .route("/health", get(health::report))
         .route("/health/", get(health::report))
         .route("/.well-known/openai-apps-challenge", get(well_known::domain_token))

@@ -1,0 +1,41 @@
+//! Gives a team that has a token, and no AWS access, the token for a preview URL.
+
+use std::{sync::Arc, time::Duration};
+
+use axum::{
+    Json,
+    extract::{Query, State, rejection::QueryRejection},
+};
+use http::{HeaderMap, StatusCode};
+use portico_protocol::VerticalId;
+use serde::Deserialize;
+use serde_json::{Value, json};
+
+use crate::{Server, refusal::Refusal};
+
+#[derive(Deserialize)]
+pub(crate) struct Wish {
+    vertical: VerticalId,
+    seconds: u32,
+}
+
+pub(crate) async fn issue(
+    State(server): State<Arc<Server>>,
+    headers: HeaderMap,
+    wish: Result<Query<Wish>, QueryRejection>,
+) -> Result<Json<Value>, Refusal> {
+    let Query(Wish { vertical, seconds }) = wish.map_err(|error| {
+        let hint = "POST to /previews?vertical=<name>&seconds=<lifetime>.";
+        Refusal::new(StatusCode::BAD_REQUEST, error.body_text(), hint)
+    })?;
+    let lifetime = Duration::from_secs(seconds.into());
+    let (token, expires) =
+        (server.endpoint.doorman.issue_preview(&headers, &vertical, lifetime))
+            .map_err(|error| Refusal::token(error, "Send the token of this vertical's team."))?;
+    let catalog = server.endpoint.proxy.catalog().await;
+    if catalog.is_ok_and(|catalog| !catalog.reports.contains_key(&vertical)) {
+        let error = format!("There is no vertical {vertical:?}.", vertical = vertical.as_str());
+        return Err(Refusal::new(StatusCode::NOT_FOUND, error, "Use its key in the config."));
+    }
+    Ok(Json(json!({"token": token, "expires": expires})))
+}
