@@ -7,11 +7,7 @@ use portico_embedded::Embedded;
 use portico_setup::{App, Config, ConfigSource, Environment, Place, config::WebUrl, kept_secret};
 use portico_store::Store;
 
-use crate::{
-    output::{self, Format},
-    remote::Remote,
-    stack::Stack,
-};
+use crate::{output::Format, remote::Remote, stack::Stack};
 
 const DEFAULT_DATA: &str = ".portico";
 
@@ -139,22 +135,9 @@ impl Globals {
         Ok(App::new(self.config()?, Environment::of_process(), Place::Loopback, None))
     }
 
-    /// An app with something to serve: what the named store has published or, with none named, a
-    /// refresh in memory.
-    pub(crate) async fn app_with_catalog(&self) -> anyhow::Result<App> {
-        let target = self.named_target()?;
-        let app = if target.is_some() { self.app().await? } else { self.app_in_memory()? };
-        let is_published = app.proxy().await?.catalog().await.is_ok();
-        match target {
-            _ if is_published => app.prepare_recording().await,
-            None => app.refresh(false).await?,
-            Some(target @ (Target::Data(_) | Target::Store(_))) => {
-                app.refresh(false).await?;
-                output::note(format!("Published the first catalog to {target}."));
-            }
-            Some(target) => bail!("the catalog of {target} cannot be read"),
-        }
-        Ok(app)
+    /// For the commands that need no store: they use one only if the user names it.
+    pub(crate) async fn app_on_named_store(&self) -> anyhow::Result<App> {
+        if self.named_target()?.is_some() { self.app().await } else { self.app_in_memory() }
     }
 
     /// Gives a local app that has no signing secret the one that is kept with its data.

@@ -2,7 +2,8 @@
 
 use anyhow::{Context as _, bail};
 use portico_protocol::{RpcError, json};
-use portico_proxy::{Access, Context};
+use portico_proxy::{Access, Context, View};
+use portico_refresh::Ledger;
 use portico_setup::App;
 use serde_json::{Value, json};
 
@@ -25,7 +26,7 @@ impl Session {
             Some(Target::Stack(name)) => {
                 Self::Remote(globals.remote(Stack::url(&Stack(&name).describe().await?)?))
             }
-            _ => Self::Local(globals.app_with_catalog().await?.into()),
+            _ => Self::Local(with_catalog(globals.app_on_named_store().await?).await?.into()),
         })
     }
 
@@ -56,4 +57,15 @@ impl Session {
         let Some(error) = reply.get_mut("error") else { bail!("the reply is not JSON-RPC") };
         Ok(Err(serde_json::from_value(error.take()).context("the reply is not JSON-RPC")?))
     }
+}
+
+/// Where nothing is published, a refresh in memory stands in: looking must not publish.
+async fn with_catalog(mut app: App) -> anyhow::Result<App> {
+    if app.ledger.reader().catalog(&View::Published).await?.is_none() {
+        app.ledger = Ledger::in_memory();
+        app.refresh(false).await?;
+    }
+    app.proxy().await?;
+    app.prepare_recording().await;
+    Ok(app)
 }

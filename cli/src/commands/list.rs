@@ -1,3 +1,4 @@
+use portico_conformance::own_words;
 use portico_protocol::Tool;
 use serde_json::{Value, json};
 
@@ -41,8 +42,7 @@ fn to_text(list: &Value) -> String {
 
 /// The start of a description, without the brand's header, which is the same for a whole vertical.
 fn shorten(description: &str) -> String {
-    let after_header = description.strip_prefix('[').and_then(|rest| rest.split_once("] "));
-    let text = output::one_line(after_header.map_or(description, |(_, text)| text));
+    let text = output::one_line(own_words(description));
     match text.char_indices().nth(DESCRIPTION_WIDTH) {
         Some((cut, _)) => format!("{}…", text[..cut].trim_end()),
         None => text,

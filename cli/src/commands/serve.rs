@@ -1,8 +1,15 @@
+use anyhow::bail;
 use portico_access::Door;
 use portico_proxy::Context;
 use portico_setup::Schedule;
 
-use crate::{Exit, globals::Globals, server::stop_signal, stdio};
+use crate::{
+    Exit,
+    globals::{Globals, Target},
+    output,
+    server::stop_signal,
+    stdio,
+};
 
 /// Serve the proxy over stdio, for a desktop host
 #[derive(clap::Args)]
@@ -13,8 +20,16 @@ pub(crate) struct Args {
 }
 
 pub(crate) async fn run(args: Args, globals: &Globals) -> anyhow::Result<Exit> {
-    let app = globals.app_with_catalog().await?;
+    match globals.named_target()? {
+        Some(Target::Stack(_) | Target::Remote(_)) => {
+            bail!("`serve` runs the proxy here; give the host a deployed one's URL instead")
+        }
+        Some(target) => output::note(format!("Publishing to {target}.")),
+        None => {}
+    }
+    let app = globals.app_on_named_store().await?;
     let proxy = app.proxy().await?;
+    app.refresh(false).await?;
     let mut context = Context { scopes: args.vertical.into_iter().collect(), ..Context::default() };
     context.access = app.doorman().admit(Door::Endpoint, &context.headers).unwrap_or_default();
     // A wrong scope should fail here and now, not in a host's log on every request.
@@ -23,8 +38,7 @@ pub(crate) async fn run(args: Args, globals: &Globals) -> anyhow::Result<Exit> {
     let (stop, mut schedule) = (stop_signal()?, Schedule::default());
     let served = tokio::select! {
         served = stdio::serve(proxy, &context) => served,
-        // A store's catalog is kept fresh by whoever owns that store.
-        never = schedule.keep_refreshing(&app), if app.store.is_none() => match never {},
+        never = schedule.keep_refreshing(&app) => match never {},
         () = stop => Ok(()),
     };
     app.flush().await;

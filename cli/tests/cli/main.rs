@@ -4,10 +4,17 @@
 
 mod corpus;
 mod faults;
+mod call;
+mod config;
+mod dev;
+mod doctor;
 mod guards;
 mod init;
 mod logs;
 mod manifest;
+mod manual;
 mod oauth;
 mod protocol;
 mod resilience;
+mod serve;
+mod token;

@@ -6,6 +6,7 @@
 mod app;
 mod aws;
 pub mod config;
+mod dotenv;
 mod environment;
 mod error;
 mod kept_secret;
@@ -19,7 +20,8 @@ mod upstreams;
 pub use app::{App, LAMBDA_RESULT_BYTES, Place};
 pub use aws::aws_config;
 pub use config::{Config, ConfigError, ConfigSource};
-pub use environment::{DotenvError, Environment, load_dotenv};
+pub use dotenv::{DotenvError, load_dotenv};
+pub use environment::Environment;
 pub use error::SetupError;
 pub use kept_secret::kept_secret;
 pub use logging::{LogFormat, start_logging};

@@ -8,12 +8,12 @@ use std::{
 
 use portico_chatgpt::ChatGpt;
 use portico_privacy::Masker;
-use portico_proxy::{CatalogSource, Host, Proxy, ProxyParts, RateLimiter};
+use portico_proxy::{CatalogSource, Host, Proxy, ProxyParts, RateLimiter, View};
 use portico_refresh::Catalogs;
 use portico_telemetry::{Otlp, Reader, Settings, Telemetry, Thresholds};
 use tracing::Level;
 
-use crate::{App, ConfigError, SetupError, upstreams::header_map};
+use crate::{App, ConfigError, SetupError, lambda::STACK, upstreams::header_map};
 
 /// The proxy, and the recorder that has to be flushed for it.
 pub(crate) struct Serving {
@@ -28,7 +28,7 @@ impl App {
             let limiter = || telemetry.clone() as Arc<dyn RateLimiter>;
             let proxy = Proxy::new(ProxyParts {
                 catalogs: self.catalogs(),
-                upstreams: self.upstreams().await?.clone().into_iter().collect(),
+                upstreams: self.upstreams_to_serve().await?,
                 host: self.host(),
                 recorder: telemetry.clone(),
                 rate_limiter: self.config.limits.calls_per_minute.map(|_| limiter()),
@@ -44,6 +44,11 @@ impl App {
         let ttl = if self.store.is_some() { self.config.catalog_ttl } else { Duration::MAX };
         let new = || Arc::new(Catalogs::new(self.ledger.reader(), ttl));
         self.catalogs.get_or_init(new).clone()
+    }
+
+    /// Whether a catalog can be read now. It then stays in memory for the first request.
+    pub(crate) async fn has_catalog(&self) -> bool {
+        self.catalogs().catalog(&View::Published).await.is_ok()
     }
 
     pub fn host(&self) -> Arc<dyn Host> {
@@ -80,8 +85,7 @@ impl App {
     fn telemetry(&self) -> Result<Arc<Telemetry>, SetupError> {
         let (settings, store) = (self.telemetry_settings()?, self.store.clone());
         if self.place.is_function() {
-            let namespace =
-                format!("Portico/{}", self.environment.get("PORTICO_STACK").unwrap_or("local"));
+            let namespace = format!("Portico/{}", self.environment.get(STACK).unwrap_or("local"));
             return Ok(Telemetry::for_lambda(settings, store, Box::new(io::stdout()), &namespace));
         }
         let log =

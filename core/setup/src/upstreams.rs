@@ -1,6 +1,6 @@
 //! From a vertical's config to a client of its server.
 
-use std::{sync::Arc, time::Duration};
+use std::{collections::HashMap, sync::Arc, time::Duration};
 
 use axum::http::{HeaderMap, HeaderName, HeaderValue};
 use indexmap::IndexMap;
@@ -15,6 +15,7 @@ use crate::{
     App, Place, SetupError,
     aws::aws_config,
     config::{Secret, SigV4Config, TlsConfig, VerticalConfig, WebUrl},
+    lambda::STACK,
     read_text,
 };
 
@@ -31,6 +32,27 @@ impl App {
             Ok(upstreams)
         };
         self.upstreams.get_or_try_init(build).await
+    }
+
+    /// Deployed, a vertical that cannot be set up is logged and left out, and costs no other.
+    pub(crate) async fn upstreams_to_serve(
+        &self,
+    ) -> Result<HashMap<VerticalId, Upstream>, SetupError> {
+        if !self.is_deployed() {
+            return Ok(self.upstreams().await?.clone().into_iter().collect());
+        }
+        let mut upstreams = HashMap::new();
+        for (id, vertical) in &self.config.verticals {
+            match (Wiring { app: self, id, vertical }).upstream().await {
+                Ok(upstream) => upstreams.extend([(id.clone(), upstream)]),
+                Err(error) => tracing::error!("{error}"),
+            }
+        }
+        Ok(upstreams)
+    }
+
+    fn is_deployed(&self) -> bool {
+        self.place == Place::Lambda && self.environment.get(STACK).is_some()
     }
 }
 
@@ -76,7 +98,7 @@ impl Wiring<'_> {
     }
 
     fn child(&self, command: &[String]) -> Result<Arc<dyn Vertical>, SetupError> {
-        if self.app.place == Place::Lambda && self.app.environment.get("PORTICO_STACK").is_some() {
+        if self.app.is_deployed() {
             return Err(self.error("a `command` runs only locally; give the server's `url`"));
         }
         let (program, args) = command.split_first().ok_or_else(|| self.error("no command"))?;

@@ -1,9 +1,10 @@
 //! Config errors that point at the line and keep its secrets.
 
-use std::{io, ops::Range, path::PathBuf};
+use std::{io, ops::Range, path::PathBuf, sync::LazyLock};
 
 use annotate_snippets::{AnnotationKind, Level, Renderer, Snippet};
 use portico_protocol::VerticalId;
+use regex::Regex;
 
 #[derive(Debug, thiserror::Error)]
 pub enum ConfigError {
@@ -24,10 +25,26 @@ pub struct UnknownVertical {
 }
 
 /// A line that mentions one of these, or stands in a table that does, may hold a credential.
-const SENSITIVE: [&str; 10] =
-    ["secret", "token", "key", "password", "auth", "headers", "env", "url", "notify", "command"];
+const SENSITIVE: [&str; 11] = [
+    "access", "secret", "token", "key", "password", "auth", "headers", "env", "url", "notify",
+    "command",
+];
 
 impl ConfigError {
+    /// Text that was pasted from a chat or a document often fails for a reason that cannot be seen.
+    pub(super) fn syntax(name: &str, text: &str, span: Range<usize>, message: &str) -> Self {
+        let rest = &text[text.floor_char_boundary(span.start)..];
+        let near = rest.lines().next().unwrap_or_default();
+        let hint = if near.contains(['“', '”', '„', '‘', '’']) {
+            "; replace the curly quotes with straight ones"
+        } else if near.contains(|c: char| c.is_whitespace() && !c.is_ascii()) {
+            "; replace the no-break space with a plain one"
+        } else {
+            ""
+        };
+        Self::at(name, text, span, &format!("{message}{hint}"))
+    }
+
     pub(super) fn at(name: &str, text: &str, span: Range<usize>, message: &str) -> Self {
         let start = text.floor_char_boundary(span.start);
         let line_start = text[..start].rfind('\n').map_or(0, |at| at + 1);
@@ -53,25 +70,19 @@ impl ConfigError {
     }
 }
 
-/// The insides of a line's quoted values, but for those that only name a variable. Also what
-/// follows `=` without quotes, as in a pasted `.env` line.
+/// Where a line has text values, quoted or not, but for those that only name a variable. The line
+/// may be the one that did not parse.
 fn values_in(line: &str) -> Vec<Range<usize>> {
-    let mut values = Vec::new();
-    let mut at = line.find('=').map_or(0, |equals| equals + 1);
-    if !line[at..].contains(['"', '\'', '{', '[']) {
-        values.push(line.len() - line[at..].trim_start().len()..line.len());
-    }
-    while let Some(opening) = line[at..].find(['"', '\'']) {
-        let start = at + opening + 1;
-        let quote = &line[start - 1..start];
-        let mut closings = line[start..].match_indices(quote).map(|(closing, _)| start + closing);
-        let end = closings.find(|&end| !line[..end].ends_with('\\')).unwrap_or(line.len());
-        if !(line[start..end].starts_with("${") && line[start..end].ends_with('}')) {
-            values.push(start..end);
-        }
-        at = (end + 1).min(line.len());
-    }
-    values
+    static VALUE: LazyLock<Regex> = LazyLock::new(|| {
+        let (basic, literal) = (r#""((?:\\.|[^"\\])*)"?"#, "'([^']*)'?");
+        let unquoted = r#"=\s*([^\s"'\[{][^,}]*)"#;
+        Regex::new(&[basic, literal, unquoted].join("|")).expect("the pattern is valid")
+    });
+    let values =
+        VALUE.captures_iter(line).filter_map(|found| found.iter().skip(1).flatten().next());
+    let is_variable =
+        |text: &str| text.starts_with("${") && text.ends_with('}') && !text.contains(":-");
+    values.filter(|value| !is_variable(value.as_str())).map(|value| value.range()).collect()
 }
 
 /// Turns serde's "unknown field `a`, expected one of `b`, `c`" into a title and a suggestion.

@@ -1,6 +1,10 @@
 //! From a file's text to a checked [`Config`].
 
-use std::path::{Path, PathBuf};
+use std::{
+    borrow::Cow,
+    ops::Range,
+    path::{Path, PathBuf},
+};
 
 use serde::Deserialize;
 use toml::{
@@ -50,6 +54,40 @@ impl ConfigSource {
     pub fn parse(&self, environment: &Environment) -> Result<Config, ConfigError> {
         let mut references = Vec::new();
         let table = self.expanded(environment, &mut references)?;
+        self.check(table, &references, environment)
+    }
+
+    /// Like [`Self::parse`], but a vertical that uses an unset variable is logged and left out. Its
+    /// tools stay listed and fail, where an error would take every other team's down with them.
+    pub fn parse_without_incomplete_verticals(
+        &self,
+        environment: &Environment,
+    ) -> Result<Config, ConfigError> {
+        let mut references = Vec::new();
+        let mut table = self.expanded(environment, &mut references)?;
+        if let Some(DeValue::Table(verticals)) =
+            table.get_mut().get_mut("verticals").map(Spanned::get_mut)
+        {
+            let complete = std::mem::take(verticals).into_iter().filter(|(id, vertical)| {
+                let is_unset_here =
+                    |used: &mut Reference| !used.is_set && holds(vertical, &used.span);
+                let unset: Vec<_> = references.extract_if(.., is_unset_here).collect();
+                for Reference { name, .. } in &unset {
+                    tracing::error!(vertical = %id.get_ref(), "left out, since {name} is not set");
+                }
+                unset.is_empty()
+            });
+            *verticals = complete.collect();
+        }
+        self.check(table, &references, environment)
+    }
+
+    fn check(
+        &self,
+        table: Spanned<DeTable<'_>>,
+        references: &[Reference],
+        environment: &Environment,
+    ) -> Result<Config, ConfigError> {
         if let Some(Reference { name, span, .. }) = references.iter().find(|used| !used.is_set) {
             let message = format!(
                 "{name} is not set: export it or put it in .env; on Lambda, add it to the stack's secret"
@@ -90,8 +128,10 @@ impl ConfigSource {
         environment: &Environment,
         references: &mut Vec<Reference>,
     ) -> Result<Spanned<DeTable<'_>>, ConfigError> {
-        let mut table = DeTable::parse(&self.text)
-            .map_err(|error| self.error(error.span().unwrap_or_default(), error.message()))?;
+        let mut table = DeTable::parse(&self.text).map_err(|error| {
+            let span = error.span().unwrap_or_default();
+            ConfigError::syntax(&self.name(), &self.text, span, error.message())
+        })?;
         for (_, value) in table.get_mut().iter_mut() {
             expand(value, environment, references);
         }
@@ -120,9 +160,21 @@ impl ConfigSource {
         self.error(span, &mistake.message)
     }
 
-    fn error(&self, span: std::ops::Range<usize>, message: &str) -> ConfigError {
-        let name = self.path.as_deref().unwrap_or(Path::new(CONFIG_FILE)).to_string_lossy();
-        ConfigError::at(&name, &self.text, span, message)
+    fn error(&self, span: Range<usize>, message: &str) -> ConfigError {
+        ConfigError::at(&self.name(), &self.text, span, message)
+    }
+
+    fn name(&self) -> Cow<'_, str> {
+        self.path.as_deref().unwrap_or(Path::new(CONFIG_FILE)).to_string_lossy()
+    }
+}
+
+/// Whether the string at `span` lies under `value`. A table's own span is only its header's.
+fn holds(value: &Spanned<DeValue<'_>>, span: &Range<usize>) -> bool {
+    match value.get_ref() {
+        DeValue::Array(items) => items.iter().any(|item| holds(item, span)),
+        DeValue::Table(table) => table.values().any(|item| holds(item, span)),
+        _ => value.span() == *span,
     }
 }
 

@@ -5,10 +5,10 @@ use std::collections::HashMap;
 use axum::http::{HeaderName, HeaderValue};
 use indexmap::IndexMap;
 use portico_conformance::Waiver;
-use portico_protocol::{VerticalId, json::MAX_DEPTH};
+use portico_protocol::{Object, VerticalId, json::MAX_DEPTH};
 use portico_releases::Adapter;
 
-use super::{Config, Secret, VerticalConfig, WebUrl};
+use super::{Config, Secret, VerticalConfig, WebUrl, nearest};
 
 pub(super) struct Mistake {
     /// The path to the key at fault.
@@ -58,13 +58,12 @@ impl Config {
     fn validate_access(&self) -> Checked {
         for origin in self.access.allowed_origins.iter().filter(|&origin| origin != "*") {
             let bare = url::Url::parse(origin).is_ok_and(|url| matches!(url.path(), "" | "/"));
-            let message =
-                format!(r#"{origin:?} is no origin; write it like "https://example.com""#);
+            let message = r#"expected origins such as "https://example.com", or "*""#;
             require(bare, &["allowed_origins"], message)?;
         }
         for host in &self.access.allowed_hosts {
-            let message = format!(r#"{host:?} is no host name; write it like "example.com""#);
-            require(!host.contains('/'), &["allowed_hosts"], message)?;
+            let message = r#"expected host names such as "example.com", with no scheme or port"#;
+            require(url::Host::parse(host).is_ok(), &["allowed_hosts"], message)?;
         }
         let Some(oauth) = &self.access.oauth else { return Ok(()) };
         accept(oauth.issuer.parse::<WebUrl>(), &["oauth", "issuer"])?;
@@ -97,6 +96,7 @@ impl Config {
             for (rule, reason) in &tool.waive {
                 accept(Waiver::new(name, rule, reason), &["tools", name, "waive", rule])?;
             }
+            under(&["tools", name, "annotations"], validate_hints(&tool.annotations))?;
             if let Some(adapter) = &tool.adapter {
                 under(&["tools", name], validate_adapter(adapter))?;
             }
@@ -151,6 +151,18 @@ fn validate_address(vertical: &VerticalConfig) -> Checked {
     }
     let paired = tls.as_ref().is_none_or(|tls| tls.certificate.is_some() == tls.key.is_some());
     require(paired, &["tls"], "a client certificate needs both `certificate` and `key`")
+}
+
+/// A misspelt hint would leave the real one at its default, and nobody would notice.
+fn validate_hints(annotations: &Object) -> Checked {
+    const HINTS: [&str; 4] = ["readOnlyHint", "destructiveHint", "idempotentHint", "openWorldHint"];
+    annotations.iter().try_for_each(|(key, value)| match nearest(key, HINTS) {
+        Some(hint) if hint == key => require(value.is_boolean(), &[key], "expected true or false"),
+        Some(hint) if key.to_lowercase().ends_with("hint") || hint.starts_with(key.as_str()) => {
+            require(false, &[key], format!("unknown hint; did you mean `{hint}`?"))
+        }
+        _ => Ok(()),
+    })
 }
 
 fn validate_adapter(adapter: &Adapter) -> Checked {

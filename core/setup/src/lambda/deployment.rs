@@ -61,7 +61,7 @@ impl Deployment {
 
     /// What the stack's functions run with, given its [`Self::environment`].
     pub async fn app(&self, environment: Environment) -> Result<App, SetupError> {
-        let config = self.config_source().parse(&environment)?;
+        let config = self.config_source().parse_without_incomplete_verticals(&environment)?;
         Ok(App::new(config, environment, Place::Lambda, Some(self.store().await)))
     }
 }

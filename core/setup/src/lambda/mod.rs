@@ -20,6 +20,8 @@ use tracing::Level;
 
 use crate::{App, ConfigError, Environment, LogFormat, Place, SetupError, aws::add_secret};
 
+/// The template sets it to the stack's name.
+pub(crate) const STACK: &str = "PORTICO_STACK";
 const STORE: &str = "PORTICO_STORE";
 
 /// Empty where the repository has none.
@@ -42,9 +44,12 @@ pub fn start_logging() {
     }
 }
 
-/// Reads the function's config and secret.
+/// Reads the config and secret for a refresh. Unlike the functions that serve, it insists on every
+/// variable, so that a missing one fails the deploy or sets off the alarm.
 pub async fn load() -> Result<App, SetupError> {
-    app(environment().await?).await
+    let environment = environment().await?;
+    deployment::config_source(&environment)?.parse(&environment)?;
+    app(environment).await
 }
 
 /// The stack that this function is part of; `None` under an emulator. It needs neither a valid

@@ -65,7 +65,7 @@ async fn serve(function: Function) -> Result<(), Error> {
     if std::env::var_os("AWS_LAMBDA_RUNTIME_API").is_none() {
         return Err("this is a Lambda function: run `cargo lambda watch` or `portico dev`".into());
     }
-    let serving = Serving::new(function, super::load().await?).await?;
+    let serving = Serving::new(function, super::app(super::environment().await?).await?).await?;
     prepare_catalog(function, &serving.app).await?;
     let serving = Arc::new(Mutex::new(serving));
 
@@ -99,8 +99,8 @@ async fn prepare_catalog(function: Function, app: &Arc<App>) -> Result<(), Setup
         }
         (Function::Endpoint(_), Some(_)) => {
             // Reading it now takes the time from the init phase, which has a whole CPU.
-            let (catalog, ()) = tokio::join!(app.proxy().await?.catalog(), app.prepare_recording());
-            if catalog.is_err() && super::describe()?.is_none() {
+            let (has_catalog, ()) = tokio::join!(app.has_catalog(), app.prepare_recording());
+            if !has_catalog && super::describe()?.is_none() {
                 Schedule::default().refresh(app).await;
             }
         }
