@@ -242,10 +242,10 @@ Resources:
                 Action: [logs:CreateLogStream, logs:PutLogEvents]
                 Resource: !GetAtt McpLog.Arn
               - Effect: Allow
-                Action: [dynamodb:GetItem, dynamodb:Query]
+                Action: [dynamodb:BatchGetItem, dynamodb:GetItem]
                 Resource: !GetAtt ControlTable.Arn
               - Effect: Allow
-                Action: [dynamodb:BatchWriteItem, dynamodb:UpdateItem]
+                Action: [dynamodb:BatchWriteItem, dynamodb:PutItem, dynamodb:UpdateItem]
                 Resource: !GetAtt TelemetryTable.Arn
 
   RefreshRole:
@@ -267,7 +267,7 @@ Resources:
                 Action: [logs:CreateLogStream, logs:PutLogEvents]
                 Resource: !GetAtt RefreshLog.Arn
               - Effect: Allow
-                Action: [dynamodb:GetItem, dynamodb:PutItem, dynamodb:Query]
+                Action: [dynamodb:BatchGetItem, dynamodb:BatchWriteItem, dynamodb:GetItem, dynamodb:PutItem, dynamodb:UpdateItem]
                 Resource: !GetAtt ControlTable.Arn
 
   DashboardRole:
@@ -286,11 +286,11 @@ Resources:
                 Action: [logs:CreateLogStream, logs:PutLogEvents]
                 Resource: !GetAtt DashboardLog.Arn
               - Effect: Allow
-                Action: [dynamodb:GetItem, dynamodb:Query]
+                Action: [dynamodb:BatchGetItem, dynamodb:GetItem, dynamodb:Query]
                 Resource: !GetAtt ControlTable.Arn
               - Effect: Allow
-                Action: dynamodb:Query
-                Resource: !GetAtt TelemetryTable.Arn
+                Action: [dynamodb:Query]
+                Resource: [!GetAtt TelemetryTable.Arn, !Sub "${TelemetryTable.Arn}/index/*"]
 
   LogsRole:
     Type: AWS::IAM::Role
@@ -308,10 +308,10 @@ Resources:
                 Action: [logs:CreateLogStream, logs:PutLogEvents]
                 Resource: !GetAtt LogsLog.Arn
               - Effect: Allow
-                Action: dynamodb:GetItem
+                Action: [dynamodb:BatchGetItem, dynamodb:GetItem]
                 Resource: !GetAtt ControlTable.Arn
               - Effect: Allow
-                Action: dynamodb:Query
+                Action: [dynamodb:Query]
                 Resource: [!GetAtt TelemetryTable.Arn, !Sub "${TelemetryTable.Arn}/index/*"]
 
   SandboxRole:

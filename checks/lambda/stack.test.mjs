@@ -1,0 +1,124 @@
+// Holds template.yaml against the code, by running a stack from its deploy on. The tests build on
+// one another, and the last judges all that the others made the functions do.
+
+import assert from "node:assert/strict";
+import { readFileSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { test } from "node:test";
+
+import { ROOT, SCRATCH, SEARCH, portico, rpc } from "./local.mjs";
+import { Stack } from "./stack.mjs";
+import { binaryOf, functionFor, functions, grantsOf, resources, tables } from "./template.mjs";
+
+const config = join(SCRATCH, "stack.toml");
+const demo = readFileSync(join(ROOT, "portico.toml"), "utf8");
+const additions = 'openai_apps_challenge = "${CHALLENGE}"\nlimits.calls_per_minute = 600\n';
+writeFileSync(config, additions + demo);
+
+const stack = new Stack();
+await stack.start(config);
+
+/** @param {string} RequestType */
+async function deploy(RequestType) {
+  const ids = { StackId: "stack", RequestId: "request", LogicalResourceId: "FirstPublish" };
+  const ResponseURL = `${stack.aws}/cloudformation`;
+  await stack.invoke("RefreshFunction", { ...ids, RequestType, ResponseURL });
+  return stack.toldCloudFormation.pop();
+}
+
+test("every route in the code is mapped to its function", () => {
+  for (const id of functions.filter((it) => it !== "RefreshFunction")) {
+    const source = readFileSync(join(ROOT, "functions", binaryOf(id), "src/lib.rs"), "utf8");
+    const paths = [...source.matchAll(/(?:^ +\(|\.route\()"(\/[^"]*)",/gm)].map(([, it]) => it);
+    assert.ok(paths.length > 0, `no route was found for ${id}`);
+    for (const path of paths) {
+      assert.equal(functionFor("POST", path.replaceAll(/\{.*?\}/g, "x")), id, path);
+    }
+  }
+});
+
+test("the tables are the ones that the code creates", async () => {
+  for (const [TableName, id] of tables) {
+    /** @type {(operation: string) => Promise<any>} */
+    const ask = async (it) => (await stack.askStore(it, JSON.stringify({ TableName }))).json();
+    const { TimeToLiveDescription } = await ask("DescribeTimeToLive");
+    const declared = resources[id].Properties;
+    assert.deepEqual(shapeOf(declared), shapeOf((await ask("DescribeTable")).Table));
+    assert.equal(declared.TimeToLiveSpecification?.AttributeName, TimeToLiveDescription.AttributeName);
+  }
+});
+
+/** @param {any} table */
+function shapeOf({ KeySchema, AttributeDefinitions, GlobalSecondaryIndexes = [] }) {
+  const indexes = GlobalSecondaryIndexes.map((/** @type {any} */ it) => [it.IndexName, it.KeySchema, it.Projection]);
+  return { KeySchema, attributes: new Set(AttributeDefinitions), indexes: new Set(indexes) };
+}
+
+test("a deploy whose secret lacks a key fails and names it, and can be rolled back", async () => {
+  stack.secret = { PORTICO_SECRET: "s".repeat(64) };
+  const told = await deploy("Create");
+  assert.equal(told.Status, "FAILED");
+  assert.match(told.Reason, /CHALLENGE is not set/);
+  assert.equal((await deploy("Delete")).Status, "SUCCESS");
+});
+
+test("a deploy ends with the demo published, and the secret's values in the config", async () => {
+  stack.secret.CHALLENGE = "from-the-secret";
+  assert.equal((await deploy("Create")).Status, "SUCCESS");
+  const challenge = await fetch(`${stack.api}/.well-known/openai-apps-challenge`);
+  assert.equal(await challenge.text(), "from-the-secret");
+  assert.equal((await stack.invoke("RefreshFunction", {})).catalogVersion, 1);
+});
+
+test("a call is logged and stored, and a widget is served", async () => {
+  const mcp = `${stack.api}/mcp`;
+  await rpc(mcp, "tools/call", { ...SEARCH, _meta: { "openai/session": "a-conversation" } });
+  await rpc(mcp, "tools/call", { ...SEARCH, arguments: {} });
+  const uri = "ui://hotel/widget/hotel-results.html";
+  assert.match((await rpc(mcp, "resources/read", { uri })).contents[0].text, /<html/);
+  await rpc(`${mcp}/v/1`, "tools/list");
+
+  const stored = (await stack.operate(["logs", "--format", "json"])).split("\n");
+  assert.deepEqual(stored.map((line) => JSON.parse(line).status).sort(), ["blocked", "ok"]);
+  assert.match(stack.running.get("McpFunction")?.log() ?? "", /"Namespace":"Portico\/portico"/);
+});
+
+test("the pages are closed, and with a token every link on them leads somewhere", async () => {
+  const headers = { authorization: `Bearer ${await stack.operate(["token"])}`, accept: "text/html" };
+  const paths = new Set(["/dashboard", "/logs", "/logs?status=blocked", "/sandbox"]);
+  for (const path of paths) assert.equal((await fetch(stack.api + path)).status, 401, path);
+  paths.add("/logs?conversation=a-conversation");
+
+  // A set also walks what is added to it on the way.
+  const seen = new Set();
+  for (const path of paths) {
+    const reply = await fetch(stack.api + path, { headers });
+    assert.equal(reply.status, 200, path);
+    for (const [, link] of (await reply.text()).matchAll(/(?:href|src)="(\/[^"#]*)/g)) {
+      const [route] = link.split("?");
+      if (!seen.has(route)) paths.add(link.replaceAll(/&(amp|#38);/g, "&"));
+      seen.add(route);
+    }
+  }
+  assert.ok(paths.has("/logs/insights") && paths.has("/versioning"), [...paths].join());
+});
+
+test("--stack operates the stack, and --remote gives a team its preview", async () => {
+  assert.equal(JSON.parse(await stack.operate(["refresh", "--format", "json"])).catalogVersion, 1);
+  assert.match(await stack.operate(["status"]), /hotel/);
+  assert.match(await stack.operate(["list"]), /hotel_searchHotels/);
+
+  const env = { PORTICO_TOKEN: await stack.operate(["token", "--vertical", "flug"]) };
+  assert.ok(JSON.parse(await stack.operate(["doctor", "--format", "json"], env)).ok);
+  const preview = await portico(["preview", "flug", "--remote", stack.api], env);
+  assert.equal((await rpc(preview, "tools/list")).tools.length, 3);
+
+  const elsewhere = portico(["status", "--stack", "absent"], { AWS_ENDPOINT_URL: stack.aws });
+  await assert.rejects(elsewhere, /no Portico stack named absent/);
+});
+
+for (const id of functions) {
+  test(`${id} may do exactly what it did`, () => {
+    assert.deepEqual(new Set(grantsOf(id)), stack.asked.get(id));
+  });
+}
