@@ -14,6 +14,7 @@ mod mock;
 mod preview;
 mod serve;
 mod store;
+mod releases;
 mod token;
 
 use tracing::Level;
@@ -65,6 +66,13 @@ commands! {
 
     // Releasing
     Manifest => manifest,
+    Refresh => releases::refresh,
+    Status => releases::status,
+    Publish => releases::publish,
+    Rollback => releases::rollback,
+    Retire => releases::retire,
+    Suspend => releases::suspend,
+    Resume => releases::resume,
 
     // Watching
     Logs => logs,

@@ -142,6 +142,11 @@ impl VerticalStatus {
 }
 
 impl ToolState {
+    /// `portico <verb> <name>`, fit to be pasted.
+    pub fn command(&self, verb: &str) -> String {
+        format!("portico {verb} {}", shell_word(&self.name))
+    }
+
     fn of((name, controls): (&PublicName, &ToolControls)) -> Option<Self> {
         let ToolControls { suspended, retired, previous, .. } = controls;
         (suspended.is_some() || *retired || !previous.is_empty()).then(|| Self {
@@ -154,7 +159,7 @@ impl ToolState {
 }
 
 /// The command that resolves a held change. With a `candidate`, it ships that one or nothing.
-pub(crate) fn command(
+fn command(
     vertical: &VerticalId,
     change: &Pending,
     new_prefix: bool,

@@ -1,1 +1,74 @@
-//! Refreshes the catalog on a schedule and on deploy.
+//! Refreshes the catalog: on a schedule, at the end of a deploy, and for `portico --stack`.
+
+mod deploy;
+
+use std::time::SystemTime;
+
+use portico_refresh::{Actor, Outcome, RefreshOptions};
+use portico_setup::{SetupError, lambda};
+use serde::Deserialize;
+use serde_json::{Value, json};
+
+#[derive(Debug, thiserror::Error)]
+pub enum Error {
+    #[error("the event is not one that this function knows: {0}")]
+    UnknownEvent(#[from] serde_json::Error),
+    #[error(transparent)]
+    Setup(#[from] SetupError),
+    #[error(transparent)]
+    Refresh(#[from] portico_refresh::Error),
+    #[error("CloudFormation could not be answered: {0}")]
+    Unanswered(reqwest::Error),
+}
+
+/// What the CLI asks for.
+#[derive(Deserialize)]
+#[serde(tag = "action", rename_all = "camelCase", rename_all_fields = "camelCase")]
+enum Request {
+    Describe,
+    Refresh {
+        who: Option<String>,
+        why: Option<String>,
+        #[serde(default)]
+        dry_run: bool,
+    },
+}
+
+/// Answers one invocation. An error counts towards the stale-refresh alarm; a vertical that is
+/// down is no error.
+pub async fn handle(event: Value, deadline: SystemTime) -> Result<Value, Error> {
+    if event.get("ResponseURL").is_some() {
+        return deploy::handle(&serde_json::from_value(event)?, deadline).await;
+    }
+    if event.get("action").is_none() {
+        let outcome = refresh(&Actor::new("schedule"), false).await?;
+        return Ok(brief(&outcome));
+    }
+    match serde_json::from_value(event)? {
+        Request::Describe => Ok(json!(lambda::describe()?)),
+        Request::Refresh { who, why, dry_run } => {
+            let actor = Actor { who: who.unwrap_or_else(|| "unknown".into()), why };
+            Ok(json!(refresh(&actor, dry_run).await?))
+        }
+    }
+}
+
+/// The config and secret are read each time, so that a rotated credential is used within a minute
+/// and a bad config is an answer rather than a crash at start.
+async fn refresh(actor: &Actor, dry_run: bool) -> Result<Outcome, Error> {
+    let app = lambda::load().await?;
+    if let Some(store) = app.store.as_ref().filter(|_| !dry_run) {
+        // The other functions may only read this key.
+        store.id_key().await.map_err(portico_refresh::Error::from)?;
+    }
+    let options = RefreshOptions { dry_run, ..RefreshOptions::default() };
+    let outcome = app.refresher().await?.refresh(actor, options).await?;
+    for change in outcome.changes.iter().filter(|_| !dry_run) {
+        tracing::info!(vertical = %change.vertical, version = change.catalog_version.0, "{}", change.summary);
+    }
+    Ok(outcome)
+}
+
+fn brief(outcome: &Outcome) -> Value {
+    json!({"catalogVersion": outcome.status.catalog_version, "changes": outcome.changes})
+}

@@ -1,0 +1,18 @@
+use portico_refresh::Command;
+
+use super::{SubjectArgs, WriteArgs};
+use crate::{Exit, globals::Globals};
+
+/// Bring back a tool or a vertical that is suspended or retired
+#[derive(clap::Args)]
+pub(crate) struct Args {
+    #[command(flatten)]
+    subject: SubjectArgs,
+
+    #[command(flatten)]
+    write: WriteArgs,
+}
+
+pub(crate) async fn run(args: Args, globals: &Globals) -> anyhow::Result<Exit> {
+    args.write.apply(Command::Resume(args.subject.into()), globals).await
+}
