@@ -37,8 +37,8 @@ pub(super) fn links(release: &Release) -> Vec<(Item, &str)> {
     of_tools.chain(listed.map(|uri| (Item::new(Kind::Resource, uri), uri))).collect()
 }
 
-/// Adds to `passing` the listed widgets of passing tools, and takes out what would part a tool
-/// from its widget. Returns what it took out.
+/// Adds to `passing` what belongs to the widgets of passing tools, and takes out what would part a
+/// tool from its widget. Returns what it took out.
 pub(super) fn keep_together(
     published: &Release,
     candidate: &Candidate,
@@ -53,11 +53,16 @@ pub(super) fn keep_together(
         .map(|difference| (difference.item(), difference.pending.reason))
         .collect();
 
-    for (item, uri) in &new_links {
-        let entry = Item::new(Kind::Resource, uri);
-        if passing.contains(item) && reasons.get(&entry).is_some_and(|why| why.can_be_published()) {
-            passing.insert(entry);
-        }
+    // A new body reaches every tool that links it, so their compatible changes go along.
+    let in_transit = new_links.iter().filter(|(item, _)| passing.contains(item));
+    let in_transit: HashSet<_> = in_transit.map(|(_, uri)| *uri).collect();
+    for (item, uri) in new_links.iter().filter(|(_, uri)| in_transit.contains(uri)) {
+        let goes_along = match reasons.get(item) {
+            Some(Reason::Compatible) => item.kind == Kind::Resource || bodies.changed(uri),
+            Some(Reason::New) => item.kind == Kind::Resource,
+            _ => false,
+        };
+        passing.extend(goes_along.then(|| item.clone()));
     }
 
     let mut held_back = BTreeSet::new();

@@ -1,0 +1,15 @@
+//! Refreshes and commands against scripted servers and the embedded DynamoDB. What becomes of
+//! calls is tested through the binary, in `cli/tests/cli/releases`.
+
+#![allow(clippy::unwrap_used, unreachable_pub)]
+
+mod commands;
+mod config;
+mod faults;
+mod format;
+mod harness;
+mod lists;
+mod serving;
+mod tap;
+mod teams;
+mod widgets;
