@@ -15,6 +15,7 @@ mod preview;
 mod serve;
 mod store;
 mod releases;
+mod serve;
 mod token;
 
 use tracing::Level;

@@ -18,3 +18,4 @@ mod protocol;
 mod resilience;
 mod serve;
 mod token;
+mod releases;

@@ -102,6 +102,8 @@ impl Catalogs {
             let done = task.map(|outcome| outcome.unwrap_or(Ok(()))).boxed().shared();
             Reload { began: Instant::now(), done }
         };
+        // A task that has ended without clearing its place has panicked.
+        under_way.take_if(|reload| reload.done.peek().is_some());
         under_way.get_or_insert_with(begin).clone()
     }
 }

@@ -8,6 +8,9 @@ use serde::{Deserialize, Serialize};
 
 use crate::track::Track;
 
+const DOWN: &str = "down";
+const RETIRED: &str = "retired";
+
 /// By a key that stays the same for as long as the concern lasts.
 pub(crate) type Concerns = BTreeMap<String, Concern>;
 
@@ -19,19 +22,20 @@ pub(crate) struct Concern {
 
 pub(crate) fn of(track: &Track) -> Concerns {
     let mut concerns = Concerns::new();
-    if track.controls.retired {
-        return concerns;
-    }
     let mut add = |key: String, began: String, ended: String| {
         concerns.insert(key, Concern { began, ended });
     };
     let id = &track.id;
+    if track.controls.retired {
+        add(RETIRED.into(), format!("{id} is retired"), format!("{id} is no longer retired"));
+        return concerns;
+    }
     if let Some(outage) = &track.notes.outage {
-        add("down".into(), format!("{id} is down: it {}", outage.reason), format!("{id} is up"));
+        add(DOWN.into(), format!("{id} is down: it {}", outage.reason), format!("{id} is up"));
     }
     if track.notes.left_config {
         let began = format!("{id} has left the config, and stays listed until it is retired");
-        add("config".into(), began, format!("{id} is back in the config, or retired"));
+        add("config".into(), began, format!("{id} is back in the config"));
     }
     let errors = track.report.findings.iter().filter(|it| it.severity == Severity::Error);
     let rules: HashMap<_, _> =
@@ -57,9 +61,11 @@ pub(crate) fn of(track: &Track) -> Concerns {
 pub(crate) fn news<'a>(before: &'a Concerns, now: &'a Concerns) -> Vec<&'a str> {
     // An outage is one outage, however its symptoms change.
     let is_new = |key: &str, concern: &Concern| {
-        before.get(key).is_none_or(|known| known != concern && key != "down")
+        before.get(key).is_none_or(|known| known != concern && key != DOWN)
     };
     let began = now.iter().filter(|(key, it)| is_new(key, it)).map(|(_, it)| it.began.as_str());
-    let ended = before.iter().filter(|(key, _)| !now.contains_key(*key));
+    // Retirement ends every concern without resolving any.
+    let ended =
+        before.iter().filter(|(key, _)| !now.contains_key(*key) && !now.contains_key(RETIRED));
     began.chain(ended.map(|(_, concern)| concern.ended.as_str())).collect()
 }

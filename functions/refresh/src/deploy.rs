@@ -73,7 +73,9 @@ fn answer(request: &Request, outcome: Result<Option<Outcome>, String>) -> Value 
     match outcome {
         Ok(Some(done)) => answer["Data"] = json!({"CatalogVersion": done.status.catalog_version}),
         Ok(None) => {}
-        Err(reason) => answer["Reason"] = reason.chars().take(REASON_CHARS).collect::<String>().into(),
+        Err(reason) => {
+            answer["Reason"] = reason.chars().take(REASON_CHARS).collect::<String>().into()
+        }
     }
     answer
 }

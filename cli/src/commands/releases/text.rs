@@ -32,7 +32,9 @@ pub(super) fn outcome(outcome: &Outcome, target: &str) -> String {
         (true, false) => format!("No change in {target}: catalog version {version}"),
         (true, true) => format!("Dry run: no change in {target}: catalog version {version}"),
         (false, false) => format!("Wrote to {target}: catalog version {version}"),
-        (false, true) => format!("Dry run: {target} is unchanged. It would be at version {version}"),
+        (false, true) => {
+            format!("Dry run: {target} is unchanged. It would be at version {version}")
+        }
     };
     let changes = outcome.changes.iter().map(|it| format!("{}: {}", it.vertical, it.summary));
     block(&heading, changes)
@@ -107,7 +109,10 @@ pub(super) fn vertical(status: &VerticalStatus) -> String {
     }
     if !status.withheld.is_empty() {
         let names: Vec<_> = status.withheld.iter().map(|name| name.as_str()).collect();
-        notes.add(format!("withheld: {}", names.join(", ")), format!("portico check --vertical {id}"));
+        notes.add(
+            format!("withheld: {}", names.join(", ")),
+            format!("portico check --vertical {id}"),
+        );
     }
     for tool in &status.tools {
         let (name, resume) = (&tool.name, tool.command("resume"));
@@ -152,7 +157,13 @@ pub(super) fn audit(entries: &[AuditEntry]) -> String {
     let rows = entries.iter().map(|entry| {
         let why = entry.why.as_ref().map(|why| format!(" ({why})")).unwrap_or_default();
         let what = format!("{}{why}", entry.summary);
-        [time(entry.at), entry.who.clone(), entry.action.to_string(), entry.vertical.to_string(), what]
+        [
+            time(entry.at),
+            entry.who.clone(),
+            entry.action.to_string(),
+            entry.vertical.to_string(),
+            what,
+        ]
     });
     let head = ["WHEN", "WHO", "ACTION", "VERTICAL", "WHAT"].map(String::from);
     if entries.is_empty() { String::new() } else { table([head].into_iter().chain(rows)) }
@@ -201,7 +212,11 @@ impl Notes {
 
     fn staging(&mut self, staging: &Staging) {
         if let Some(outage) = &staging.down {
-            self.line(format!("staging is down since {}: it {}", time(outage.since), outage.reason));
+            self.line(format!(
+                "staging is down since {}: it {}",
+                time(outage.since),
+                outage.reason
+            ));
         }
         staging.changes.iter().for_each(|change| self.change("on staging", change));
         for name in &staging.report.withheld_tools {

@@ -22,7 +22,12 @@ async fn publish_takes_one_tool_and_only_the_candidate_that_was_named() {
     let current = world.refresh().await.status.verticals[0].candidate.clone();
 
     let only = vec!["shop_get_b".into()];
-    let named = |candidate| Command::Publish { vertical: "shop".into(), only: only.clone(), candidate, force: false };
+    let named = |candidate| Command::Publish {
+        vertical: "shop".into(),
+        only: only.clone(),
+        candidate,
+        force: false,
+    };
     assert!(matches!(world.refusal(named(reviewed)).await, Refusal::CandidateChanged { .. }));
     world.run(named(current)).await;
     assert_eq!(world.tools("shop").await, ["shop_get_a", "shop_get_b"]);
@@ -86,7 +91,10 @@ async fn each_rollback_goes_one_further_back_and_leaves_the_others_alone() {
     world.run(rollback("shop")).await;
     assert_eq!(world.tools("shop").await.len(), 3);
     let history = world.status("shop").await.history;
-    let to = |at: usize| Command::Rollback { vertical: "shop".into(), to: Some(history[at].release.0[..6].into()) };
+    let to = |at: usize| Command::Rollback {
+        vertical: "shop".into(),
+        to: Some(history[at].release.0[..6].into()),
+    };
     assert!(matches!(world.refusal(to(0)).await, Refusal::UnknownRelease { .. }));
     world.run(to(3)).await;
     assert_eq!(world.refusal(rollback("shop")).await, Refusal::NoEarlierRelease("shop".into()));
@@ -116,7 +124,10 @@ async fn a_dry_run_says_what_a_real_one_does_and_writes_nothing() {
     assert!(world.run(retire).await.changes.is_empty());
     let audit = world.ledger.reader().audit(None, 10).await.unwrap();
     let trail: Vec<_> = audit.iter().map(|it| (it.action, &*it.who, it.why.as_deref())).collect();
-    assert_eq!(trail, [(Action::Retire, "ada", Some("recall")), (Action::Refresh, "schedule", None)]);
+    assert_eq!(
+        trail,
+        [(Action::Retire, "ada", Some("recall")), (Action::Refresh, "schedule", None)]
+    );
 }
 
 #[tokio::test]

@@ -65,7 +65,11 @@ fn unhinted() -> Value {
 async fn vouched_for(shop: &Stub) -> World {
     let mut world = World::new(&[("shop", shop)]);
     let annotations = into_object(json!({"readOnlyHint": true}));
-    world.first().profile.overlays.insert("get_a".into(), Overlay { annotations, ..Overlay::default() });
+    world
+        .first()
+        .profile
+        .overlays
+        .insert("get_a".into(), Overlay { annotations, ..Overlay::default() });
     world.refresh().await;
     world
 }
@@ -121,7 +125,8 @@ async fn an_alias_stays_until_it_is_retired_and_takes_no_tools_name() {
     let (shop, other) = (offering(&["get_a"]), offering(&["get_b"]));
     let mut world = World::new(&[("shop", &shop), ("other", &other)]);
     let alias = UnlistedAlias { tool: "get_a".into(), adapter: Default::default() };
-    world.first().profile.aliases = [("old".into(), alias.clone()), ("other_get_b".into(), alias)].into();
+    world.first().profile.aliases =
+        [("old".into(), alias.clone()), ("other_get_b".into(), alias)].into();
     world.refresh().await;
     assert_eq!(world.tools("other").await, ["other_get_b"]);
     assert!(world.has_finding("shop", "public_name_collision").await);

@@ -18,7 +18,8 @@ use crate::{
 #[tokio::test]
 async fn a_writer_that_dies_at_any_step_leaves_one_whole_version() {
     let (tap, large) = (Tap::start().await, noise(1_000_000));
-    let shop = Stub::modern().with_tools([widget_tool("get_a", "ui://a")]).with_widget("ui://a", "old");
+    let shop =
+        Stub::modern().with_tools([widget_tool("get_a", "ui://a")]).with_widget("ui://a", "old");
     let world = World::new(&[("shop", &shop)]);
     world.on(&tap.store()).refresh().await;
     shop.set_tools([widget_tool("get_a", "ui://a"), tool("get_b")]);
@@ -33,7 +34,9 @@ async fn a_writer_that_dies_at_any_step_leaves_one_whole_version() {
         let survivor = world.on(&Store::local(&tap.embedded.url()));
         let version = survivor.catalog().await.version.0;
         assert_eq!(survivor.tools("shop").await.len() as u64, version);
-        assert!(survivor.html("shop", "ui://shop/a").await == if version == 1 { "old" } else { &large });
+        assert!(
+            survivor.html("shop", "ui://shop/a").await == if version == 1 { "old" } else { &large }
+        );
         assert_eq!(survivor.ledger.reader().audit(None, 10).await.unwrap().len() as u64, version);
         versions.push(version);
         if outcome.is_ok() {
@@ -56,7 +59,9 @@ async fn racing_publishers_lose_none_of_each_others_changes() {
 
     let publishers = ids.map(|id| {
         let world = process();
-        tokio::spawn(async move { world.run(publish(id, &[], false)).await.status.catalog_version.0 })
+        tokio::spawn(
+            async move { world.run(publish(id, &[], false)).await.status.catalog_version.0 },
+        )
     });
     let mut versions: Vec<_> = join_all(publishers).await.into_iter().map(Result::unwrap).collect();
     versions.sort_unstable();
@@ -78,7 +83,10 @@ async fn a_slow_refresh_does_not_undo_a_later_one() {
         world.refresh().await;
     };
     tokio::join!(world.refresh(), later);
-    assert_eq!(world.release("shop").await.tools[0].definition.0["description"], reworded(tool(""))["description"]);
+    assert_eq!(
+        world.release("shop").await.tools[0].definition.0["description"],
+        reworded(tool(""))["description"]
+    );
 }
 
 #[tokio::test]

@@ -65,36 +65,3 @@ async fn a_damaged_blob_is_an_error_and_never_a_shorter_catalog() {
     let error = world.ledger.reader().catalog(&View::Published).await.unwrap_err();
     assert!(error.to_string().contains("damaged"), "{error}");
 }
-
-#[tokio::test]
-#[ignore]
-async fn write_fixture() {
-    use portico_testkit::*;
-    let embedded = Embedded::in_memory().unwrap();
-    let store = Store::local(&embedded.url());
-    let shop = Stub::modern().with_tools([taking(tool("search"), "q"), tool("get_item"), widget_tool("get_card", "ui://card.html")]).with_widget("ui://card.html", "<p>one</p>");
-    shop.set_prompts([json!({"name": "plan"})]);
-    shop.set_resource_templates([json!({"name": "item", "uriTemplate": "shop://item/{id}"})]);
-    let hook = Stub::modern();
-    hook.always("*", Reply::status(200));
-    let mut world = World::new(&[("shop", &shop)]).on(&store);
-    world.plan.brand = Some("Acme".into());
-    world.first().notify = Some(hook.url().parse().unwrap());
-    world.first().staging = Some(client(&shop));
-    world.first().profile.aliases.insert("old_search".into(), portico_releases::UnlistedAlias { tool: "search".into(), adapter: Default::default() });
-    world.first().profile.overlays.insert("get_card".into(), portico_releases::Overlay { annotations: portico_protocol::json::into_object(json!({"idempotentHint": true})), ..Default::default() });
-    world.refresh().await;
-    let mut search = taking(tool("search"), "query");
-    search["_meta"] = json!({"portico/adapter": {"rename_arguments": {"q": "query"}}});
-    shop.set_widget("ui://card-2.html", "<p>two</p>");
-    shop.remove_resource("ui://card.html");
-    shop.set_tools([search, taking(tool("get_item"), "id"), widget_tool("get_card", "ui://card-2.html"), broken(tool("get_bad"))]);
-    world.refresh().await;
-    world.run(publish("shop", &["shop_search"], false)).await;
-    shop.stop();
-    world.refresh().await;
-    world.run(suspend("shop_search")).await;
-    let scan = dynamo(&embedded, "Scan", json!({"TableName": store.table_names().control})).await;
-    let lines: String = scan["Items"].as_array().unwrap().iter().map(|it| format!("{it}\n")).collect();
-    std::fs::write("tests/fixtures/format-1.jsonl", lines).unwrap();
-}

@@ -124,7 +124,8 @@ pub fn names(release: &Release) -> Vec<String> {
 /// The tool with one required argument. Another name for that is a breaking change.
 pub fn taking(mut tool: Value, argument: &str) -> Value {
     let properties = json!({argument: {"type": "string"}});
-    tool["inputSchema"] = json!({"type": "object", "properties": properties, "required": [argument]});
+    tool["inputSchema"] =
+        json!({"type": "object", "properties": properties, "required": [argument]});
     tool
 }
 

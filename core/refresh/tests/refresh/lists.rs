@@ -59,7 +59,8 @@ async fn a_name_belongs_to_one_vertical_until_it_is_retired() {
 
 #[tokio::test]
 async fn entries_that_are_no_tools_cost_their_neighbours_nothing() {
-    let shop = Stub::modern().with_tools([json!(7), json!({}), broken(tool("get_a")), tool("get_b")]);
+    let shop =
+        Stub::modern().with_tools([json!(7), json!({}), broken(tool("get_a")), tool("get_b")]);
     let world = World::new(&[("shop", &shop)]);
     world.refresh().await;
     assert_eq!(world.tools("shop").await, ["shop_get_b"]);
@@ -82,7 +83,8 @@ async fn a_definition_that_could_not_be_read_back_is_never_stored() {
 #[tokio::test]
 async fn prompts_and_resources_follow_the_table() {
     let shop = offering(&[]);
-    let prompt = |required| json!({"name": "plan", "arguments": [{"name": "day", "required": required}]});
+    let prompt =
+        |required| json!({"name": "plan", "arguments": [{"name": "day", "required": required}]});
     shop.set_prompts([prompt(false)]);
     shop.set_resource(json!({"uri": "file:///terms", "mimeType": "text/plain", "text": "Terms"}));
     let world = World::new(&[("shop", &shop)]);

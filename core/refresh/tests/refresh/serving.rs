@@ -91,7 +91,12 @@ async fn every_view_has_the_controls_in_force_now() {
     shop.set_tools([tool("get_a"), tool("get_b"), broken(tool("get_c"))]);
     world.refresh().await;
     let version = |number| View::Version(CatalogVersion(number));
-    let views = [(version(1), 1), (View::Published, 2), (View::Candidate("shop".into()), 2), (View::Bypass, 3)];
+    let views = [
+        (version(1), 1),
+        (View::Published, 2),
+        (View::Candidate("shop".into()), 2),
+        (View::Bypass, 3),
+    ];
     for (view, tools) in &views {
         let catalog = catalogs.catalog(view).await.unwrap();
         assert_eq!(catalog.releases[0].1.tools.len(), *tools, "{view:?}");

@@ -34,8 +34,13 @@ impl Tap {
         let embedded = Embedded::in_memory().unwrap();
         let listener = TcpListener::bind("127.0.0.1:0").await.unwrap();
         let url = format!("http://{}", listener.local_addr().unwrap());
-        let tap = Self { embedded, url, shared: Arc::new(Mutex::new((Vec::new(), Box::new(|_: &str| Fate::Pass) as Judge))) };
-        let (shared, behind, http) = (tap.shared.clone(), tap.embedded.url(), portico_testkit::http());
+        let tap = Self {
+            embedded,
+            url,
+            shared: Arc::new(Mutex::new((Vec::new(), Box::new(|_: &str| Fate::Pass) as Judge))),
+        };
+        let (shared, behind, http) =
+            (tap.shared.clone(), tap.embedded.url(), portico_testkit::http());
         let relay = async move |headers: HeaderMap, body: Bytes| {
             let target = headers["x-amz-target"].to_str().unwrap();
             let operation = target.rsplit('.').next().unwrap();
@@ -46,16 +51,22 @@ impl Tap {
             };
             match fate {
                 Fate::Pass => {
-                    let reply = http.post(&behind).headers(headers).body(body).send().await.unwrap();
+                    let reply =
+                        http.post(&behind).headers(headers).body(body).send().await.unwrap();
                     (reply.status(), reply.text().await.unwrap())
                 }
-                Fate::Refuse => {
-                    (StatusCode::BAD_REQUEST, json!({"__type": "AccessDeniedException"}).to_string())
-                }
+                Fate::Refuse => (
+                    StatusCode::BAD_REQUEST,
+                    json!({"__type": "AccessDeniedException"}).to_string(),
+                ),
                 Fate::Hang => std::future::pending().await,
                 Fate::Unprocessed => {
                     let items = &serde_json::from_slice::<Value>(&body).unwrap()["RequestItems"];
-                    let key = if operation == "BatchGetItem" { "UnprocessedKeys" } else { "UnprocessedItems" };
+                    let key = if operation == "BatchGetItem" {
+                        "UnprocessedKeys"
+                    } else {
+                        "UnprocessedItems"
+                    };
                     (StatusCode::OK, json!({key: items}).to_string())
                 }
             }
@@ -86,7 +97,10 @@ pub async fn dynamo(embedded: &Embedded, operation: &str, request: Value) -> Val
     let post = post
         .header("x-amz-target", format!("DynamoDB_20120810.{operation}"))
         .header("x-amz-date", "20260101T000000Z")
-        .header("authorization", format!("AWS4-HMAC-SHA256 {credential}, SignedHeaders=host, Signature=0"))
+        .header(
+            "authorization",
+            format!("AWS4-HMAC-SHA256 {credential}, SignedHeaders=host, Signature=0"),
+        )
         .header("content-type", "application/x-amz-json-1.0");
     let reply = post.body(request.to_string()).send().await.unwrap();
     reply.error_for_status().unwrap().json().await.unwrap()

@@ -33,7 +33,8 @@ async fn a_finding_has_the_times_when_it_began_and_ended() {
 
 #[tokio::test]
 async fn the_webhook_hears_once_of_each_beginning_and_end() {
-    let (shop, hook, embedded) = (offering(&["get_a"]), Stub::modern(), Embedded::in_memory().unwrap());
+    let (shop, hook, embedded) =
+        (offering(&["get_a"]), Stub::modern(), Embedded::in_memory().unwrap());
     hook.always("*", Reply::status(200));
     let mut world = World::new(&[("shop", &shop)]);
     world.first().notify = Some(hook.url().parse().unwrap());

@@ -31,7 +31,8 @@ async fn a_held_tool_keeps_its_widget_and_holds_those_that_share_it() {
     shop.set_widget(CARD, "<p>two</p>");
     assert_eq!(world.refresh().await.status.catalog_version.0, 1);
     assert_eq!(world.html("shop", PUBLIC_CARD).await, "<p>one</p>");
-    let held = ["shop_get_a Breaking", "shop_get_b SharedWidget", "ui://shop/card.html SharedWidget"];
+    let held =
+        ["shop_get_a Breaking", "shop_get_b SharedWidget", "ui://shop/card.html SharedWidget"];
     assert_eq!(world.held("shop").await, held);
     let refusal = world.refusal(publish("shop", &["shop_get_b"], false)).await;
     assert!(refusal.to_string().contains("shares a widget"), "{refusal}");
@@ -45,7 +46,10 @@ async fn a_held_tool_keeps_its_widget_and_holds_those_that_share_it() {
 #[tokio::test]
 async fn a_held_tool_does_not_hold_a_neighbour_while_their_widget_is_unchanged() {
     let (shop, world) = shop_with(&["get_a", "get_b"]).await;
-    shop.set_tools([taking(widget_tool("get_a", CARD), "id"), reworded(widget_tool("get_b", CARD))]);
+    shop.set_tools([
+        taking(widget_tool("get_a", CARD), "id"),
+        reworded(widget_tool("get_b", CARD)),
+    ]);
     world.refresh().await;
     assert_eq!(world.held("shop").await, ["shop_get_a Breaking"]);
 }

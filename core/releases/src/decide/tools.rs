@@ -2,7 +2,8 @@
 
 use std::collections::{HashMap, HashSet};
 
-use portico_protocol::Schema;
+use portico_protocol::{Schema, Tool};
+use serde_json::Value;
 
 use super::{Calls, Difference, Reason, widgets::Bodies};
 use crate::{Adapter, Candidate, Change, Kind, Live, PublishedTool, Release, diff_tools, overlay};
@@ -60,7 +61,9 @@ fn changed(
         return None;
     }
     let renamed = old.name() != new.name();
-    let mut changes = diff_tools(&old.definition, &new.definition);
+    let fails = candidate.fails(Kind::Tool, new.name());
+    let live = if fails { &with_usable_schemas(old, new) } else { &new.definition };
+    let mut changes = diff_tools(&old.definition, live);
     changes.extend(overlay::contradictions(old, new));
     changes.retain(|change| !renamed || change.less_safe || change.breaks());
     changes.sort_by_key(|change| (!change.less_safe, !change.breaks()));
@@ -70,7 +73,7 @@ fn changed(
 
     let reason = match () {
         () if renamed => Reason::Renamed,
-        () if candidate.fails(Kind::Tool, new.name()) => Reason::FailsRules,
+        () if fails => Reason::FailsRules,
         () if !risks.is_empty() => Reason::LessSafe,
         () if breaks => Reason::Breaking,
         () => Reason::Compatible,
@@ -83,33 +86,46 @@ fn changed(
     difference.pending.path = changes.first().map(|it| it.path.clone()).unwrap_or_default();
     difference.breaks = breaks;
     let adapter = candidate.adapters.get(&new.source).filter(|_| breaks);
-    let adapter = adapter.and_then(|adapter| checked(adapter, old, new, &mut difference));
+    let adapter =
+        adapter.and_then(|adapter| checked(adapter, &old.definition, live, &mut difference));
     difference.pending.needs_force = !risks.is_empty() || (breaks && adapter.is_none());
-    // Without a schema to hold calls against, the team's server has the last word.
-    let input_schema = new.definition.input_schema().filter(|schema| schema.is_object());
     difference.pending.calls = match () {
         () if !risks.is_empty() => Calls::Refused,
         () if adapter.is_some() => Calls::Adapted,
-        () if breaks && input_schema.is_some() => Calls::IfTheyFit,
+        () if breaks => Calls::IfTheyFit,
         () => Calls::Served,
     };
     difference.refused = (!risks.is_empty()).then(|| risks.join("; "));
     difference.live = (breaks || old.source != new.source).then(|| Live {
         source: new.source.clone(),
-        input_schema: Schema::new(input_schema.cloned().unwrap_or(true.into())),
+        input_schema: Schema::new(live.0["inputSchema"].clone()),
         adapter,
     });
     Some(difference)
 }
 
+/// A schema that is missing or invalid says nothing about calls, so the published one stands in.
+fn with_usable_schemas(old: &PublishedTool, new: &PublishedTool) -> Tool {
+    let is_usable =
+        |schema: &Value| schema.is_object() && Schema::new(schema.clone()).error().is_none();
+    let mut tool = new.definition.clone();
+    if !tool.input_schema().is_some_and(|schema| schema["type"] == "object" && is_usable(schema)) {
+        tool.0["inputSchema"] = old.definition.0["inputSchema"].clone();
+    }
+    if tool.output_schema().is_some_and(|schema| !is_usable(schema)) {
+        tool.0["outputSchema"] = old.definition.0["outputSchema"].clone();
+    }
+    tool
+}
+
 /// The adapter, if it closes the gap. What it leaves open goes into `difference`.
 fn checked(
     adapter: &Adapter,
-    old: &PublishedTool,
-    new: &PublishedTool,
+    old: &Tool,
+    new: &Tool,
     difference: &mut Difference,
 ) -> Option<Adapter> {
-    let gaps = adapter.check(&old.definition, &new.definition);
+    let gaps = adapter.check(old, new);
     difference.pending.adapter_gaps = gaps.iter().map(|gap| gap.message.clone()).collect();
     gaps.is_empty().then(|| adapter.clone())
 }
