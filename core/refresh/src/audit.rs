@@ -4,7 +4,7 @@ use std::fmt;
 
 use jiff::Timestamp;
 use portico_protocol::VerticalId;
-use portico_releases::{CatalogVersion, ReleaseId};
+use portico_releases::{CatalogVersion, Kind, Pending, ReleaseId};
 use serde::{Deserialize, Serialize};
 
 /// On whose behalf the ledger is changed.
@@ -78,8 +78,7 @@ pub(crate) fn some_of<T: fmt::Display>(items: impl IntoIterator<Item = T>) -> St
     }
 }
 
-pub(crate) fn published(changes: &[portico_releases::Pending]) -> String {
-    use portico_releases::{Kind, Pending};
+pub(crate) fn published(changes: &[Pending]) -> String {
     let describe = |change: &Pending| match change.kind {
         Kind::Vertical => format!("its settings ({})", change.details.join("; ")),
         _ => format!("{} ({})", change.name, change.reason),

@@ -1,8 +1,9 @@
 //! What a team should hear of once when it begins, and once when it ends.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, HashMap, HashSet};
 
 use portico_conformance::Severity;
+use portico_protocol::PublicName;
 use portico_releases::{Kind, Reason};
 use serde::{Deserialize, Serialize};
 
@@ -34,27 +35,41 @@ pub(crate) fn of(track: &Track) -> Concerns {
         add(DOWN.into(), format!("{id} is down: it {}", outage.reason), format!("{id} is up"));
     }
     if track.notes.left_config {
-        let began = format!("{id} has left the config, and stays listed until it is retired");
+        let began = format!("{id} has left the config but is still listed");
         add("config".into(), began, format!("{id} is back in the config"));
     }
     let errors = track.report.findings.iter().filter(|it| it.severity == Severity::Error);
     let rules: HashMap<_, _> =
         errors.rev().filter_map(|it| Some((it.public_name.as_ref()?, &it.rule))).collect();
-    for name in &track.report.withheld_tools {
-        let rule = rules.get(name).map(|rule| format!(" ({rule})")).unwrap_or_default();
+    let withheld = track.report.withheld_tools.iter().cloned().chain(withheld_beside_tools(track));
+    for name in withheld {
+        let rule = rules.get(&name).map(|rule| format!(" ({rule})")).unwrap_or_default();
         let (began, ended) = (format!("{name} is withheld{rule}"), "is no longer withheld");
         add(format!("withheld {name}"), began, format!("{name} {ended}"));
     }
     for (change, _) in &track.notes.held {
         let (name, reason) = (&change.name, change.reason);
         let began = match reason {
-            Reason::Gone | Reason::Renamed => format!("{name} is {reason}, and stays listed"),
-            _ if change.kind == Kind::Tool => format!("{name} is held: {reason}; {}", change.calls),
-            _ => format!("{name} is held: {reason}"),
+            Reason::Gone | Reason::Renamed => format!("{name} is {reason} but still listed"),
+            _ if change.kind == Kind::Tool => {
+                format!("{name} is held ({reason}: {})", change.calls)
+            }
+            _ => format!("{name} is held ({reason})"),
         };
         add(format!("held {} {name}", change.kind), began, format!("{name} is no longer held"));
     }
     concerns
+}
+
+/// The prompts, resources and aliases that fail the rules and have never been published.
+fn withheld_beside_tools(track: &Track) -> Vec<PublicName> {
+    let published: HashSet<_> = track.release.iter().flat_map(|release| release.items()).collect();
+    let failing = track.candidate.iter().flat_map(|candidate| &candidate.failing);
+    failing
+        .filter(|item| item.kind != Kind::Tool && !published.contains(item))
+        .filter(|item| !track.controls.is_retired(&item.name))
+        .map(|item| item.name.as_str().into())
+        .collect()
 }
 
 /// What has begun, become something else, or ended between `before` and `now`.

@@ -1,6 +1,10 @@
 //! The ledger's documents. The pointer holds a [`Head`], which names all the others by content.
 
-use std::{collections::HashMap, ops::Deref, sync::Arc};
+use std::{
+    collections::{HashMap, HashSet},
+    ops::Deref,
+    sync::Arc,
+};
 
 use indexmap::IndexMap;
 use jiff::Timestamp;
@@ -124,7 +128,7 @@ impl<T> Deref for Stored<T> {
 
 /// The blobs that a commit has to write.
 pub(crate) struct NewBlobs<'a> {
-    pub(crate) already_stored: std::collections::HashSet<&'a str>,
+    pub(crate) already_stored: HashSet<&'a str>,
     pub(crate) blobs: HashMap<String, Vec<u8>>,
 }
 

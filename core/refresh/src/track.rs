@@ -12,7 +12,9 @@ use portico_releases::{
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    Actor, FindingRecord, HistoryEntry, Outage, Publish, Staging, findings,
+    Actor, FindingRecord, HistoryEntry, Outage, Publish, Staging,
+    concerns::Concerns,
+    findings,
     state::{Entry, NewBlobs, Stored},
 };
 
@@ -50,7 +52,7 @@ pub(crate) struct Notes {
     /// Newest first.
     pub(crate) resolved: Vec<FindingRecord>,
     /// The concerns of which the webhook has been told.
-    pub(crate) told: crate::concerns::Concerns,
+    pub(crate) told: Concerns,
 }
 
 /// The circumstances of one change to the ledger.

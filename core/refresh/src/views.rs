@@ -6,14 +6,13 @@ use portico_conformance::Report;
 use portico_protocol::VerticalId;
 use portico_proxy::View;
 use portico_releases::{
-    Candidate, Catalog, CatalogVersion, Gate, PublishedTool, Release, ReleaseId, VerticalControls,
-    decide,
+    Candidate, Catalog, CatalogVersion, Gate, PublishedTool, Release, VerticalControls, decide,
 };
 use portico_store::StoreError;
 
 use crate::{
     Reader,
-    state::{Entry, Head, Lineup, decode},
+    state::{Head, Lineup, decode},
     track::Notes,
 };
 
@@ -110,7 +109,7 @@ async fn candidate(
     let Some(entry) = head.verticals.iter().find(|entry| entry.id == *vertical) else {
         return Ok(None);
     };
-    let mut blobs = reader.fetch(Entry::blobs(entry).collect()).await?;
+    let mut blobs = reader.fetch(entry.blobs().collect()).await?;
     // Calls of a preview go to the staging server where there is one, so nothing else may stand in.
     let has_staging = blobs.get::<Notes>(&entry.notes)?.staging.is_some();
     let id = if has_staging { &entry.staging } else { &entry.candidate };
@@ -121,15 +120,12 @@ async fn candidate(
     let Some(release) = decide(None, &controls, &candidate, Gate::Auto).release else {
         return Ok(None);
     };
-    for tool in controls.tools.values_mut() {
-        (tool.gone, tool.live, tool.previous) = (false, None, Vec::new());
-    }
+    controls.tools.values_mut().for_each(|tool| tool.gone = false);
     let withheld = candidate.withheld(None);
     let report = Report::new(release.tools.len(), withheld, candidate.findings.clone());
-    let id: ReleaseId = release.id();
     Ok(Some(Catalog {
         version: head.version,
-        releases: vec![(id, Arc::new(release))],
+        releases: vec![(release.id(), Arc::new(release))],
         controls: [(vertical.clone(), controls)].into(),
         reports: [(vertical.clone(), report)].into(),
     }))

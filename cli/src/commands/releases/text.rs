@@ -3,6 +3,7 @@
 use std::fmt::Display;
 
 use jiff::Timestamp;
+use portico_conformance::Severity;
 use portico_refresh::{AuditEntry, HeldChange, Outcome, Publish, Staging, Status, VerticalStatus};
 use portico_releases::{Kind, Pending, Reason};
 
@@ -221,8 +222,7 @@ impl Notes {
         staging.changes.iter().for_each(|change| self.change("on staging", change));
         for name in &staging.report.withheld_tools {
             let errors = staging.report.findings.iter().filter(|finding| {
-                finding.severity == portico_conformance::Severity::Error
-                    && finding.public_name.as_ref() == Some(name)
+                finding.severity == Severity::Error && finding.public_name.as_ref() == Some(name)
             });
             self.line(format!("{name}: on staging: fails the rules"));
             errors.for_each(|error| self.detail(format!("- {}: {}", error.rule, error.message)));

@@ -73,8 +73,9 @@ impl Ledger {
             if state.head.revision == 0 {
                 return Err(Error::NothingPublished);
             }
+            let before = state.clone();
             let event = run(command, restored.as_ref(), state, moment)?;
-            check_claims(state, &event.vertical)?;
+            check_claims(&before, state, &event.vertical)?;
             Ok(vec![event])
         };
         Ok(self.change(actor, dry_run, &HashMap::new(), edit).await?.into_outcome(dry_run))
@@ -120,9 +121,9 @@ fn track_of<'a>(state: &'a mut State, vertical: &str) -> Result<&'a mut Track, R
 }
 
 /// A name that was free when a tool was held, retired or replaced may have been taken since.
-fn check_claims(state: &State, changed: &VerticalId) -> Result<(), Refusal> {
-    let claims = state.tracks[changed].claims();
-    for other in state.tracks.values().filter(|track| track.id != *changed) {
+fn check_claims(before: &State, after: &State, changed: &VerticalId) -> Result<(), Refusal> {
+    let claims = &after.tracks[changed].claims() - &before.tracks[changed].claims();
+    for other in after.tracks.values().filter(|track| track.id != *changed) {
         if let Some(item) = other.claims().intersection(&claims).next() {
             return Err(Refusal::Collision { item: item.clone(), owner: other.id.clone() });
         }

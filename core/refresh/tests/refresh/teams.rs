@@ -54,7 +54,7 @@ async fn the_webhook_hears_once_of_each_beginning_and_end() {
     world.on(&Store::local(&embedded.url())).try_refresh(dry_run).await.unwrap();
     assert!(hook.seen("*").is_empty());
     let [message] = &told().await[..] else { panic!("not told once") };
-    assert!(message.contains("shop_get_a is held: a breaking change"), "{message}");
+    assert!(message.contains("shop_get_a is held (a breaking change"), "{message}");
     assert!(message.contains("shop_get_b is withheld (inputSchema_missing)"), "{message}");
 
     // A message that the webhook does not take is sent again.

@@ -16,7 +16,7 @@ use change::Difference;
 pub use change::{Calls, Pending, Reason};
 use compare::compare;
 
-use crate::{Candidate, Item, Kind, Release, ReleaseId, VerticalControls};
+use crate::{Candidate, Item, Release, ReleaseId, VerticalControls};
 
 /// Which changes may pass. None passes with an error finding.
 #[derive(Clone, Copy, Debug)]
@@ -76,10 +76,11 @@ pub fn decide(
     let mut passing: HashSet<_> = admitted.map(Difference::item).collect();
     let held_back =
         widgets::keep_together(current, candidate, &differences, &mut passing, controls);
-    let is_bare_bump = |difference: &Difference| difference.only_server;
-    if differences.iter().any(|other| !is_bare_bump(other) && !is_retired(&other.item())) {
-        // The server's version belongs to the change that came with it, and waits with that.
-        passing.retain(|item| item.kind != Kind::Vertical || !differences.iter().any(is_bare_bump));
+    // A server's new version belongs to the changes that came with it, and ships or waits with them.
+    if let Some(version) = differences.iter().find(|difference| difference.only_server)
+        && differences.iter().any(|other| !other.only_server && !is_retired(&other.item()))
+    {
+        passing.remove(&version.item());
     }
 
     let mut controls = controls.clone();

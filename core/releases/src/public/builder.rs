@@ -6,7 +6,7 @@ use portico_conformance::{Branding, Enricher, Incident, Outcome, Subject, Verdic
 use portico_protocol::{PublicName, Tool};
 use serde_json::Value;
 
-use super::{Observed, Owners, tool_item};
+use super::{Observed, Owners};
 use crate::{
     Adapter, Alias, BodyId, Candidate, Item, Kind, Overlay, Published, PublishedTool, Release,
     Vouched, Widget, internal,
@@ -231,4 +231,8 @@ pub fn without_private_parts(tool: &Tool) -> Tool {
         fields.shift_remove("_meta");
     }
     tool
+}
+
+fn tool_item(name: &str) -> Item {
+    Item::new(Kind::Tool, name)
 }

@@ -11,7 +11,7 @@ use portico_conformance::{Listed, Policy, Subject, check_all};
 use portico_protocol::{Namespace, Offer, PublicName, ToolName, VerticalId};
 use url::Url;
 
-use crate::{Adapter, Candidate, Item, Kind, Overlay, Release, VerticalControls};
+use crate::{Adapter, Candidate, Item, Overlay, Release, VerticalControls};
 
 /// All that the config says about one vertical's public definitions.
 #[derive(Clone, Debug)]
@@ -146,8 +146,4 @@ fn listed<'a>(serving: Serving<'a>, observed: &[Observed<'a>]) -> Vec<Listed<'a>
             Listed { vertical, source, definition: &tool.definition }
         })
         .collect()
-}
-
-fn tool_item(name: &str) -> Item {
-    Item::new(Kind::Tool, name)
 }

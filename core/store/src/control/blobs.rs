@@ -1,7 +1,7 @@
 //! Documents of any size, named by their content: gzipped, and cut to fit DynamoDB's items.
 
 use std::{
-    collections::HashMap,
+    collections::{HashMap, HashSet},
     io::{Read, Write},
     time::Duration,
 };
@@ -73,7 +73,7 @@ impl Store {
         keys: impl IntoIterator<Item = Key>,
     ) -> Result<HashMap<Key, Item>, StoreError> {
         // A batch may not name a key twice.
-        let keys: std::collections::HashSet<_> = keys.into_iter().collect();
+        let keys: HashSet<_> = keys.into_iter().collect();
         let keys: Vec<_> = keys.into_iter().map(Item::from).collect();
         let batches: Vec<_> =
             keys.chunks(KEYS_PER_READ).map(|batch| self.read_batch(batch.to_vec())).collect();
