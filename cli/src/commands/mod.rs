@@ -12,10 +12,9 @@ mod logs;
 mod manifest;
 mod mock;
 mod preview;
-mod serve;
-mod store;
 mod releases;
 mod serve;
+mod store;
 mod token;
 
 use tracing::Level;
@@ -66,7 +65,6 @@ commands! {
     Explain => explain,
 
     // Releasing
-    Manifest => manifest,
     Refresh => releases::refresh,
     Status => releases::status,
     Publish => releases::publish,
@@ -74,6 +72,7 @@ commands! {
     Retire => releases::retire,
     Suspend => releases::suspend,
     Resume => releases::resume,
+    Manifest => manifest,
 
     // Watching
     Logs => logs,
