@@ -1,14 +1,13 @@
-//! Runs [`ModelStub::obedient`] until stdin closes, for checks that are not written in Rust.
-//! Prints one line: `{key, config}`, the second being a `[models.*]` table for each provider.
-
-use std::io;
+//! Runs [`ModelStub::obedient`] until it is stopped, for checks that are not written in Rust.
+//! It prints a `[models.*]` table for each provider, and then the key as a comment.
 
 use portico_testkit::ModelStub;
-use serde_json::json;
 
-fn main() -> io::Result<()> {
+fn main() {
     let stub = ModelStub::obedient();
-    let config = ModelStub::PROVIDERS.map(|provider| stub.config(provider)).join("\n");
-    println!("{}", json!({"key": ModelStub::KEY, "config": config}));
-    io::copy(&mut io::stdin(), &mut io::sink()).map(drop)
+    let tables = ModelStub::PROVIDERS.map(|provider| stub.config(provider));
+    println!("{}\n# MODEL_KEY={}", tables.join("\n"), ModelStub::KEY);
+    loop {
+        std::thread::park();
+    }
 }

@@ -6,6 +6,7 @@ mod check;
 mod dev;
 mod doctor;
 mod explain;
+mod eval;
 mod init;
 mod list;
 mod logs;
@@ -63,6 +64,7 @@ commands! {
     #[command(visible_alias = "conformance")]
     Check => check,
     Explain => explain,
+    Eval => eval,
 
     // Releasing
     Refresh => releases::refresh,

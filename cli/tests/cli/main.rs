@@ -19,3 +19,5 @@ mod resilience;
 mod serve;
 mod token;
 mod releases;
+mod eval;
+mod sandbox;

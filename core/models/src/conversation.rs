@@ -72,6 +72,16 @@ pub struct ToolCall {
     pub arguments: Value,
 }
 
+/// A system prompt like a host's, around the `instructions` of an MCP server.
+pub fn host_prompt(instructions: &str) -> String {
+    format!(
+        "You are a helpful assistant. Call a tool when one fits the request, and otherwise answer \
+         directly. Answer briefly, in plain text and in the user's language. Today is {}.\n\n\
+         {instructions}",
+        jiff::Timestamp::now().strftime("%A, %Y-%m-%d")
+    )
+}
+
 /// Whether a host shows the tool to its model, in either spelling of visibility.
 pub fn is_for_model(tool: &Tool) -> bool {
     let meta = &tool.0["_meta"];

@@ -20,4 +20,4 @@ pub use layout::Page;
 pub use site::{Section, Site, pages};
 pub use tab::Tab;
 pub use visit::{Params, Visit};
-pub use widget::Widgets;
+pub use widget::{Widgets, widget_document};

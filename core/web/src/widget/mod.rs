@@ -38,17 +38,20 @@ impl Widgets {
         item.insert("uri".into(), uri.into());
         let context = WidgetContext { release, headers: &HeaderMap::new(), connector_url: None };
         self.host.prepare_widget(&mut item, &context);
-        let html = html_of(&item)
-            .ok_or_else(|| PageError::not_found(format!("The widget at {uri} has no HTML.")))?;
-
         let listed = release.resources.iter().find(|resource| resource.definition["uri"] == uri);
-        let metas = [item.get("_meta"), listed.map(|resource| &resource.definition["_meta"])];
-        let policy = policy::for_widget(metas.into_iter().flatten());
-        // A parser puts this script first in <head>, and passes over the widget's own doctype.
-        let html = html.trim_start_matches('\u{feff}');
-        let document = format!("<!doctype html><script>{OPENAI_SCRIPT}</script>{html}");
-        Ok(([(header::CONTENT_SECURITY_POLICY, policy)], Html(document)).into_response())
+        widget_document(&item, listed.map(|resource| &resource.definition))
     }
+}
+
+/// The same document, from a widget's item in `resources/read` and its entry in `resources/list`.
+pub fn widget_document(item: &Object, listed: Option<&Value>) -> Result<Response, PageError> {
+    let html = html_of(item).ok_or_else(|| PageError::not_found("The widget has no HTML."))?;
+    let metas = [item.get("_meta"), listed.map(|entry| &entry["_meta"])];
+    let policy = policy::for_widget(metas.into_iter().flatten());
+    // A parser puts this script first in <head>, and passes over the widget's own doctype.
+    let html = html.trim_start_matches('\u{feff}');
+    let document = format!("<!doctype html><script>{OPENAI_SCRIPT}</script>{html}");
+    Ok(([(header::CONTENT_SECURITY_POLICY, policy)], Html(document)).into_response())
 }
 
 fn html_of(item: &Object) -> Option<String> {

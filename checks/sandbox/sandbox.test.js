@@ -1,0 +1,144 @@
+// The sandbox on the demo. The models obey prompts of the form `call TOOL JSON`.
+import assert from "node:assert/strict";
+import { after, test } from "node:test";
+import { chromium } from "playwright-core";
+
+/** @typedef {import("playwright-core").Page} Page */
+
+const { URL: ORIGIN, CHROMIUM, SCREENSHOTS } = process.env;
+const STAY = { checkIn: "2026-06-01", checkOut: "2026-06-04", adults: 2 };
+const SEARCH = { destination: "Berlin", ...STAY };
+const SCREENS = /** @type {const} */ ({
+  wide: { colorScheme: "light", viewport: { width: 1360, height: 900 } },
+  narrow: { colorScheme: "dark", viewport: { width: 375, height: 760 } },
+});
+
+const browser = await chromium.launch({ executablePath: CHROMIUM });
+after(() => browser.close());
+
+/**
+ * Opens the sandbox. The test fails on any script error or breach of a CSP.
+ * @param {import("node:test").TestContext} t
+ * @param {string} query
+ * @param {keyof SCREENS} screen
+ */
+async function open(t, query = "", screen = "wide") {
+  const page = await browser.newPage(SCREENS[screen]);
+  /** @type {string[]} */
+  const faults = [];
+  page.on("pageerror", (error) => faults.push(error.message));
+  page.on("console", (line) => line.text().includes("Content Security Policy") && faults.push(line.text()));
+  t.after(async () => {
+    if (SCREENSHOTS) await page.screenshot({ path: `${SCREENSHOTS}/${t.name}.png`, fullPage: true });
+    await page.close();
+    assert.deepEqual(faults, []);
+  });
+  await page.goto(`${ORIGIN}/sandbox${query}`);
+  await page.locator("#call .primary:enabled").waitFor();
+  return page;
+}
+
+/** @param {Page} page @param {Record<string, unknown>} values */
+async function callByForm(page, values) {
+  for (const [name, value] of Object.entries(values)) await page.fill(`[name="${name}"]`, String(value));
+  await page.getByRole("button", { name: "Call" }).click();
+}
+
+/** @param {Page} page @param {string} prompt */
+async function say(page, prompt) {
+  await page.locator("#chat button:enabled").waitFor();
+  await page.getByLabel("Message").fill(prompt);
+  await page.keyboard.press("Enter");
+}
+
+/** @param {Page} page @param {string} tool @param {string} status */
+const header = (page, tool, status) =>
+  page.locator(".step > header", { hasText: tool }).filter({ has: page.getByText(status, { exact: true }) });
+
+/** @param {Page} page */
+async function openDetails(page) {
+  const widget = page.frameLocator("iframe");
+  await widget.getByRole("button", { name: "Details" }).first().click();
+  await widget.getByText("Check-in").waitFor();
+  assert.match(await header(page, "hotel_getHotelDetails", "ok").innerText(), /by the widget\s+\d+ ms/);
+}
+
+for (const screen of /** @type {const} */ (["wide", "narrow"])) {
+  test(`search, widget and details by form, ${screen}`, async (t) => {
+    const page = await open(t, "", screen);
+    await page.getByLabel("Vertical").selectOption("hotel");
+    await callByForm(page, SEARCH);
+    await openDetails(page);
+    const [input, result] = await page.locator(".step pre").allTextContents();
+    assert.deepEqual(JSON.parse(input), SEARCH);
+    assert.equal(JSON.parse(result).structuredContent.nights, 3);
+    assert.ok(await page.evaluate(() => document.documentElement.scrollWidth <= innerWidth));
+  });
+}
+
+for (const provider of ["openai", "anthropic", "google", "openai-compatible"]) {
+  test(`search, widget and details by chat, ${provider}`, async (t) => {
+    const page = await open(t);
+    await page.getByLabel("Model").selectOption(provider);
+    await say(page, `call hotel_searchHotels ${JSON.stringify(SEARCH)}`);
+    const answer = await page.locator(".said.model").innerText();
+    await openDetails(page);
+
+    const hotelId = answer.match(/hotel_berlin_\d+/)?.[0];
+    await say(page, `call hotel_getHotelDetails ${JSON.stringify({ hotelId })}`);
+    assert.match(await page.locator(".said.model").nth(1).innerText(), /checkInFrom/);
+  });
+}
+
+test("a booking waits for the user", async (t) => {
+  const page = await open(t);
+  const book = `call hotel_bookHotel ${JSON.stringify({ hotelId: "hotel_berlin_1", ...STAY })}`;
+  await say(page, book);
+  await page.getByRole("button", { name: "Decline" }).click();
+  assert.match(await page.locator(".said.model").innerText(), /The user declined/);
+  await say(page, book);
+  await page.getByRole("button", { name: "Allow" }).click();
+  await header(page, "hotel_bookHotel", "ok").waitFor();
+  await say(page, book);
+  await header(page, "hotel_bookHotel", "waiting for you").waitFor();
+});
+
+test("a widget cannot call another vertical", async (t) => {
+  const page = await open(t, "?tool=hotel_searchHotels");
+  await callByForm(page, SEARCH);
+  const body = page.frameLocator("iframe").locator("body");
+  await body.getByRole("button").first().waitFor();
+  const answer = await body.evaluate(() =>
+    Reflect.get(window, "openai").callTool("flug_searchFlight", { route: "BER to PMI", departureDate: "2026-07-10" }).then(() => "called", String),
+  );
+  assert.match(answer, /The vertical "hotel" lists no tool/);
+});
+
+test("failures are shown in words, and text stays text", async (t) => {
+  const page = await open(t, "?tool=hotel_searchHotels");
+  await callByForm(page, { destination: "Berlin", adults: "two" });
+  assert.equal(await page.getByRole("alert").innerText(), "adults must be a number.");
+  await callByForm(page, { adults: 2 });
+  assert.match(await page.locator(".step .notice").innerText(), /checkOut/);
+
+  await say(page, "fail 429");
+  await page.getByText("a rate limit or the quota is used up").waitFor();
+  await say(page, "call no_such_tool {}");
+  assert.match(await page.locator(".said.model").innerText(), /There is no tool "no_such_tool"/);
+  await say(page, "<img src=x>");
+  assert.equal(await page.locator(".said.model").nth(1).innerText(), "You said: <img src=x>");
+});
+
+test("a nested schema becomes a nested form", async (t) => {
+  const page = await open(t, "?vertical=tc&tool=tc_extract");
+  await callByForm(page, {
+    query: "Compare Notion and Confluence",
+    "context.constraints.must_have": "SSO\nExport",
+  });
+  await header(page, "tc_extract", "ok").waitFor();
+  await page.getByRole("button", { name: "JSON" }).click();
+  assert.deepEqual(JSON.parse(await page.inputValue("#json")), {
+    query: "Compare Notion and Confluence",
+    context: { constraints: { must_have: ["SSO", "Export"] } },
+  });
+});
