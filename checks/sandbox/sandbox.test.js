@@ -20,7 +20,7 @@ after(() => browser.close());
  * Opens the sandbox. The test fails on any script error or breach of a CSP.
  * @param {import("node:test").TestContext} t
  * @param {string} query
- * @param {keyof SCREENS} screen
+ * @param {keyof typeof SCREENS} screen
  */
 async function open(t, query = "", screen = "wide") {
   const page = await browser.newPage(SCREENS[screen]);
@@ -29,7 +29,7 @@ async function open(t, query = "", screen = "wide") {
   page.on("pageerror", (error) => faults.push(error.message));
   page.on("console", (line) => line.text().includes("Content Security Policy") && faults.push(line.text()));
   t.after(async () => {
-    if (SCREENSHOTS) await page.screenshot({ path: `${SCREENSHOTS}/${t.name}.png`, fullPage: true });
+    if (SCREENSHOTS) await page.screenshot({ path: `${SCREENSHOTS}/${t.name}.png` });
     await page.close();
     assert.deepEqual(faults, []);
   });

@@ -34,12 +34,18 @@ fn it_scores_the_choice_of_tool_and_calls_none() {
     let (shop, model, project) = bench();
     let report = project.run(&["eval", "cases.toml", "--format", "json"]).exits(1).json();
     assert_eq!(report["accuracy"], json!(0.75));
-    assert_eq!(report["confusions"], json!([{"expected": "shop_get_b", "taken": "shop_get_a", "count": 1}]));
+    assert_eq!(
+        report["confusions"],
+        json!([{"expected": "shop_get_b", "taken": "shop_get_a", "count": 1}])
+    );
     assert!(model.asked()[0].system.contains("shop_"));
     assert!(shop.seen("tools/call").is_empty());
 
     let text = project.run(&["eval", "cases.toml", "--threshold", "75%"]).exits(0).stdout;
-    assert!(text.contains("took shop_get_a, not shop_get_b") && text.contains("3 of 4 right"), "{text}");
+    assert!(
+        text.contains("took shop_get_a, not shop_get_b") && text.contains("3 of 4 right"),
+        "{text}"
+    );
 }
 
 #[test]
@@ -62,7 +68,13 @@ fn a_mistake_in_the_file_is_named_before_a_model_is_asked() {
 fn a_failing_provider_is_no_low_score() {
     let (_shop, _model, project) = bench();
     project.write("cases.toml", "[[cases]]\nprompt = \"fail 500\"\ntool = \"none\"");
-    assert!(project.run(&["eval", "cases.toml"]).exits(2).stderr.contains("is overloaded or has a fault"));
+    assert!(
+        project
+            .run(&["eval", "cases.toml"])
+            .exits(2)
+            .stderr
+            .contains("is overloaded or has a fault")
+    );
 }
 
 #[test]
@@ -73,7 +85,8 @@ fn the_shipped_prompts_fit_the_demo() {
         .with_env("OPENAI_BASE_URL", &model.url());
     for file in fs::read_dir(repo_root().join("evals")).unwrap() {
         let path = file.unwrap().path();
-        let report = project.run(&["eval", path.to_str().unwrap(), "--format", "json"]).exits(1).json();
+        let report =
+            project.run(&["eval", path.to_str().unwrap(), "--format", "json"]).exits(1).json();
         let cases = report["cases"].as_array().unwrap();
         let without_tool = |case: &&serde_json::Value| case["expected"] == json!(["none"]);
         assert_eq!(report["correct"], cases.iter().filter(without_tool).count());

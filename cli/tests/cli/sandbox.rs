@@ -33,7 +33,8 @@ impl Bench {
             .with_tools([widget_tool("get_balance", "ui://card.html")])
             .with_widget("ui://card.html", "<p>Bank</p>");
         let model = ModelStub::obedient();
-        let config = [access.into(), shop.config("shop"), bank.config("bank"), model.config("google")];
+        let config =
+            [access.into(), shop.config("shop"), bank.config("bank"), model.config("google")];
         let portico = Project::new(&config.concat()).with_env("MODEL_KEY", ModelStub::KEY).dev();
         Self { shop, bank, model, portico, token: String::new() }
     }
@@ -112,7 +113,8 @@ async fn a_team_stays_within_its_verticals() {
 
 #[tokio::test]
 async fn open_dashboards_do_not_open_an_exposed_sandbox() {
-    let bench = Bench::start("public_url = \"https://app.example.com\"\n[access]\ndashboards = \"open\"\n");
+    let bench =
+        Bench::start("public_url = \"https://app.example.com\"\n[access]\ndashboards = \"open\"\n");
     assert_eq!(bench.chat("google", None, "Hello").await.0, 401);
     assert!(bench.model.asked().is_empty());
 }
