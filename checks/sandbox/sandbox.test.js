@@ -5,7 +5,7 @@ import { chromium } from "playwright-core";
 
 /** @typedef {import("playwright-core").Page} Page */
 
-const { URL: ORIGIN, CHROMIUM, SCREENSHOTS } = process.env;
+const { URL: ORIGIN, CLOSED_URL, HOTEL_TOKEN = "", CHROMIUM, SCREENSHOTS } = process.env;
 const STAY = { checkIn: "2026-06-01", checkOut: "2026-06-04", adults: 2 };
 const SEARCH = { destination: "Berlin", ...STAY };
 const SCREENS = /** @type {const} */ ({
@@ -89,6 +89,17 @@ for (const provider of ["openai", "anthropic", "google", "openai-compatible"]) {
     assert.match(await page.locator(".said.model").nth(1).innerText(), /checkInFrom/);
   });
 }
+
+test("a team signs in and works with its own vertical, without a model", async (t) => {
+  const page = await open(t);
+  await page.goto(`${CLOSED_URL}/sandbox`);
+  await page.locator("[name=token]").fill(HOTEL_TOKEN);
+  await page.keyboard.press("Enter");
+  await callByForm(page, SEARCH);
+  await openDetails(page);
+  assert.deepEqual(await page.locator("#vertical option").allInnerTexts(), ["All verticals", "hotel"]);
+  assert.ok(await page.getByText("The form needs no key").isVisible());
+});
 
 test("a booking waits for the user", async (t) => {
   const page = await open(t);

@@ -4,9 +4,10 @@ mod add;
 mod call;
 mod check;
 mod dev;
+mod diff;
 mod doctor;
-mod explain;
 mod eval;
+mod explain;
 mod init;
 mod list;
 mod logs;
@@ -64,6 +65,7 @@ commands! {
     #[command(visible_alias = "conformance")]
     Check => check,
     Explain => explain,
+    Diff => diff,
     Eval => eval,
 
     // Releasing

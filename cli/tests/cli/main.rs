@@ -8,6 +8,7 @@ mod call;
 mod config;
 mod dev;
 mod doctor;
+mod diff;
 mod eval;
 mod guards;
 mod init;

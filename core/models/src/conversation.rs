@@ -82,15 +82,6 @@ pub fn host_prompt(instructions: &str) -> String {
     )
 }
 
-/// Whether a host shows the tool to its model, in either spelling of visibility.
-pub fn is_for_model(tool: &Tool) -> bool {
-    let meta = &tool.0["_meta"];
-    match meta["ui"]["visibility"].as_array() {
-        Some(audiences) => audiences.contains(&json!("model")),
-        None => meta["openai/visibility"] != "private",
-    }
-}
-
 impl Conversation<'_> {
     pub(crate) fn to_request(self) -> Result<ChatRequest, ModelError> {
         let mut request = ChatRequest::default();
@@ -119,7 +110,7 @@ impl Conversation<'_> {
         }
         request.system = Some(self.system.to_owned()).filter(|system| !system.is_empty());
         let tools: Vec<_> =
-            self.tools.iter().filter(|tool| is_for_model(tool)).map(declare).collect();
+            self.tools.iter().filter(|tool| tool.is_for_model()).map(declare).collect();
         request.tools = Some(tools).filter(|tools| !tools.is_empty());
         Ok(request)
     }

@@ -9,7 +9,7 @@ mod model;
 mod models;
 mod provider;
 
-pub use conversation::{Conversation, Memo, Message, Reply, ToolCall, host_prompt, is_for_model};
+pub use conversation::{Conversation, Memo, Message, Reply, ToolCall, host_prompt};
 pub use error::ModelError;
 pub use model::Model;
 pub use models::{ChoiceError, ModelSettings, Models};

@@ -1,7 +1,7 @@
 //! One tool call, under the rules that a host keeps.
 
 use axum::{Json, http::StatusCode};
-use portico_models::{Message, is_for_model};
+use portico_models::Message;
 use portico_protocol::{Tool, json};
 use portico_web::PageError;
 use serde::{Deserialize, Serialize};
@@ -61,7 +61,7 @@ pub(crate) async fn call_tool(
     })?;
     let hidden_from = match call.by {
         Caller::Widget if !is_for_widgets(tool) => Some("widgets"),
-        Caller::Model(_) if !is_for_model(tool) => Some("the model"),
+        Caller::Model(_) if !tool.is_for_model() => Some("the model"),
         _ => None,
     };
     if let Some(whom) = hidden_from {

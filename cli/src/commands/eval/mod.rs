@@ -6,7 +6,7 @@ use std::{num::NonZero, path::PathBuf, time::Duration};
 use anyhow::{Context, anyhow};
 use cases::Case;
 use futures_util::{StreamExt, TryStreamExt, stream};
-use portico_models::{Conversation, Message, Model, Models, host_prompt, is_for_model};
+use portico_models::{Conversation, Message, Model, Models, host_prompt};
 use portico_protocol::{LEGACY_VERSIONS, Schema, Tool};
 use portico_setup::Environment;
 use report::{Outcome, Report};
@@ -71,7 +71,7 @@ async fn catalog(globals: &Globals, scope: Option<&str>) -> anyhow::Result<(Stri
     let list = request("tools/list", json!({})).await?;
     let tools = list["tools"].as_array().into_iter().flatten().cloned().map(Tool);
     let system = host_prompt(welcome["instructions"].as_str().unwrap_or_default());
-    Ok((system, tools.filter(is_for_model).collect()))
+    Ok((system, tools.filter(Tool::is_for_model).collect()))
 }
 
 async fn ask(model: &Model, start: Conversation<'_>, case: Case) -> anyhow::Result<Outcome> {
