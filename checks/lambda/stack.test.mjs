@@ -73,13 +73,14 @@ test("a deploy ends with the demo published, and the secret's values in the conf
 test("a call is logged and stored, and a widget is served", async () => {
   const mcp = `${stack.api}/mcp`;
   await rpc(mcp, "tools/call", { ...SEARCH, _meta: { "openai/session": "a-conversation" } });
-  await rpc(mcp, "tools/call", { ...SEARCH, arguments: {} });
+  const refused = { jsonrpc: "2.0", method: "tools/call", params: { name: SEARCH.name } };
+  await fetch(mcp, { method: "POST", body: JSON.stringify([1, 2].map((id) => ({ id, ...refused }))) });
   const uri = "ui://hotel/widget/hotel-results.html";
   assert.match((await rpc(mcp, "resources/read", { uri })).contents[0].text, /<html/);
   await rpc(`${mcp}/v/1`, "tools/list");
 
   const stored = (await stack.operate(["logs", "--format", "json"])).split("\n");
-  assert.deepEqual(stored.map((line) => JSON.parse(line).status).sort(), ["blocked", "ok"]);
+  assert.deepEqual(stored.map((line) => JSON.parse(line).status).sort(), ["blocked", "blocked", "ok"]);
   assert.match(stack.running.get("McpFunction")?.log() ?? "", /"Namespace":"Portico\/portico"/);
 });
 
@@ -101,6 +102,11 @@ test("the pages are closed, and with a token every link on them leads somewhere"
     }
   }
   assert.ok(paths.has("/logs/insights") && paths.has("/versioning"), [...paths].join());
+});
+
+test("the sandbox reaches the endpoint through the gateway", async () => {
+  const headers = { authorization: `Bearer ${await stack.operate(["token"])}`, accept: "application/json" };
+  assert.match(await (await fetch(`${stack.api}/sandbox`, { headers })).text(), /hotel_searchHotels/);
 });
 
 test("--stack operates the stack, and --remote gives a team its preview", async () => {

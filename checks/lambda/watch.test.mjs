@@ -15,8 +15,8 @@ test("one port serves the endpoint and the pages, and a call shows in /logs", as
 
   assert.ok((await rpc(`${origin}/mcp`, "tools/call", SEARCH)).structuredContent.hotels.length > 0);
   for (const path of ["/dashboard", "/sandbox"]) {
-    const page = await fetch(origin + path, { headers: { accept: "text/html" } });
-    assert.match(await page.text(), /hotel/, path);
+    const page = await fetch(origin + path, { headers: { accept: "application/json" } });
+    assert.match(await page.text(), /hotel_searchHotels/, path);
   }
 
   // The record is written after the reply.
