@@ -78,6 +78,11 @@
   };
   Object.assign(window, { openai });
 
+  // ChatGPT fits the frame to a widget that never reports its size.
+  const root = document.documentElement;
+  const fitting = new ResizeObserver(() => reportHeight(root.getBoundingClientRect().height));
+  fitting.observe(root);
+
   /** @param {MessageEvent} event */
   function receive(event) {
     if (event.source !== host) return;
@@ -91,6 +96,9 @@
       else request.resolve(result);
     } else if (method === "ui/notifications/host-context-changed") {
       setGlobals(params);
+    } else if (method === "ui/notifications/tool-input") {
+      // The widget speaks MCP Apps, and so reports its own size.
+      fitting.disconnect();
     }
   }
   addEventListener("message", receive, true);
@@ -99,8 +107,5 @@
     const { toolInput, toolOutput, toolResponseMetadata, theme } = openai;
     // Some widgets draw only when told of a change.
     setGlobals({ toolInput, toolOutput, toolResponseMetadata, theme });
-    // ChatGPT fits the frame to a widget that never reports its size.
-    const root = document.documentElement;
-    new ResizeObserver(() => reportHeight(root.getBoundingClientRect().height)).observe(root);
   });
 })();

@@ -39,10 +39,9 @@ pub fn share(part: &usize, whole: &usize) -> String {
 /// A share from 0 to 1. One that is not zero never reads as zero.
 pub fn percent(share: f64) -> String {
     match share * 100.0 {
-        0.0 => "0%".into(),
-        percent if percent < 0.1 => "<0.1%".into(),
-        percent if (10.0..99.5).contains(&percent) || percent == 100.0 => format!("{percent:.0}%"),
-        percent => format!("{percent:.1}%"),
+        percent if percent > 0.0 && percent < 0.1 => "<0.1%".into(),
+        percent @ 10.0..99.5 => format!("{percent:.0}%"),
+        percent => format!("{}%", (percent * 10.0).round() / 10.0),
     }
 }
 
@@ -86,11 +85,6 @@ pub fn json_gist(value: &Value) -> String {
         other => format!("{key}: {other}"),
     });
     entries.collect::<Vec<_>>().join(", ")
-}
-
-/// Enough of a hash to tell it from its neighbours.
-pub fn short(hash: &str) -> &str {
-    &hash[..hash.floor_char_boundary(10)]
 }
 
 /// Text as one path segment or query value.

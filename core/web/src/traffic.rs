@@ -4,7 +4,7 @@ use askama::Template;
 use portico_proxy::CallStatus;
 use portico_telemetry::{CallRecord, Funnel, Light, Stage};
 
-use crate::format;
+use crate::{Prose, format};
 
 /// A word behind a coloured dot, so that colour is never the only sign.
 #[derive(Template)]
@@ -25,7 +25,7 @@ impl Dot {
 
     pub fn light(light: &Light) -> Self {
         match light {
-            Light::Idle => Self { word: "no calls", tone: "muted" },
+            Light::Idle => Self { word: "idle", tone: "muted" },
             Light::Green => Self { word: "healthy", tone: "good" },
             Light::Yellow => Self { word: "degraded", tone: "warn" },
             Light::Red => Self { word: "failing", tone: "bad" },

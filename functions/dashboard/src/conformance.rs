@@ -9,9 +9,9 @@ use axum::{
     response::{IntoResponse, Response},
 };
 use indexmap::IndexMap;
-use portico_conformance::{Finding, Report, Severity};
+use portico_conformance::{Finding, Report, Rule, Severity};
 use portico_protocol::{PublicName, VerticalId};
-use portico_web::{PageError, Params, Tab, Visit, format};
+use portico_web::{PageError, Params, Prose, Tab, Visit, format};
 use serde::Deserialize;
 
 use crate::{Shared, scope::Scope};
@@ -68,9 +68,14 @@ pub(crate) async fn page(
     rules.extend(filter.rule.as_deref());
     rules.sort_unstable();
     rules.dedup();
-    let subjects = Subject::group(&report);
-    let body =
-        Body { verticals: &all.verticals, rules, filter: &filter, report: &report, subjects };
+    let body = Body {
+        verticals: &all.verticals,
+        rules,
+        filter: &filter,
+        report: &report,
+        subjects: Subject::group(&report),
+        manual: filter.rule.as_deref().and_then(|id| Rule::find(id).ok()),
+    };
     visit.page(Tab::Conformance, "Conformance").render(&body)
 }
 
@@ -82,6 +87,8 @@ struct Body<'a> {
     filter: &'a Filter,
     report: &'a Report,
     subjects: Vec<Subject<'a>>,
+    /// Of the rule that is filtered for.
+    manual: Option<&'static Rule>,
 }
 
 /// A tool, prompt, resource or whole vertical, with its findings.

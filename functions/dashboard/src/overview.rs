@@ -16,7 +16,7 @@ use portico_refresh::VerticalStatus;
 use portico_releases::CatalogVersion;
 use portico_telemetry::{CallQuery, CallRecord, Figures, Funnel, Health, Light, Window};
 use portico_web::{
-    PageError, Tab, Visit, format,
+    PageError, Prose, Tab, Visit, format,
     traffic::{CallRows, Dot, FunnelBars},
 };
 use serde::Serialize;

@@ -1,14 +1,17 @@
 //! `/versioning`: what is published, what is held, and how it came to be.
 
+use std::collections::BTreeMap;
+
 use askama::Template;
 use axum::{
     Json,
     extract::{Path, State},
     response::{IntoResponse, Response},
 };
-use portico_refresh::{AuditEntry, HeldChange, Publish, Status, VerticalStatus};
+use portico_refresh::{AuditEntry, HeldChange, Publish, Status, ToolState, VerticalStatus};
 use portico_releases::{GitState, Manifest};
-use portico_web::{PageError, Tab, Visit, format};
+use portico_telemetry::PreviousUse;
+use portico_web::{PageError, Prose, Tab, Visit, format};
 use serde::Serialize;
 use serde_json::{Value, json};
 
@@ -18,15 +21,35 @@ use crate::{Dashboard, Shared, scope::Scope};
 const CHANGES_READ: usize = 40;
 
 #[derive(Serialize, Template)]
+#[serde(rename_all = "camelCase")]
 #[template(path = "versioning.html")]
 struct Versioning {
     #[serde(flatten)]
     status: Status,
     audit: Vec<AuditEntry>,
+    /// By tool; `None` if no tool has an earlier shape, or the calls cannot be read.
+    previous_use: Option<BTreeMap<String, PreviousUse>>,
     git: Option<Manifest>,
 }
 
 impl Versioning {
+    /// Completes a sentence that starts with the tool's name.
+    fn state_of(&self, tool: &ToolState) -> String {
+        match &self.previous_use {
+            _ if tool.retired => "is retired".into(),
+            _ if tool.suspended.is_some() => "is suspended".into(),
+            None => "still takes calls in an earlier shape".into(),
+            Some(uses) => {
+                let used = uses.get(tool.name.as_str()).copied().unwrap_or_default();
+                format!(
+                    "had {} in an earlier shape in the last day, {} in the last week",
+                    format::counted(used.last_day, "call"),
+                    format::count(used.last_week)
+                )
+            }
+        }
+    }
+
     fn held(&self) -> Vec<(&VerticalStatus, &HeldChange)> {
         let verticals = self.status.verticals.iter();
         verticals.flat_map(|status| status.held.iter().map(move |held| (status, held))).collect()
@@ -44,7 +67,14 @@ pub(crate) async fn page(State(dashboard): Shared, visit: Visit) -> Result<Respo
             .components
             .retain(|name, _| name == Manifest::PROXY || visit.access().covers(name));
     }
-    let body = Versioning { status: status?, audit, git };
+    let status = status?;
+    let mut tools = status.verticals.iter().flat_map(|vertical| &vertical.tools);
+    let previous_use = if tools.any(|tool| !tool.previous.is_empty()) {
+        dashboard.calls.previous_use(visit.access()).await.ok()
+    } else {
+        None
+    };
+    let body = Versioning { status, audit, previous_use, git };
     if visit.wants_json() {
         return Ok(Json(body).into_response());
     }

@@ -7,7 +7,7 @@ use axum::{
     response::{IntoResponse, Response},
 };
 use portico_telemetry::{CallRecord, Conversation, ConversationPage};
-use portico_web::{PageError, Params, Tab, Visit, format, traffic::Dot};
+use portico_web::{PageError, Params, Prose, Tab, Visit, format, traffic::Dot};
 
 use crate::{
     Shared,

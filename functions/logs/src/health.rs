@@ -76,7 +76,8 @@ impl Body<'_> {
             series("blocked", "warn", |it| Some((it.blocked + it.errors) as f64)),
             series("error", "bad", |it| Some(it.errors as f64)),
         ];
-        let error_rate = [series("error rate", "bad", |it| it.error_rate)];
+        let tone = if vertical.totals.errors > 0 { "bad" } else { "plain" };
+        let error_rate = [series("error rate", tone, |it| it.error_rate)];
         let latency =
             [series("p95", "plain", |it| it.p95_ms), series("p50", "muted", |it| it.p50_ms)];
         let red = self.health.thresholds.red_error_rate.max(0.01);
