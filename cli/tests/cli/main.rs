@@ -23,3 +23,4 @@ mod token;
 mod releases;
 mod eval;
 mod sandbox;
+mod pages;
