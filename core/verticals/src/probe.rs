@@ -72,21 +72,33 @@ impl Asker<'_> {
         let mut params = Object::new();
         let mut bytes = 0;
         loop {
+            // MCP allows "" as a cursor, but some servers write it for "no more". They show that by
+            // refusing it or by starting over.
+            let may_be_past_the_end = has_empty_cursor(&params, "cursor");
             let mut page = match self.ask(method, params).await {
                 Err(VerticalError::Rpc(error))
-                    if error.code == code::METHOD_NOT_FOUND && cursors.is_empty() =>
+                    if (error.code == code::METHOD_NOT_FOUND && cursors.is_empty())
+                        || (error.code == code::INVALID_PARAMS && may_be_past_the_end) =>
                 {
                     return Ok(entries);
                 }
                 page => page?,
             };
             spend(&mut bytes, &page)?;
-            match page.get_mut(key).map(Value::take) {
-                Some(Value::Array(more)) => entries.extend(more),
+            let more = match page.get_mut(key).map(Value::take) {
+                Some(Value::Array(more)) => more,
                 // How Go writes an empty list.
-                Some(Value::Null) => {}
+                Some(Value::Null) => Vec::new(),
                 _ => return Err(garbled(&format!("its result has no {key:?} array"))),
+            };
+            let starts_over = match more.first() {
+                Some(first) => entries.first() == Some(first),
+                None => has_empty_cursor(&page, "nextCursor"),
+            };
+            if may_be_past_the_end && starts_over {
+                return Ok(entries);
             }
+            entries.extend(more);
             if entries.len() > MAX_ENTRIES {
                 return Err(garbled(&format!("it lists more than {MAX_ENTRIES} entries")));
             }
@@ -142,6 +154,10 @@ impl Asker<'_> {
             Err(error) => Err(error),
         }
     }
+}
+
+fn has_empty_cursor(object: &Object, key: &str) -> bool {
+    object.get(key).is_some_and(|cursor| cursor == "")
 }
 
 fn spend(bytes: &mut usize, result: &Object) -> Result<(), VerticalError> {

@@ -38,6 +38,17 @@ async fn an_empty_cursor_is_a_cursor() {
 }
 
 #[tokio::test]
+async fn an_empty_cursor_that_leads_nowhere_new_ends_the_list() {
+    let only_page = Reply::Result(json!({"tools": [tool("a")], "nextCursor": ""}));
+    for answer_to_it in [only_page.clone(), Reply::error(-32602, "Invalid cursor")] {
+        let stub = legacy();
+        stub.once("tools/list", only_page.clone());
+        stub.once("tools/list", answer_to_it);
+        assert_eq!(offer(&stub).await.unwrap().tools.len(), 1);
+    }
+}
+
+#[tokio::test]
 async fn endless_pages_fail_the_probe() {
     let stub = legacy();
     stub.always("tools/list", Reply::Result(json!({"tools": [], "nextCursor": "again"})));
