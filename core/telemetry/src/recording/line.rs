@@ -6,6 +6,8 @@ use portico_store::{CallRecord, EncodedCall};
 use serde::Deserialize;
 use serde_json::{Value, json};
 
+use super::log::Log;
+
 const START: &str = r#"{"level":"INFO","event":"call","format":1,"#;
 const NEWEST_FORMAT: u64 = 1;
 
@@ -17,8 +19,26 @@ pub enum LineError {
     Damaged(#[from] serde_json::Error),
 }
 
-pub(super) fn parts<'a>(metrics: &'a str, call: &'a EncodedCall) -> [&'a str; 3] {
-    [START, metrics, &call.json()[1..]]
+pub(super) fn write(log: &Log, metrics: &str, call: &EncodedCall) {
+    let fields = &call.json()[1..];
+    if fields.is_ascii() && !fields.contains('\u{7f}') {
+        log.write(&[START, metrics, fields]);
+    } else {
+        log.write(&[START, metrics, &escape_controls(fields)]);
+    }
+}
+
+/// JSON escapes only the first 32 of the characters that steer a terminal or break a line.
+fn escape_controls(json: &str) -> String {
+    let mut escaped = String::with_capacity(json.len());
+    for c in json.chars() {
+        if c.is_control() || matches!(c, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}') {
+            escaped += &format!("\\u{:04x}", u32::from(c));
+        } else {
+            escaped.push(c);
+        }
+    }
+    escaped
 }
 
 /// The calls in a log, each with its line's number. The log may also be the one JSON document that
@@ -40,7 +60,11 @@ fn read_line(line: &str) -> Result<Option<CallRecord>, LineError> {
     let Some(start) = line.find('{') else { return Ok(None) };
     match serde_json::Deserializer::from_str(&line[start..]).into_iter::<Value>().next() {
         Some(Ok(json)) => read_json(&json),
-        Some(Err(error)) if line.contains(r#""event":"call""#) => Err(error.into()),
+        Some(Err(error))
+            if line.contains(r#""event":"call""#) || line.contains(r#""latencyMs":"#) =>
+        {
+            Err(error.into())
+        }
         _ => Ok(None),
     }
 }

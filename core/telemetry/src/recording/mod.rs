@@ -221,7 +221,7 @@ impl Recorder for Telemetry {
         let metrics = self.metrics.as_ref().map(|metrics| metrics.of(&record));
         let encoded = EncodedCall::from(record);
         if let Some(log) = &self.log {
-            log.write(&line::parts(metrics.as_deref().unwrap_or_default(), &encoded));
+            line::write(log, metrics.as_deref().unwrap_or_default(), &encoded);
         }
         if let Some(outbox) = &self.outbox {
             outbox.push(encoded);

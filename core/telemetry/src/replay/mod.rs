@@ -144,7 +144,7 @@ impl Traffic {
             .or_else(|| named(own_name))
             .or_else(|| tools.iter().find(is_successor))
         else {
-            return Verdict::Refused("there is no such tool any more".into());
+            return Verdict::Refused("the tool is not among the new ones".into());
         };
         if call.previous_release.is_some() {
             return Verdict::Unknown("the call fitted only a previous definition".into());

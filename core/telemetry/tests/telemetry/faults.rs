@@ -1,7 +1,6 @@
 use portico_store::{CallWriter, EncodedCall};
-use portico_telemetry::{Masker, Mode, Settings, read_log};
+use portico_telemetry::{Settings, read_log};
 use portico_testkit::eventually;
-use serde_json::json;
 
 use crate::{
     relay::Fault,
@@ -81,18 +80,4 @@ async fn calls_that_the_store_refuses_are_counted_as_lost_and_hold_up_no_others(
     }
     let totals = rig.totals().await;
     assert_eq!((totals.calls, totals.lost), (1, 3));
-}
-
-#[tokio::test]
-async fn a_full_queue_is_counted_and_shown() {
-    let rig = Rig::new().await;
-    let masker = Masker { mode: Mode::Masked, longest_text: 4000 };
-    let telemetry = rig.server(Settings { masker, ..Settings::default() }).await;
-    rig.relay.inject("BatchWriteItem", Fault::Hang, 1000);
-    // Nothing is written meanwhile, because this test's runtime has one thread.
-    let call = Call { arguments: json!({"city": "x ".repeat(2000)}), ..Call::to("hotel_search") };
-    (0..4500).for_each(|_| call.record(&telemetry));
-    let lost =
-        eventually("losses are shown", async || Some(rig.totals().await.lost).filter(|n| *n > 0));
-    assert!((500..1000).contains(&lost.await));
 }

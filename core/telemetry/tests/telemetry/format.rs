@@ -102,5 +102,7 @@ fn a_line_is_read_however_a_log_service_wrapped_it() {
     for other in ["", "START RequestId: 1", r#"{"level":"WARN","message":"a {brace"}"#] {
         assert_eq!(read_line(other).unwrap(), None);
     }
-    assert!(matches!(read_line(&LINE[..200]), Err(LineError::Damaged(_))));
+    for cut in [&LINE[..60], &json!(record()).to_string()[..250]] {
+        assert!(matches!(read_line(cut), Err(LineError::Damaged(_))), "{cut}");
+    }
 }

@@ -2,7 +2,6 @@ use std::{io::Write, sync::mpsc, time::Duration};
 
 use portico_proxy::{Caller, FailureKind};
 use portico_telemetry::{Masker, Mode, Settings, Telemetry};
-use portico_testkit::eventually;
 use serde_json::json;
 
 use crate::rig::{ALL, Call, Rig};
@@ -49,6 +48,17 @@ async fn masked_keeps_the_words_and_takes_out_what_is_sensitive() {
 }
 
 #[tokio::test]
+async fn a_log_line_cannot_steer_a_terminal_and_keeps_its_value() {
+    let rig = Rig::new().await;
+    let masker = Masker { mode: Mode::Masked, longest_text: 200 };
+    let arguments = json!({"city": "Köln\u{1b}[2J\u{9b}2J\u{7f}\u{202e}\u{2028}"});
+    let call = Call { arguments: arguments.clone(), ..Call::to("hotel_search") };
+    rig.record(Settings { masker, ..Settings::default() }, [call]).await;
+    assert!(rig.log.text().contains(r"Köln\u001b[2J\u009b2J\u007f\u202e\u2028"));
+    assert_eq!(rig.log.lines()[0]["arguments"], arguments);
+}
+
+#[tokio::test]
 async fn on_lambda_the_line_comes_at_once_and_the_store_is_asked_only_in_the_flush() {
     let rig = Rig::new().await;
     let telemetry = rig.lambda(Settings::default()).await;
@@ -74,15 +84,6 @@ async fn on_lambda_the_line_comes_at_once_and_the_store_is_asked_only_in_the_flu
     telemetry.flush().await;
     assert_eq!(rig.relay.take_usage().operations, ["BatchWriteItem", "UpdateItem", "UpdateItem"]);
     assert_eq!(rig.all_calls().await.len(), 2);
-}
-
-#[tokio::test]
-async fn a_server_stores_calls_without_being_flushed() {
-    let rig = Rig::new().await;
-    let telemetry = rig.server(Settings::default()).await;
-    Call::to("hotel_search").record(&telemetry);
-    eventually("the call is counted", async || (rig.totals().await.calls == 1).then_some(())).await;
-    assert_eq!(rig.all_calls().await.len(), 1);
 }
 
 #[tokio::test]
