@@ -15,6 +15,7 @@ mod manifest;
 mod mock;
 mod preview;
 mod releases;
+mod replay;
 mod serve;
 mod store;
 mod token;
@@ -80,6 +81,7 @@ commands! {
 
     // Watching
     Logs => logs,
+    Replay => replay,
 
     // Standing in for other servers
     Mock => mock,

@@ -2,14 +2,14 @@
 
 #![allow(clippy::unwrap_used, unreachable_pub)]
 
-mod corpus;
-mod faults;
 mod call;
 mod config;
+mod corpus;
 mod dev;
 mod doctor;
 mod diff;
 mod eval;
+mod faults;
 mod guards;
 mod init;
 mod logs;
@@ -17,6 +17,8 @@ mod manifest;
 mod manual;
 mod oauth;
 mod protocol;
+mod releases;
+mod replay;
 mod resilience;
 mod serve;
 mod token;
