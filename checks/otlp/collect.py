@@ -23,6 +23,9 @@ class Collector(BaseHTTPRequestHandler):
         self.send_response(200)
         self.end_headers()
 
+    def log_message(self, format: str, *args: Any) -> None:
+        pass
+
 
 def with_protobuf_ids(fields: dict[str, Any]) -> dict[str, Any]:
     """OTLP's JSON has ids in hex, where protobuf's own JSON mapping has base 64."""
@@ -37,7 +40,9 @@ def span_of(arguments: dict[str, Any]) -> Span:
     body = bodies.pop()
     assert b"Berlin" not in body
     # This refuses any field that the definitions do not have, and any value of the wrong type.
-    message = ParseDict(json.loads(body, object_hook=with_protobuf_ids), ExportTraceServiceRequest())
+    message = ParseDict(
+        json.loads(body, object_hook=with_protobuf_ids), ExportTraceServiceRequest()
+    )
     [resource] = message.resource_spans
     assert resource.resource.attributes[0].key == "service.name"
     span: Span
