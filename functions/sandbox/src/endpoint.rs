@@ -37,7 +37,9 @@ impl FromRequestParts<Arc<Sandbox>> for Endpoint {
         // A stack cannot tell its functions the gateway's address, and only its own names reach it.
         let own_origin = || {
             let host = parts.headers.get(header::HOST)?.to_str().ok()?;
-            format!("https://{host}").parse().ok()
+            // API Gateway always says `https`; `cargo lambda watch` speaks plain HTTP.
+            let is_https = parts.headers.get("x-forwarded-proto").is_some_and(|it| it == "https");
+            format!("{}://{host}", if is_https { "https" } else { "http" }).parse().ok()
         };
         let origin = sandbox.origin.clone().or_else(own_origin);
         Ok(Self {
