@@ -1,6 +1,11 @@
+use std::collections::BTreeMap;
+
 use anyhow::bail;
 use portico_protocol::VerticalId;
+use portico_proxy::Access;
 use portico_refresh::{AuditEntry, Reader, Status};
+use portico_store::Store;
+use portico_telemetry::{PreviousUse, Thresholds};
 use serde::{Deserialize, Serialize};
 
 use super::text;
@@ -26,27 +31,24 @@ pub(crate) struct Args {
 }
 
 /// Also the JSON of `/versioning`.
-#[derive(Deserialize, Serialize)]
+#[derive(Default, Deserialize, Serialize)]
+#[serde(rename_all = "camelCase")]
 struct Standing {
     #[serde(flatten)]
     status: Status,
     #[serde(default)]
     audit: Vec<AuditEntry>,
+    /// For each tool that accepts calls in earlier shapes. Only a store can tell.
+    #[serde(skip_deserializing)]
+    previous_use: BTreeMap<String, PreviousUse>,
 }
 
 pub(crate) async fn run(args: Args, globals: &Globals) -> anyhow::Result<Exit> {
     let only = args.vertical.or(args.vertical_flag).map(VerticalId::from);
     let mut standing: Standing = match globals.target()? {
         Target::Remote(url) => globals.remote(url).get("/versioning").await?,
-        Target::Data(folder) if !folder.exists() => {
-            Standing { status: Status::default(), audit: Vec::new() }
-        }
-        _ => {
-            let reader = Reader::new(&globals.store().await?);
-            let audit = reader.audit(only.as_ref(), args.audit);
-            let (status, audit) = tokio::try_join!(reader.status(), audit)?;
-            Standing { status, audit }
-        }
+        Target::Data(folder) if !folder.exists() => Standing::default(),
+        _ => Standing::read(&globals.store().await?, only.as_ref(), args.audit).await?,
     };
     if let Some(id) = &only {
         standing.keep_only(id)?;
@@ -55,9 +57,13 @@ pub(crate) async fn run(args: Args, globals: &Globals) -> anyhow::Result<Exit> {
 
     let target = globals.target()?;
     let text = || {
-        let Standing { status, audit } = &standing;
+        let Standing { status, audit, previous_use } = &standing;
         let history = status.verticals.first().filter(|_| only.is_some()).map(text::history);
-        let parts = [text::heading(status, &target), text::overview(status)];
+        let parts = [
+            text::heading(status, &target),
+            text::overview(status),
+            text::previous_use(previous_use),
+        ];
         text::paragraphs(parts.into_iter().chain(history).chain([text::audit(audit)]))
     };
     globals.format.print(&standing, text)?;
@@ -65,6 +71,27 @@ pub(crate) async fn run(args: Args, globals: &Globals) -> anyhow::Result<Exit> {
 }
 
 impl Standing {
+    async fn read(
+        store: &Store,
+        only: Option<&VerticalId>,
+        entries: usize,
+    ) -> anyhow::Result<Self> {
+        let reader = Reader::new(store);
+        let (status, audit) = tokio::try_join!(reader.status(), reader.audit(only, entries))?;
+        let shown = status.verticals.iter().filter(|it| only.is_none_or(|id| it.vertical == *id));
+        let adapted = shown.flat_map(|it| &it.tools).filter(|tool| !tool.previous.is_empty());
+        let mut previous_use: BTreeMap<_, _> =
+            adapted.map(|tool| (tool.name.to_string(), PreviousUse::default())).collect();
+        if !previous_use.is_empty() {
+            let calls = portico_telemetry::Reader::new(Some(store), Thresholds::default());
+            let counted = calls.previous_use(&Access::Reviewer).await?;
+            for (tool, used) in &mut previous_use {
+                *used = counted.get(tool).copied().unwrap_or_default();
+            }
+        }
+        Ok(Self { status, audit, previous_use })
+    }
+
     fn keep_only(&mut self, id: &VerticalId) -> anyhow::Result<()> {
         let known: Vec<_> = self.status.verticals.iter().map(|it| it.vertical.as_str()).collect();
         match known.as_slice() {

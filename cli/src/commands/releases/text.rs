@@ -1,11 +1,12 @@
 //! Releases, for people.
 
-use std::fmt::Display;
+use std::{collections::BTreeMap, fmt::Display};
 
 use jiff::Timestamp;
 use portico_conformance::Severity;
 use portico_refresh::{AuditEntry, HeldChange, Outcome, Publish, Staging, Status, VerticalStatus};
 use portico_releases::{Kind, Pending, Reason};
+use portico_telemetry::PreviousUse;
 
 use crate::output::{one_line, table};
 
@@ -130,6 +131,14 @@ pub(super) fn vertical(status: &VerticalStatus) -> String {
     }
     status.staging.iter().for_each(|staging| notes.staging(staging));
     notes.under(id)
+}
+
+/// What tells an operator that an earlier shape can be retired.
+pub(super) fn previous_use(uses: &BTreeMap<String, PreviousUse>) -> String {
+    let head = ["CALLS IN EARLIER SHAPES", "LAST DAY", "LAST WEEK"].map(String::from);
+    let rows = (uses.iter())
+        .map(|(tool, used)| [tool.clone(), used.last_day.to_string(), used.last_week.to_string()]);
+    if uses.is_empty() { String::new() } else { table([head].into_iter().chain(rows)) }
 }
 
 pub(super) fn history(status: &VerticalStatus) -> String {

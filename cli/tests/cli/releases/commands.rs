@@ -40,6 +40,19 @@ async fn rollback_restores_definitions_and_pins_them() {
 }
 
 #[test]
+fn status_is_the_same_from_a_running_portico() {
+    let site = Site::start([search(&["q"])], "");
+    site.shop.set_tools([search(&["query"])]);
+    site.project.run(&["refresh"]).exits(0);
+    let remote = ["--remote", &site.dev.url("")];
+    let status =
+        |target: &[&str]| site.project.run(&[&["status"], target].concat()).exits(0).stdout;
+    let (local, remote_text) = (status(&[]), status(&remote));
+    assert_eq!(Vec::from_iter(local.lines().skip(1)), Vec::from_iter(remote_text.lines().skip(1)));
+    site.project.run(&[&["retire", "shop"], &remote[..]].concat()).exits(2);
+}
+
+#[test]
 fn every_write_names_its_target_and_is_in_the_audit_trail() {
     let shop = Stub::legacy().with_tools([search(&["q"])]);
     let project = Project::new(&shop.config("shop")).with_env("PORTICO_ACTOR", "ada");

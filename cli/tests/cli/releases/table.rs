@@ -1,6 +1,6 @@
 //! A test for each row of the decision table, most of them across a restart.
 
-use portico_testkit::{Reply, tool};
+use portico_testkit::{Reply, eventually, tool};
 use serde_json::{Value, json};
 
 use super::{SEARCH, SETTINGS, Site, search, with};
@@ -74,6 +74,12 @@ async fn an_adapter_carries_old_calls_from_the_hold_until_their_shape_is_retired
     assert_eq!(site.host.tool(SEARCH).await["inputSchema"]["required"], json!(["query"]));
     assert_eq!(site.forwarded(SEARCH, old.clone()).await[1], new);
     assert_eq!(site.forwarded(SEARCH, new.clone()).await[1], new);
+
+    eventually("status to count the old call", async || {
+        let status = site.project.run(&["status", "--format", "json"]).exits(0).json();
+        (status["previousUse"][SEARCH]["lastDay"] == 1).then_some(())
+    })
+    .await;
 
     site.run("retire shop_search_items --previous").await;
     assert!(site.refused(SEARCH, old).await.contains("query"));
