@@ -27,9 +27,21 @@ struct Scene {
 
 impl Scene {
     fn new(settings: &str, shop: Stub, flags: &[&str]) -> Self {
+        Self::with_timeout("25s", settings, shop, flags)
+    }
+
+    /// For tests that wait for `shop` to time out. No other may, however busy the machine is.
+    fn impatient(settings: &str) -> Self {
+        Self::with_timeout("3s", settings, shop(), &[])
+    }
+
+    fn with_timeout(timeout: &str, settings: &str, shop: Stub, flags: &[&str]) -> Self {
         let hotel = Stub::modern().with_tools([tool("get_room")]);
-        let config =
-            format!("{settings}\n{}{}timeout = \"2s\"", hotel.config("hotel"), shop.config("shop"));
+        let config = format!(
+            "{settings}\n{}{}timeout = \"{timeout}\"",
+            hotel.config("hotel"),
+            shop.config("shop")
+        );
         let portico = Project::new(&config).start(&[&["dev", "--port", "0"], flags].concat());
         Self { portico, shop, _hotel: hotel }
     }

@@ -24,9 +24,11 @@ pub(crate) enum Incoming {
 
 impl Incoming {
     pub(crate) fn parse(bytes: &[u8], max_depth: usize) -> Result<Self, VerticalError> {
+        if bytes.trim_ascii_start().starts_with(b"<") {
+            return Err(garbled("it is HTML"));
+        }
         let message = json::parse(bytes, max_depth).map_err(|error| match error {
             JsonError::Syntax(_) if bytes.trim_ascii().is_empty() => garbled("it is empty"),
-            JsonError::Syntax(_) if bytes.trim_ascii().starts_with(b"<") => garbled("it is HTML"),
             JsonError::Syntax(_) => garbled("it is not valid JSON"),
             JsonError::TooDeep { .. } => garbled("it is nested too deeply"),
         })?;

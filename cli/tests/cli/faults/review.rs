@@ -96,6 +96,6 @@ async fn a_catalog_over_its_budget_is_reported_by_vertical() {
     let found = findings(&Project::new(&verticals).dev(), "catalog_too_large").await;
     assert_eq!(found[0]["severity"], "warning");
     assert_mentions(&found.into(), &["hotel", "flight", "tokens"]);
-    let generous = Project::new(&format!("[limits]\ncatalog_tokens = 100000\n{verticals}")).dev();
+    let generous = Project::new(&format!("[limits]\ntoken_budget = 100000\n{verticals}")).dev();
     assert!(findings(&generous, "catalog_too_large").await.is_empty());
 }

@@ -18,7 +18,8 @@ async fn begin_post(scene: &Scene, length: usize, body: &str) -> TcpStream {
 #[tokio::test]
 async fn clients_that_stall_hold_up_nobody() {
     let scene = Scene::new("", shop(), &[]);
-    scene.shop.always("tools/call", Reply::text(&"large ".repeat(300_000)));
+    let image = json!({"type": "image", "mimeType": "image/png", "data": "AAAA".repeat(500_000)});
+    scene.shop.always("tools/call", Reply::Result(json!({"content": [image]})));
     let stall = async || {
         let half = " ".repeat(200_000);
         let sending = join_all((0..40).map(|_| begin_post(&scene, 400_000, &half))).await;
@@ -34,7 +35,7 @@ async fn clients_that_stall_hold_up_nobody() {
 
 #[tokio::test]
 async fn calls_whose_clients_disconnect_are_let_go() {
-    let scene = Scene::new("[circuit_breaker]\nfailures = 0", shop(), &[]);
+    let scene = Scene::impatient("[circuit_breaker]\nfailures = 0");
     scene.shop.always("tools/call", Reply::Hang);
     let disconnect = async || {
         let sockets = join_all((0..40).map(|_| begin_post(&scene, CALL.len(), CALL))).await;

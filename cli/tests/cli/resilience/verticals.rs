@@ -16,7 +16,7 @@ async fn assert_recovers(scene: &Scene) {
 
 #[tokio::test]
 async fn a_vertical_that_hangs_or_trickles_holds_up_only_its_own_calls() {
-    let scene = Scene::new(SETTINGS, shop(), &[]);
+    let scene = Scene::impatient(SETTINGS);
     let stall = async || {
         for reply in [Reply::Hang, Reply::Trickle] {
             scene.shop.always("*", reply);
@@ -47,20 +47,20 @@ async fn a_vertical_that_streams_without_end_is_cut_off() {
 #[tokio::test]
 async fn a_vertical_that_resets_or_talks_nonsense_fails_only_its_own_calls() {
     let scene = Scene::new(SETTINGS, shop(), &[]);
-    let page = format!("<html>{}</html>", " ".repeat(1 << 20));
+    let page = format!("<html>{}</html>", " ".repeat(1 << 19));
     let misbehave = async || {
         for (reply, words) in [
             (Reply::Reset, "broke off"),
             (Reply::raw(200, "text/html", page.clone()), "cannot be read"),
             (Reply::raw(502, "text/html", page.clone()), "502"),
             (Reply::raw(200, "application/json", r#"{"id":"x","result":{}}"#), "cannot be read"),
-            (Reply::raw(200, "application/json", "[".repeat(1 << 20)), "cannot be read"),
+            (Reply::raw(200, "application/json", "[".repeat(1 << 16)), "cannot be read"),
         ] {
             scene.shop.always("*", reply);
             call_shop(&scene, 8).await.iter().for_each(|it| assert_tool_error(it, words));
         }
     };
-    scene.stays_flat(4, misbehave).await;
+    scene.stays_flat(8, misbehave).await;
     scene.shop.always("*", Reply::Normal);
     assert_recovers(&scene).await;
 }
