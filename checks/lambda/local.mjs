@@ -109,9 +109,11 @@ export async function emulate(id, env) {
  * @param {string[]} args
  * @param {Record<string, string>} env
  */
-export async function portico(args, env = {}) {
+export async function portico(args, env = {}, input = "") {
   const options = { cwd: SCRATCH, env: { ...process.env, ...env } };
-  return (await promisify(execFile)(PORTICO, args, options)).stdout.trim();
+  const run = promisify(execFile)(PORTICO, args, options);
+  run.child.stdin?.end(input || undefined);
+  return (await run).stdout.trim();
 }
 
 /**

@@ -109,13 +109,24 @@ test("the sandbox reaches the endpoint through the gateway", async () => {
   assert.match(await (await fetch(`${stack.api}/sandbox`, { headers })).text(), /hotel_searchHotels/);
 });
 
+test("past a thousand calls, the overview still completes its conversations", async () => {
+  const params = { name: SEARCH.name, _meta: { "openai/session": "a-long-conversation" } };
+  const call = (/** @type {number} */ id) => ({ jsonrpc: "2.0", id, method: "tools/call", params });
+  const lines = Array.from({ length: 1001 }, (_, id) => `${JSON.stringify(call(id))}\n`);
+  await portico(["serve", "--store", stack.store], { LOG_LEVEL: "ERROR" }, lines.join(""));
+  const headers = { authorization: `Bearer ${await stack.operate(["token"])}` };
+  assert.equal((await fetch(`${stack.api}/dashboard`, { headers })).status, 200);
+});
+
 test("--stack operates the stack, and --remote gives a team its preview", async () => {
   assert.equal(JSON.parse(await stack.operate(["refresh", "--format", "json"])).catalogVersion, 1);
   assert.match(await stack.operate(["status"]), /hotel/);
   assert.match(await stack.operate(["list"]), /hotel_searchHotels/);
 
   const env = { PORTICO_TOKEN: await stack.operate(["token", "--vertical", "flug"]) };
-  assert.ok(JSON.parse(await stack.operate(["doctor", "--format", "json"], env)).ok);
+  // Doctor's one complaint is true: the stand-in is on loopback.
+  const stdout = /^error +public_url .*takes yours\n\nErrors: 1\. /ms;
+  await assert.rejects(stack.operate(["doctor"], env), { stdout });
   const preview = await portico(["preview", "flug", "--remote", stack.api], env);
   assert.equal((await rpc(preview, "tools/list")).tools.length, 3);
 
