@@ -144,18 +144,29 @@ impl App {
     pub fn doorman(&self) -> Doorman {
         let tokens = self.tokens();
         let is_local = match self.place {
-            Place::Loopback | Place::Watch => self.config.public_url.is_none(),
             // Nobody could sign in, and nothing is stored that would need it.
             Place::SamLocal => tokens.is_none() && self.store.is_none(),
-            Place::Network | Place::Lambda => false,
+            _ => self.listens_on_loopback() && self.config.public_url.is_none(),
         };
         let exposure = if is_local { Exposure::Local } else { Exposure::Exposed };
         Doorman::new(tokens, self.config.access.dashboards, exposure)
     }
 
+    fn listens_on_loopback(&self) -> bool {
+        match self.place {
+            Place::Loopback => true,
+            // It takes requests where it serves the runtime API: by default, on every interface.
+            Place::Watch => {
+                let api = self.environment.get("AWS_LAMBDA_RUNTIME_API").unwrap_or_default();
+                ["http://127.", "http://[::1]"].iter().any(|loopback| api.starts_with(loopback))
+            }
+            Place::Network | Place::SamLocal | Place::Lambda => false,
+        }
+    }
+
     pub fn perimeter(&self) -> Perimeter {
         Perimeter {
-            loopback: matches!(self.place, Place::Loopback | Place::Watch),
+            loopback: self.listens_on_loopback(),
             public_url: self.config.public_url.as_ref().map(|url: &WebUrl| url.route("")),
             allowed_hosts: self.config.access.allowed_hosts.clone(),
             allowed_origins: self.config.access.allowed_origins.clone(),

@@ -1,6 +1,7 @@
 #![allow(clippy::unwrap_used, unreachable_pub)]
 
 mod errors;
+mod exposure;
 mod manual;
 mod values;
 
