@@ -116,7 +116,17 @@ async fn items_read(rig: &Rig) -> Vec<(&'static str, u64)> {
 }
 
 #[tokio::test]
+async fn pages_read_as_many_items_among_15_000_calls_as_among_10_000() {
+    assert_reads_stay_the_same_up_to(15_000).await;
+}
+
+#[tokio::test]
+#[ignore = "storing this many calls takes minutes in a debug build"]
 async fn pages_read_as_many_items_among_100_000_calls_as_among_10_000() {
+    assert_reads_stay_the_same_up_to(100_000).await;
+}
+
+async fn assert_reads_stay_the_same_up_to(calls: usize) {
     let rig = Rig::new().await;
     rig.record(Settings::default(), [Call::to("hotel_search").ago(Duration::from_mins(5))]).await;
     let model = rig.all_calls().await.remove(0);
@@ -135,13 +145,13 @@ async fn pages_read_as_many_items_among_100_000_calls_as_among_10_000() {
     ];
     assert_eq!(among_few, expected);
 
-    store_older(&rig, &model, 10_000..100_000).await;
+    store_older(&rig, &model, 10_000..calls).await;
     assert_eq!(items_read(&rig).await, among_few);
 
     // Health reads an item for each vertical and each period with calls: here, up to three.
     let reader = Reader::new(Some(&rig.relayed), Default::default());
     for window in [Window::Hour, Window::Day] {
-        assert_eq!(reader.health(ALL, window, &[]).await.unwrap().totals.calls, 100_000);
+        assert_eq!(reader.health(ALL, window, &[]).await.unwrap().totals.calls, calls as u64);
         assert!(rig.relay.take_usage().items_read <= 3 + 3 * 3);
     }
 }
