@@ -38,8 +38,8 @@ struct Standing {
     status: Status,
     #[serde(default)]
     audit: Vec<AuditEntry>,
-    /// For each tool that accepts calls in earlier shapes. Only a store can tell.
-    #[serde(skip_deserializing)]
+    /// For each tool that accepts calls in earlier shapes.
+    #[serde(default)]
     previous_use: BTreeMap<String, PreviousUse>,
 }
 
@@ -78,8 +78,8 @@ impl Standing {
     ) -> anyhow::Result<Self> {
         let reader = Reader::new(store);
         let (status, audit) = tokio::try_join!(reader.status(), reader.audit(only, entries))?;
-        let shown = status.verticals.iter().filter(|it| only.is_none_or(|id| it.vertical == *id));
-        let adapted = shown.flat_map(|it| &it.tools).filter(|tool| !tool.previous.is_empty());
+        let tools = status.verticals.iter().flat_map(|vertical| &vertical.tools);
+        let adapted = tools.filter(|tool| !tool.previous.is_empty());
         let mut previous_use: BTreeMap<_, _> =
             adapted.map(|tool| (tool.name.to_string(), PreviousUse::default())).collect();
         if !previous_use.is_empty() {
@@ -100,6 +100,8 @@ impl Standing {
             known => bail!("there is no vertical {:?}; there are: {}", &**id, known.join(", ")),
         }
         self.status.verticals.retain(|status| status.vertical == *id);
+        let tools = self.status.verticals.iter().flat_map(|status| &status.tools);
+        self.previous_use.retain(|name, _| tools.clone().any(|tool| *tool.name == **name));
         self.audit.retain(|entry| entry.vertical == *id);
         Ok(())
     }

@@ -17,7 +17,7 @@ use portico_releases::Catalog;
 use portico_store::{
     CallKey, CallPage, CallQuery, CallReader, CallRecord, Period, Rollup, Store, StoreError,
 };
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 use tokio::sync::OnceCell;
 
 pub use self::{
@@ -46,7 +46,7 @@ pub struct Reader {
 }
 
 /// How much a tool's previous definition is still used.
-#[derive(Clone, Copy, Debug, Default, Eq, PartialEq, Serialize)]
+#[derive(Clone, Copy, Debug, Default, Deserialize, Eq, PartialEq, Serialize)]
 #[serde(rename_all = "camelCase")]
 pub struct PreviousUse {
     pub last_day: u64,
