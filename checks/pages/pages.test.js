@@ -20,6 +20,7 @@ const PAGES = {
   conversation: ["/logs/conversations", "h2 a"],
   health: ["/logs/health"],
   insights: ["/logs/insights"],
+  sandbox: ["/sandbox"],
 };
 
 const browser = await chromium.launch({ executablePath: CHROMIUM });

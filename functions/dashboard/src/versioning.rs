@@ -27,20 +27,19 @@ struct Versioning {
     #[serde(flatten)]
     status: Status,
     audit: Vec<AuditEntry>,
-    /// By tool; `None` if no tool has an earlier shape, or the calls cannot be read.
-    previous_use: Option<BTreeMap<String, PreviousUse>>,
+    /// For each tool that accepts calls in earlier shapes; empty while calls cannot be read.
+    previous_use: BTreeMap<String, PreviousUse>,
     git: Option<Manifest>,
 }
 
 impl Versioning {
     /// Completes a sentence that starts with the tool's name.
     fn state_of(&self, tool: &ToolState) -> String {
-        match &self.previous_use {
+        match self.previous_use.get(tool.name.as_str()) {
             _ if tool.retired => "is retired".into(),
             _ if tool.suspended.is_some() => "is suspended".into(),
             None => "still takes calls in an earlier shape".into(),
-            Some(uses) => {
-                let used = uses.get(tool.name.as_str()).copied().unwrap_or_default();
+            Some(used) => {
                 format!(
                     "had {} in an earlier shape in the last day, {} in the last week",
                     format::counted(used.last_day, "call"),
@@ -68,17 +67,28 @@ pub(crate) async fn page(State(dashboard): Shared, visit: Visit) -> Result<Respo
             .retain(|name, _| name == Manifest::PROXY || visit.access().covers(name));
     }
     let status = status?;
-    let mut tools = status.verticals.iter().flat_map(|vertical| &vertical.tools);
-    let previous_use = if tools.any(|tool| !tool.previous.is_empty()) {
-        dashboard.calls.previous_use(visit.access()).await.ok()
-    } else {
-        None
-    };
+    let previous_use = previous_use(&dashboard, &visit, &status).await;
     let body = Versioning { status, audit, previous_use, git };
     if visit.wants_json() {
         return Ok(Json(body).into_response());
     }
     visit.page(Tab::Versioning, "Versioning").render(&body)
+}
+
+async fn previous_use(
+    dashboard: &Dashboard,
+    visit: &Visit,
+    status: &Status,
+) -> BTreeMap<String, PreviousUse> {
+    let tools = status.verticals.iter().flat_map(|vertical| &vertical.tools);
+    let adapted: Vec<_> = tools.filter(|tool| !tool.previous.is_empty()).collect();
+    if !adapted.is_empty()
+        && let Ok(counted) = dashboard.calls.previous_use(visit.access()).await
+    {
+        let used = |name: &str| (name.into(), counted.get(name).copied().unwrap_or_default());
+        return adapted.iter().map(|tool| used(&tool.name)).collect();
+    }
+    BTreeMap::new()
 }
 
 /// One vertical's published release. With `tools` at its top, it also reads as a saved list.

@@ -20,7 +20,7 @@ const SHARED_ROUTES: [&str; 11] = [
     "/logs/insights",
 ];
 
-const VAULT_ROUTES: [&str; 10] = [
+const VAULT_ROUTES: [&str; 11] = [
     "/conformance?vertical=vault",
     "/feedback/vault",
     "/feedback?vertical=vault",
@@ -31,6 +31,7 @@ const VAULT_ROUTES: [&str; 10] = [
     "/logs/feed?vertical=vault",
     "/logs/conversations?vertical=vault",
     "/logs/insights?vertical=vault",
+    "/sandbox/widget?vertical=vault&uri=ui://vault/vault-card.html",
 ];
 
 fn shop_team() -> String {
@@ -61,7 +62,7 @@ async fn no_route_opens_without_a_good_token() {
         (Some(token(SECRET, Grant::Reviewer, -1)), "has expired"),
         (Some(token(SECRET, Grant::Preview { vertical: "shop".into() }, 60)), "something else"),
     ];
-    for route in SHARED_ROUTES.into_iter().chain(VAULT_ROUTES).chain([call.as_str()]) {
+    for route in SHARED_ROUTES.into_iter().chain(VAULT_ROUTES).chain([call.as_str(), "/sandbox"]) {
         for (token, reason) in &refused {
             let script = site.fetch(route, JSON, token.as_deref()).await;
             assert_eq!(script.status, 401, "{route}");
@@ -81,7 +82,7 @@ async fn a_team_sees_its_own_vertical_and_no_other() {
     let call = make_calls(&site).await;
     let (reviewer, team) = (reviewer(), shop_team());
     for accept in [HTML, JSON] {
-        for route in SHARED_ROUTES {
+        for route in SHARED_ROUTES.into_iter().chain(["/sandbox?format=json"]) {
             let all = site.fetch(route, accept, Some(&reviewer)).await;
             assert!(all.text.contains("vault"), "{route} as {accept}");
             let own = site.fetch(route, accept, Some(&team)).await;

@@ -1,4 +1,4 @@
-use portico_testkit::{Answer, Project, http, tool};
+use portico_testkit::{Answer, Project, eventually, http, tool};
 use scraper::Html;
 use serde_json::json;
 
@@ -38,11 +38,12 @@ async fn the_overview_shows_withheld_tools_with_their_fixes() {
 }
 
 #[tokio::test]
-async fn a_held_change_is_shown_with_the_command_that_publishes_it() {
+async fn a_held_change_is_shown_until_it_is_published_and_then_its_old_calls() {
     let site = Site::start();
     let mut stricter = tool("get_item");
     stricter["inputSchema"] =
         json!({"type": "object", "properties": {"sku": {"type": "string"}}, "required": ["sku"]});
+    stricter["_meta"] = json!({"portico/adapter": {"rename_arguments": {"id": "sku"}}});
     site.shop.set_tools([stricter]);
     site.portico.project.run(&["refresh"]).exits(0);
 
@@ -52,6 +53,15 @@ async fn a_held_change_is_shown_with_the_command_that_publishes_it() {
     assert!(commands.iter().any(|it| it.starts_with("portico publish shop --tool shop_get_item")));
     let published = site.json("/versioning/shop").await.json;
     assert_eq!(published["tools"], json!(site.portico.client().tools().await[..2]));
+
+    site.portico.project.run(&["publish", "shop", "--tool", "shop_get_item"]).exits(0);
+    eventually("a call in the earlier shape is counted", async || {
+        site.call("shop_get_item", json!({"id": "7"})).await;
+        let used = &site.json("/versioning").await.json["previousUse"]["shop_get_item"];
+        (used["lastDay"].as_u64()? > 0).then_some(())
+    })
+    .await;
+    assert!(texts(&site.page("/versioning").await, "table")[0].contains("in an earlier shape in"));
 }
 
 #[tokio::test]
