@@ -197,6 +197,17 @@ fn an_exploding_schema_costs_nothing_until_it_changes() {
 }
 
 #[test]
+fn patterns_are_charged_by_the_work_they_take() {
+    let many = |pattern| {
+        let field = |n: u32| (format!("a{n}"), json!({"type": "string", "pattern": pattern}));
+        json!({"properties": (0..300).map(field).collect::<serde_json::Map<_, _>>()})
+    };
+    assert_eq!(input(&many("^a$"), &many("^a+$")), NONE);
+    let found = input(&many("^(a|b)*a(a|b){25}$"), &many("^[ab]*a[ab]{25}$"));
+    assert!(found[0].contains("too many alternatives"), "{found:?}");
+}
+
+#[test]
 fn a_long_chain_of_definitions_does_not_exhaust_the_stack() {
     let chain = |leaf| {
         let link =

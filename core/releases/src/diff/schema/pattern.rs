@@ -27,12 +27,18 @@ pub(super) enum Search {
 }
 
 /// A shortest string that has all the `inside` patterns and length, but not the `outside` ones.
-pub(super) fn find_outside(inside: (&[&str], Count), outside: (Option<&str>, Count)) -> Search {
+/// Adds the states that it visits to `work`.
+pub(super) fn find_outside(
+    inside: (&[&str], Count),
+    outside: (Option<&str>, Count),
+    work: &mut usize,
+) -> Search {
     // Counting characters multiplies the states, and the answer seldom depends on it.
-    match search((inside.0, Count::default()), outside) {
+    match search((inside.0, Count::default()), outside, work) {
         Some(Search::None) => Search::None,
         Some(Search::Found(text)) if inside.1.contains(text.chars().count()) => Search::Found(text),
-        _ => search(inside, outside).unwrap_or(Search::GaveUp),
+        None if inside.1 == Count::default() => Search::GaveUp,
+        _ => search(inside, outside, work).unwrap_or(Search::GaveUp),
     }
 }
 
@@ -42,7 +48,11 @@ struct State {
     chars: usize,
 }
 
-fn search(inside: (&[&str], Count), outside: (Option<&str>, Count)) -> Option<Search> {
+fn search(
+    inside: (&[&str], Count),
+    outside: (Option<&str>, Count),
+    work: &mut usize,
+) -> Option<Search> {
     // The empty pattern matches all of UTF-8. Leaving out an inside pattern only finds more.
     let own: Vec<_> = inside.0.iter().filter_map(|pattern| Automaton::new(pattern)).collect();
     let exact = own.len() == inside.0.len();
@@ -78,6 +88,7 @@ fn search(inside: (&[&str], Count), outside: (Option<&str>, Count)) -> Option<Se
             return None;
         }
         at += 1;
+        *work += 1;
     }
     Some(Search::None)
 }

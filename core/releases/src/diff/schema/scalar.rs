@@ -8,8 +8,9 @@ use super::{
     pattern::{self, Search},
 };
 
-/// What a search through patterns costs of a comparison's steps, whatever it finds.
-const SEARCH_COST: usize = 5_000;
+/// What a search through patterns costs of a comparison's steps.
+const STEPS_TO_COMPILE: usize = 500;
+const STEPS_PER_STATE: usize = 10;
 
 /// The formats that validators can assert. Any other, such as `int32` or `json`, is a remark.
 const ASSERTED_FORMATS: [&str; 19] = [
@@ -100,8 +101,14 @@ impl<'a> Comparison<'a> {
         pattern: Option<&str>,
         length: Count,
     ) -> Bounded<Search> {
-        self.spend(SEARCH_COST)?;
-        Ok(pattern::find_outside((&narrow.patterns, narrow.length), (pattern, length)))
+        let mut states = 0;
+        let found = pattern::find_outside(
+            (&narrow.patterns, narrow.length),
+            (pattern, length),
+            &mut states,
+        );
+        self.spend(STEPS_TO_COMPILE + STEPS_PER_STATE * states)?;
+        Ok(found)
     }
 }
 
