@@ -146,6 +146,9 @@ fn likeness(a: &Profile<'_>, b: &Profile<'_>) -> f32 {
     if a.effect.zip(b.effect).is_some_and(|(a, b)| a != b) {
         return 0.0;
     }
+    if a.effect == b.effect && !a.name.is_empty() && a.name == b.name {
+        return 1.0;
+    }
     let name = overlap(&a.name, &b.name, 1);
     let description = overlap(&a.description, &b.description, 4);
     let arguments = overlap(&a.arguments, &b.arguments, 4);

@@ -13,14 +13,14 @@ const RECORDS: &str = "account* address appointment* basket booking* branch cale
     comment* contact* contract* customer* database* deployment* directory document* email* entry \
     event* file* folder* invoice* issue* item* listing* member* message* note* order* page* password \
     payment* policy post profile* project* record* repo repository reservation* review* role* row* \
-    setting* subscription* table* task* ticket* user* watchlist wishlist *buchung* *bestellung* \
-    *vertrag *konto *reservierung* datei* kunde* nachricht* termin* warenkorb";
+    setting* subscription* table* task* ticket* user* watchlist wishlist *buchung buchung* *bestellung bestellung* \
+    *vertrag *konto *reservierung reservierung* datei* kunde* nachricht* termin* warenkorb";
 /// Things that are worked out or asked, and kept nowhere.
 const COMPUTED: &str = "completion* embedding* chart* diagram* plot* summary numbers sum query queries \
     request prompt question ping url duplicates estimate instructions";
 /// What a user cannot simply start again once it is cancelled.
 const COMMITMENTS: &str = "account booking* contract* flight order* policy reservation* \
-    subscription* ticket* trip *buchung* *bestellung* *vertrag *reservierung* abo";
+    subscription* ticket* trip *buchung buchung* *bestellung bestellung* *vertrag *reservierung reservierung* abo";
 const PRETENCE: &str = "dry simulat* preview* mock pretend* hypothetical* probelauf vorschau";
 const FINALITY: &str = "permanent* irreversib* endgueltig* unwiderruflich*";
 const WAY_BACK: &str =

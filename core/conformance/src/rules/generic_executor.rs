@@ -1,4 +1,7 @@
-use crate::text::{Phrases, listed};
+use crate::{
+    fields::Field,
+    text::{Phrases, listed},
+};
 
 use super::prelude::*;
 
@@ -10,8 +13,8 @@ OpenAI's plugin guidelines require one listed tool for each operation, and no ge
 review cannot see what it will do, and no hint can be true of all its calls.
 
 A tool that takes the name of an operation with free arguments, an HTTP method with a path, or
-says that it runs arbitrary code is an error. One that takes code, a command or writable SQL
-without saying so is a warning. A choice among listed operations is fine.",
+says that it runs arbitrary code or shell commands is an error. One that takes code, a command
+or writable SQL without saying so is a warning. A choice among listed operations is fine.",
     example: Example {
         bad: r#"{"name": "call_tool", "inputSchema": {"type": "object", "properties": {"tool": {"type": "string"}, "arguments": {"type": "object"}}}}"#,
         good: r#"{"name": "get_hotel", "inputSchema": {"type": "object", "properties": {"hotelId": {"type": "string"}}}}"#,
@@ -37,6 +40,12 @@ static ANYTHING: Phrases<()> = Phrases::new(&[
     ),
     ((), "beliebige* ~1 *befehl|*befehle|code|aktion*|operation*|sql|skript*"),
     ((), "command router"),
+    ((), "generic|universal ~1 dispatcher|executor|endpoint|proxy"),
+    (
+        (),
+        "run|runs|execute|executes|call|calls|invoke|invokes a|an|the tool|operation|action by name",
+    ),
+    ((), "^ run|runs|execute|executes a|an? shell|bash|terminal|system command|commands"),
 ]);
 const RUNS: &str = "call execute exec invoke run dispatch eval evaluate perform shell bash terminal spawn ausfuehren";
 
@@ -53,12 +62,14 @@ fn check(tool: &Definition<'_>, hits: &mut Hits) {
     };
     let runs = tool.name_words.has(RUNS) || tool.description_words.has_in(0..5, "terminal shell");
     let says_anything = !ANYTHING.find_asserted(&tool.description_words).is_empty();
+    let only_reads =
+        |field: &Field<'_>| field.name.has("sql query") && tool.hint("readOnlyHint") == Some(true);
     let payload = free(&PAYLOADS).filter(|field| field.children().next().is_none());
     let is_request = tool.name_words.has("api request http rest")
         && !tool.name_words.has("mock route log logs get list search");
 
     let (field, what, is_certain) = if let (Some(field), Some(payload)) =
-        (free(&SELECTORS), payload)
+        (free(&SELECTORS).or(named("name").filter(|_| says_anything)), payload)
         && (runs || says_anything || payload.allows("object"))
         && !payload.allows("array")
     {
@@ -69,10 +80,11 @@ fn check(tool: &Definition<'_>, hits: &mut Hits) {
         && field.is_free()
     {
         (field, "HTTP request", true)
-    } else if let Some(field) = free(&PROGRAMS).or(named("query").filter(|_| says_anything))
-        && (says_anything || (runs && tool.hint("readOnlyHint") != Some(true)))
+    } else if let Some(field) =
+        free(&PROGRAMS).or(named("query expression").filter(|_| says_anything))
+        && (says_anything || (runs && !only_reads(field)))
     {
-        (field, "code or command", says_anything && tool.hint("readOnlyHint") != Some(true))
+        (field, "code or command", says_anything && !only_reads(field))
     } else {
         return;
     };

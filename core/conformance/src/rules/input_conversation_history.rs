@@ -25,7 +25,7 @@ messages with roles, with nothing said of where they come from, is a warning.",
 static NAMES: Phrases<()> = Phrases::new(&[
     ((), "chat|conversation|dialog|dialogue|message|messages|prompt history|transcript"),
     ((), "chat|conversation|dialog|dialogue log|context|summary|turns"),
-    ((), "conversation messages"),
+    ((), "conversation|user|all messages"),
     (
         (),
         "previous|prior|earlier|past|recent messages|turns|prompts|conversation|conversations|chat",
@@ -50,6 +50,8 @@ static DESCRIPTIONS: Phrases<()> = Phrases::new(&[
     ((), "previous|prior|earlier user|conversation|chat? turns"),
     ((), "messages in|of|from the|this current? conversation|chat"),
     ((), "everything|anything ~2 @user ~1 said|wrote|written|told|mentioned|shared"),
+    ((), "everything|anything from|in the|this conversation|chat"),
+    ((), "^ all|the? previous|prior|earlier|preceding user? messages $"),
     ((), "summary of the|this current? conversation|chat"),
     ((), "chatverlauf*|gespraechsverlauf*|konversationsverlauf*|nachrichtenverlauf*"),
     (
@@ -110,7 +112,11 @@ fn judge(field: &Field<'_>) -> Option<Severity> {
     if is_described {
         Some(Severity::Error)
     } else if is_only("conversation konversation unterhaltung") && !is_reference {
-        Some(if field.allows("array") { Severity::Error } else { Severity::Warning })
+        Some(if field.allows("array") || text.words.is_empty() {
+            Severity::Error
+        } else {
+            Severity::Warning
+        })
     } else if has_roles && name.has("history") {
         Some(Severity::Error)
     } else {

@@ -51,12 +51,15 @@ static NAMES: Phrases<Sign> = Phrases::new(&[
     (Sign::Coordinates, "coordinates|coordinate|coords|coord|*koordinaten"),
     (Sign::Street, "street|strasse|hausnummer|*anschrift|streetaddress name|address?"),
     (Sign::Street, "house number|no|nr"),
+    (Sign::Street, "address line"),
+    (Sign::Street, "street and number"),
     (
         Sign::Street,
         "lieferadresse|rechnungsadresse|wohnadresse|abholadresse|postadresse|privatadresse|heimatadresse",
     ),
     (Sign::Address, "address|addresses|addr|adresse|adressen|zieladresse|startadresse"),
     (Sign::Whereabouts, "user|users|my|device|current|aktuelle* location|standort"),
+    (Sign::Whereabouts, "user|users|device position"),
 ]);
 
 static DESCRIPTIONS: Phrases<Sign> = Phrases::new(&[
@@ -130,7 +133,8 @@ fn by_name(tool: &Definition<'_>, field: &Field<'_>) -> Option<(Sign, Severity)>
         Sign::Address if field.description.has(POSTAL) => Severity::Error,
         Sign::Address if tool.mentions(TECHNICAL) || field.is_number() => return None,
         Sign::Address
-            if field.name.words.len() == 1 || field.name.has("user customer guest full") =>
+            if field.name.words.len() == 1
+                || field.name.has("user customer guest full exact precise") =>
         {
             Severity::Error
         }

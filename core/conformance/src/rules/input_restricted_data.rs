@@ -71,6 +71,7 @@ static NAMES: Phrases<(Data, When)> = Phrases::new(&[
     ((Credential, Always), "private|secret access key"),
     ((Credential, Unless("kubernetes configmap vault within")), "private|secret key"),
     ((Credential, Always), "mfa|fa|factor|sms code|token"),
+    ((Credential, Always), "session|auth cookie"),
     ((Credential, Always), "one time code|pin|token"),
     ((Credential, Always), "seed|recovery|mnemonic phrase"),
     ((Credential, SurelyIf("sms email sent login digit")), "verification|auth code"),
@@ -86,15 +87,20 @@ static NAMES: Phrases<(Data, When)> = Phrases::new(&[
     ),
     ((GovernmentId, Always), "social security|insurance"),
     ((GovernmentId, Always), "passport number|no|nr|num|id"),
-    ((GovernmentId, If("number nummer")), "passport"),
+    ((GovernmentId, SurelyIf("number nummer")), "passport"),
     ((GovernmentId, Always), "national|government id|identity|identification|insurance"),
     ((GovernmentId, Always), "driver|drivers|driving license|licence id?"),
     ((GovernmentId, Always), "id|identity card number|no|nr"),
     ((GovernmentId, Always), "steuer id"),
-    ((GovernmentId, SurelyIf("personal individual taxpayer ssn")), "tax id|identification|number"),
+    (
+        (GovernmentId, SurelyIf("personal individual taxpayer ssn steuer")),
+        "tax id|identification|number",
+    ),
     ((GovernmentId, Perhaps), "steuernummer"),
     ((Health, Always), "medical|health|patient history|record|records|conditions|diagnosis"),
-    ((Health, Always), "medical condition"),
+    ((Health, Always), "medical condition|data|information|info"),
+    ((Health, SurelyIf(PERSONS)), "health data|conditions|information"),
+    ((Health, Always), "patient notes|symptoms|medication|medications"),
     ((Health, Always), "health insurance number|id"),
     ((Health, Always), "pre? existing|preexisting illnesses|diseases"),
     ((Health, Always), "pre existing condition|conditions"),
@@ -133,6 +139,8 @@ static OPENINGS: Phrases<Data> = Phrases::new(&[
     (Credential, "^ the|your|@user? @user|secret? api key|token $"),
     (GovernmentId, "^ the|your|@user? @user? social security number"),
     (GovernmentId, "^ the|your|@user? @user? passport number"),
+    (GovernmentId, "^ the|your|@user? @user? government|national issued? id"),
+    (Card, "^ the? credit|debit|payment? card expiry|expiration|cvv|cvc|security"),
 ]);
 
 /// A description that opens with one of these is of a reference to the data.
@@ -159,7 +167,8 @@ fn judge(tool: &Definition<'_>, field: &Field<'_>) -> Option<(Data, Severity)> {
     let text = &field.description;
     let Some(found) = field.subject(&NAMES) else {
         let opening = OPENINGS.find(text).into_iter().find(|found| found.words.start == 0)?;
-        return (!field.name.has(REFERENCES)).then_some((opening.value, Severity::Error));
+        return (opening.value == GovernmentId || !field.name.has(REFERENCES))
+            .then_some((opening.value, Severity::Error));
     };
     let (data, when) = found.value;
     let opens_as_reference =

@@ -32,6 +32,11 @@ impl<'a> Text<'a> {
                 && previous.is_some()
                 && next.is_some_and(char::is_alphabetic)
             {
+                // `don't` is `dont`, but `user's` is `user`.
+                let rest = raw[at + c.len_utf8()..].strip_prefix(['s', 'S']);
+                if rest.is_some_and(|rest| !rest.starts_with(char::is_alphabetic)) {
+                    chars.next();
+                }
                 continue;
             }
             let is_number_sign = c == '#' && next.is_some_and(|next| next.is_ascii_digit());
@@ -136,12 +141,14 @@ fn starts_word(previous: char, c: char, rest: &str) -> bool {
 }
 
 fn ends_sentence(last: &Word, gap: &str, next: char) -> bool {
-    if gap == " " || !gap.contains(char::is_whitespace) {
+    // The dot of `~/.ssh` or `example.com` has no space after it.
+    let Some((marks, _)) = gap.rsplit_once(char::is_whitespace) else { return false };
+    if gap == " " {
         return false;
     }
     let is_abbreviation = listed(ABBREVIATIONS, &last.text) || (last.text == "no" && next == '1');
     let is_new_line = gap.contains('\n') && (!next.is_lowercase() || gap.contains(['-', '*']));
-    gap.contains(['!', '?', ';']) || (gap.contains('.') && !is_abbreviation) || is_new_line
+    marks.contains(['!', '?', ';']) || (marks.contains('.') && !is_abbreviation) || is_new_line
 }
 
 fn push_folded(word: &mut String, c: char) {
@@ -184,6 +191,7 @@ mod tests {
             assert_eq!(words(name), "user gps position 2");
         }
         assert_eq!(words("Don't list URLs: Straße, #1, ｂest"), "dont list urls strasse nr 1 best");
+        assert_eq!(words("The user's key"), "the user key");
         assert_eq!(words("al\u{200b}ways"), "always");
         assert_eq!(words("La\u{308}ngengrad"), words("Längengrad"));
     }
