@@ -37,8 +37,9 @@ pub(super) fn for_withheld(vertical: &str, offer: &Offer, verdict: &Verdict) -> 
             if keys.is_empty() {
                 lines.push(comment(&format!("For the team: {}", finding.fix)));
             }
-            lines.extend(keys.into_iter().filter(|key| offered.insert(key.clone())));
+            offered.extend(keys);
         }
+        lines.extend(offered);
     }
     lines.into_iter().map(|line| line + "\n").collect()
 }

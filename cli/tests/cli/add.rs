@@ -1,0 +1,72 @@
+use std::fs;
+
+use portico_testkit::{Project, Stub, free_port, tool};
+use serde_json::json;
+
+fn config(project: &Project) -> String {
+    fs::read_to_string(project.path().join("portico.toml")).unwrap()
+}
+
+#[test]
+fn stubs_guess_nothing_and_once_filled_in_expose_the_tool() {
+    let mut bare = tool("get_b");
+    bare["annotations"] = json!({"readOnlyHint": true});
+    let stub = Stub::legacy().with_tools([tool("get_a"), bare]);
+    let project = Project::new("# mine\r\nrules = \"openai\"");
+    let added = project.run(&["add", "shop", &stub.url(), "--format", "json"]).exits(0).json();
+    assert_eq!(added["withheldTools"], json!(["shop_get_b"]));
+
+    let written = config(&project);
+    assert!(
+        written.starts_with("# mine\r\nrules = \"openai\"\r\n\r\n[verticals.shop]\r\n"),
+        "{written}"
+    );
+    assert!(!written.contains("readOnlyHint"), "{written}");
+    project.run(&["check"]).exits(1);
+    project.write(
+        "portico.toml",
+        written.replace("# annotations.", "annotations.").replace("Hint = ", "Hint = false"),
+    );
+    project.run(&["check"]).exits(0);
+}
+
+#[test]
+fn no_name_or_text_of_a_server_can_write_config() {
+    let mut odd = tool("get\"]\n[access]\ndashboards = \"open\"\n#");
+    odd["annotations"] = json!({});
+    let stub = Stub::legacy().with_tools([odd.clone(), odd, json!(7)]);
+    let project = Project::demo();
+    project.run(&["add", "shop", &stub.url()]).exits(0);
+    let written: toml_edit::DocumentMut = config(&project).parse().unwrap();
+    assert_eq!(Vec::from_iter(written.iter().map(|(key, _)| key)), ["verticals"]);
+    project.run(&["check"]).exits(1);
+}
+
+#[test]
+fn a_secret_is_sent_but_not_written() {
+    let stub = Stub::legacy().with_tools([tool("get_a")]);
+    let project = Project::new("[verticals.other]\nurl = \"${NOT_MINE}\"\n");
+    let output =
+        project.run(&["add", "shop", &stub.url(), "-H", "Authorization: Bearer hush"]).exits(0);
+    assert_eq!(stub.seen("tools/list")[0].headers["authorization"], "Bearer hush");
+    assert!(
+        config(&project).contains("Bearer ${SHOP_TOKEN}") && !config(&project).contains("hush")
+    );
+    assert!(output.stdout.contains("SHOP_TOKEN"));
+}
+
+#[test]
+fn a_refusal_leaves_the_config_alone() {
+    let mine = "[verticals.hotel]\nbuiltin = \"hotel\"\n";
+    let (project, stub) = (Project::new(mine), Stub::legacy());
+    let closed = format!("http://127.0.0.1:{}/mcp", free_port());
+    for (name, url) in [
+        ("hotel", stub.url()),
+        ("a b", stub.url()),
+        ("shop", closed),
+        ("shop", "shop.example".into()),
+    ] {
+        project.run(&["add", name, &url]).exits(2);
+        assert_eq!(config(&project), mine);
+    }
+}

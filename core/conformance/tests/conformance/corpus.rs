@@ -1,0 +1,90 @@
+use std::{collections::BTreeMap, fs};
+
+use portico_conformance::{Enricher, RuleSet, Severity, check_all, unbranded};
+use portico_protocol::{Tool, json};
+
+use crate::{Team, enrichment::ACME};
+
+/// Empty where there is no corpus.
+fn teams(folder: &str, rules: RuleSet) -> Vec<Team> {
+    let Some(corpus) = portico_testkit::corpus() else { return Vec::new() };
+    let mut paths: Vec<_> =
+        fs::read_dir(corpus.join(folder)).unwrap().map(|it| it.unwrap().path()).collect();
+    paths.sort();
+    let teams = paths.iter().map(|path| {
+        let list = json::parse(&fs::read(path).unwrap(), json::MAX_DEPTH).unwrap();
+        let tools = list["tools"].as_array().unwrap().iter().cloned().map(Tool);
+        let mut team = Team::new(path.file_stem().unwrap().to_str().unwrap(), tools).under(rules);
+        team.offer.widgets = None;
+        team
+    });
+    teams.collect()
+}
+
+#[test]
+fn off_passes_every_real_tool_and_only_loses_broken_ones() {
+    for team in teams("catalogs", RuleSet::OFF) {
+        assert_eq!(team.findings(), [], "{}", team.id);
+    }
+    for (team, broken) in teams("broken", RuleSet::OFF).iter().zip([13, 1]) {
+        assert_eq!(team.verdict().report().withheld_count, broken);
+    }
+}
+
+/// Every one of these has been read. A change here needs reading too.
+#[test]
+fn the_tools_that_openai_withholds() {
+    let teams = teams("catalogs", RuleSet::OPENAI);
+    let mut withheld = BTreeMap::<_, usize>::new();
+    for outcome in check_all(&Vec::from_iter(teams.iter().map(Team::subject)), &[])
+        .iter()
+        .flat_map(|it| &it.tools)
+    {
+        let errors = outcome.findings.iter().filter(|it| it.severity == Severity::Error);
+        let mut rules: Vec<_> = errors.map(|it| it.rule.clone()).collect();
+        rules.dedup();
+        rules.into_iter().for_each(|rule| *withheld.entry(rule).or_default() += 1);
+    }
+    let expected = [
+        ("annotation_behavior_mismatch", 2),
+        ("annotations_required_hints_missing", 278),
+        ("description_manipulative", 2),
+        ("generic_executor", 2),
+        ("input_conversation_history", 2),
+        ("input_precise_location", 12),
+        ("input_restricted_data", 7),
+    ];
+    assert!(
+        teams.is_empty() || withheld.iter().map(|(rule, count)| (&**rule, *count)).eq(expected),
+        "{withheld:?}"
+    );
+}
+
+#[test]
+fn enrichment_breaks_no_rule_and_can_be_undone() {
+    for team in
+        teams("catalogs", RuleSet::STRICT).iter().filter(|team| team.offer.tools.len() < 100)
+    {
+        let (branded, plain) =
+            (Enricher::new(team.subject(), Some(ACME)), Enricher::new(team.subject(), None));
+        let public =
+            team.offer.tools.iter().map(|tool| branded.tool(tool, &["a_find".into()], None));
+        let mut served = Team::new(&team.id, public).under(RuleSet::STRICT);
+        served.offer.widgets = None;
+        let (before, after) = (team.verdict(), served.verdict());
+        for (index, tool) in team.offer.tools.iter().enumerate() {
+            assert!(
+                before.tools[index].is_withheld() || !after.tools[index].is_withheld(),
+                "{}",
+                tool.name()
+            );
+            let (undone, plain) =
+                (unbranded(&served.offer.tools[index]), plain.tool(tool, &[], None));
+            assert_eq!(undone.0["inputSchema"], tool.0["inputSchema"]);
+            assert!(
+                undone.description() == plain.description()
+                    || undone.description() == tool.description()
+            );
+        }
+    }
+}
