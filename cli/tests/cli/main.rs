@@ -2,7 +2,11 @@
 
 #![allow(clippy::unwrap_used, unreachable_pub)]
 
+mod add;
 mod call;
+mod check;
+mod check_deep;
+mod check_fixes;
 mod config;
 mod corpus;
 mod dev;
@@ -10,10 +14,6 @@ mod diff;
 mod doctor;
 mod eval;
 mod faults;
-mod add;
-mod check;
-mod check_deep;
-mod check_fixes;
 mod guards;
 mod init;
 mod logs;
