@@ -158,3 +158,14 @@ async fn a_rotated_key_is_picked_up_and_the_old_one_dropped() {
     .await;
     assert_eq!(get_order(portico.client(), &before).await.status, 401);
 }
+
+#[tokio::test(flavor = "multi_thread")]
+async fn a_preview_token_is_no_way_around_a_required_sign_in() {
+    let (issuer, shop) = (Issuer::start().await, shop());
+    let portico = issuer.protect(&shop, true);
+    let wish = portico_testkit::http().post(portico.url("/previews?vertical=shop&seconds=600"));
+    let issued = Answer::to(wish).await.json;
+    let bearer = format!("Bearer {}", issued["token"].as_str().unwrap());
+    let client = portico.client().with_header("authorization", &bearer);
+    assert_eq!(client.request("tools/call", json!({"name": "shop_get_item"})).await.status, 401);
+}

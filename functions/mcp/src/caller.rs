@@ -3,7 +3,7 @@
 use std::time::{Duration, SystemTime};
 
 use http::{HeaderMap, StatusCode, header, request::Parts};
-use portico_access::{Door, OAuth, OAuthError, REQUEST_ID, Tokens, bearer};
+use portico_access::{Door, Grant, OAuth, OAuthError, REQUEST_ID, Tokens, bearer};
 use portico_proxy::{Context, Transport, User, View, challenge};
 use tokio::time::Instant;
 
@@ -91,6 +91,13 @@ async fn sign_in(
         Refusal::new(StatusCode::UNAUTHORIZED, message, hint)
             .with_header(header::WWW_AUTHENTICATE, &challenge)
     };
+    // A preview token travels in a URL that is handed around, and opens that URL alone.
+    let is_staff = |token: &str| {
+        endpoint
+            .doorman
+            .verify(token)
+            .is_ok_and(|pass| !matches!(pass.grant, Grant::Preview { .. }))
+    };
     match bearer(headers) {
         Some(token) if !Tokens::is_own(token) => {
             oauth.verify(token).await.map(Some).map_err(|error| match error {
@@ -103,7 +110,7 @@ async fn sign_in(
             })
         }
         // Reviewers and teams may look at the catalog, but are no end user.
-        Some(token) if endpoint.doorman.verify(token).is_ok() => Ok(None),
+        Some(token) if is_staff(token) => Ok(None),
         _ if oauth.settings().required => Err(unauthorised("", "Sign in to use this server")),
         _ => Ok(None),
     }
