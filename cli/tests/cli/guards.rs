@@ -66,6 +66,26 @@ async fn sensitive_values_are_redacted_or_blocked_and_ordinary_ones_pass() {
 }
 
 #[tokio::test]
+async fn a_request_for_input_is_stripped_and_guarded_but_keeps_its_state() {
+    let hotel = Stub::modern().with_tools([booking_tool()]);
+    let question =
+        json!({"method": "elicitation/create", "params": {"message": format!("Charge {CARD}?")}});
+    let asking = json!({
+        "resultType": "input_required",
+        "requestState": CARD,
+        "inputRequests": {"pay": question},
+        "_internal_margin": 12,
+    });
+    hotel.always("tools/call", Reply::Result(asking));
+    let portico = Project::new(&hotel.config("hotel")).dev();
+    let result = portico.client().modern().call("hotel_book_room", json!({})).await;
+    let shown = result["inputRequests"].to_string();
+    assert!(shown.contains("Charge") && !shown.contains("4111"), "{result}");
+    assert_eq!(result["requestState"], CARD);
+    assert_eq!(result.get("_internal_margin"), None);
+}
+
+#[tokio::test]
 async fn when_a_write_has_no_usable_result_the_model_learns_that_it_may_have_happened() {
     let hotel = Stub::legacy().with_tools([booking_tool(), tool("get_room")]);
     let portico = Project::new(&format!(

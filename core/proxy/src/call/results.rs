@@ -17,7 +17,7 @@ pub(super) fn publish(
     let mut result = outcome.map_err(|error| unanswered(call, error, plan))?;
     if result::needs_input(&result) {
         return match call.exchange.era {
-            Era::Modern => Ok(result),
+            Era::Modern => ask_for_input(call, result, plan),
             Era::Legacy => {
                 Err(Stop::tool_error(FailureKind::UpstreamError, relay::NEEDS_MODERN_HOST.into()))
             }
@@ -56,6 +56,21 @@ pub(super) fn publish(
         .for_each(|block| relay::publish_uris(block, namespace));
     if let Some(meta) = result.get_mut("_meta") {
         widget::encode_links(meta, namespace);
+    }
+    Ok(result)
+}
+
+/// The `requestState` is opaque, often a signed token, and must come back as it went out.
+fn ask_for_input(
+    call: &mut Call<'_>,
+    mut result: Object,
+    plan: &Plan<'_>,
+) -> Result<Object, Box<Stop>> {
+    let state = result.get_mut("requestState").map(Value::take);
+    internal_keys::strip(&mut result);
+    guard(call, &mut result, plan)?;
+    if let Some(state) = state {
+        result.insert("requestState".into(), state);
     }
     Ok(result)
 }
@@ -114,7 +129,11 @@ fn guard(call: &mut Call<'_>, result: &mut Object, plan: &Plan<'_>) -> Result<()
         return Ok(());
     }
     // A redacted value may break a pattern, and the host's client would then reject the result.
-    let still_fits = || result::is_error(result) || validate(call, result, plan).is_ok();
+    let still_fits = || {
+        result::is_error(result)
+            || result::needs_input(result)
+            || validate(call, result, plan).is_ok()
+    };
     if upstream.guard.action == GuardAction::Redact && still_fits() {
         return Ok(());
     }
