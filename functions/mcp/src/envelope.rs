@@ -10,6 +10,8 @@ use portico_protocol::{Method, headers, json::into_object, result};
 use portico_proxy::{Context, Proxy, Reply};
 use serde_json::{Value, json};
 
+use crate::messages::retry_after;
+
 pub(crate) fn is_plain(message: &Value) -> bool {
     message.get("tool").is_some() && message.get("jsonrpc").is_none()
 }
@@ -42,7 +44,8 @@ pub(crate) async fn answer(proxy: &Proxy, mut envelope: Value, mut context: Cont
         .filter(|id| !id.is_null())
         .unwrap_or_else(|| json!(context.request_id));
     let body = json!({"success": error.is_none(), "data": data, "request_id": request_id, "error": error, "debug_code": debug_code});
-    (status, context.request_id.map(|id| [(REQUEST_ID, id)]), Json(body)).into_response()
+    (status, retry_after(status), context.request_id.map(|id| [(REQUEST_ID, id)]), Json(body))
+        .into_response()
 }
 
 /// The status and the `debug_code`. Once a call has reached the pipeline, the status is 200.

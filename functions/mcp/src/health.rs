@@ -1,22 +1,23 @@
 use std::sync::Arc;
 
-use axum::{Json, extract::State};
+use axum::{
+    Json,
+    extract::State,
+    response::{IntoResponse, Response},
+};
 use http::{HeaderMap, StatusCode};
 use jiff::Timestamp;
 use portico_access::Door;
 use portico_releases::Catalog;
-use serde_json::{Value, json};
+use serde_json::json;
 
-use crate::Server;
+use crate::{Server, messages::retry_after};
 
 /// Refreshes that may be missed before the catalog counts as stale.
 const TOLERATED_REFRESHES: u32 = 5;
 
 /// Degraded is still a 200 while there is a catalog, since the other verticals are being served.
-pub(crate) async fn report(
-    State(server): State<Arc<Server>>,
-    headers: HeaderMap,
-) -> (StatusCode, Json<Value>) {
+pub(crate) async fn report(State(server): State<Arc<Server>>, headers: HeaderMap) -> Response {
     let endpoint = &server.endpoint;
     let catalog = endpoint.proxy.catalog().await.ok();
     let refreshed_at = endpoint.proxy.refreshed_at();
@@ -33,7 +34,8 @@ pub(crate) async fn report(
         "catalog_version": catalog.as_ref().map(|catalog| catalog.version),
         "last_refresh": refreshed_at,
     });
-    (if catalog.is_some() { StatusCode::OK } else { StatusCode::SERVICE_UNAVAILABLE }, Json(body))
+    let status = if catalog.is_some() { StatusCode::OK } else { StatusCode::SERVICE_UNAVAILABLE };
+    (status, retry_after(status), Json(body)).into_response()
 }
 
 fn all_reachable(catalog: &Catalog) -> bool {

@@ -8,7 +8,7 @@ use axum::{
     extract::{Request, State},
     response::{IntoResponse, Response},
 };
-use http::{HeaderValue, Method, StatusCode, header};
+use http::{HeaderMap, HeaderValue, Method, StatusCode, header};
 use http_body_util::BodyExt;
 use portico_protocol::headers;
 use portico_proxy::{Context, Reply};
@@ -97,13 +97,20 @@ fn respond(reply: Reply) -> Response {
     if has_body {
         headers.insert(header::CONTENT_TYPE, HeaderValue::from_static("application/json"));
     }
-    if reply.status == StatusCode::SERVICE_UNAVAILABLE {
-        headers.insert(header::RETRY_AFTER, HeaderValue::from_static("2"));
-    }
+    headers.extend(retry_after(reply.status));
     headers.extend(
         reply
             .challenge
             .and_then(|challenge| Some((header::WWW_AUTHENTICATE, challenge.parse().ok()?))),
     );
     response
+}
+
+/// Empty unless the status is 503.
+pub(crate) fn retry_after(status: StatusCode) -> HeaderMap {
+    let mut headers = HeaderMap::new();
+    if status == StatusCode::SERVICE_UNAVAILABLE {
+        headers.insert(header::RETRY_AFTER, HeaderValue::from_static("2"));
+    }
+    headers
 }

@@ -116,6 +116,9 @@ async fn a_store_that_is_down_at_the_start_gives_503_until_it_is_back() {
     let answer = list().await;
     assert_eq!(answer.status, 503, "{}", answer.text);
     assert!(answer.header("retry-after").is_some());
+    assert!(scene.portico.get("/health").await.header("retry-after").is_some());
+    let plain = scene.portico.client().post(r#"{"tool": "shop_get_item"}"#).await;
+    assert!(plain.header("retry-after").is_some());
 
     store.set(Mood::Well);
     let served =
