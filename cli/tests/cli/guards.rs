@@ -136,6 +136,19 @@ async fn a_cancelled_call_is_still_recorded() {
 }
 
 #[tokio::test]
+async fn an_output_error_does_not_quote_a_sensitive_key() {
+    let mut book = booking_tool();
+    book["outputSchema"]["additionalProperties"] = false.into();
+    let hotel = Stub::legacy().with_tools([book]);
+    let portico = Project::new(&hotel.config("hotel")).dev();
+    let result = portico.client().call("hotel_book_room", json!({"code": "a", CARD: 1})).await;
+    assert!(
+        error_text(&result).contains("blocked") && !result.to_string().contains("4111"),
+        "{result}"
+    );
+}
+
+#[tokio::test]
 async fn a_tools_own_error_is_not_hidden_by_its_output_schema() {
     let hotel = Stub::legacy().with_tools([booking_tool()]);
     let sold_out = json!({"content": [{"type": "text", "text": "Sold out."}], "isError": true});

@@ -54,9 +54,11 @@ impl Exchange<'_> {
         self.scope.is_none_or(|scope| scope == vertical)
     }
 
-    /// Whether the reply is the same for everyone, so that shared caches may keep it.
+    /// Whether anyone at all would get the same reply, so that shared caches may keep it.
     pub(crate) fn is_public(&self) -> bool {
-        self.context.access == Access::Public && !self.is_unpublished()
+        let is_anonymous =
+            self.context.access == Access::Public && self.context.resource_metadata.is_none();
+        is_anonymous && !self.is_unpublished()
     }
 
     pub(crate) fn is_unpublished(&self) -> bool {

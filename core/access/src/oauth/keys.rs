@@ -47,12 +47,13 @@ impl Keys {
     }
 
     pub(super) async fn find(&self, id: Option<&str>) -> Result<Arc<DecodingKey>, OAuthError> {
-        if let Ok((key, age)) = self.look_up(id)
-            && age < MAX_AGE
-        {
-            return Ok(key);
+        match self.look_up(id) {
+            // One request renews an aged key; the others do not queue behind it.
+            Ok((key, age)) if age < MAX_AGE || self.last_attempt.try_lock().is_err() => {
+                return Ok(key);
+            }
+            _ => self.renew().await,
         }
-        self.renew().await;
         // While the issuer is down, an aged key is better than signing everyone out.
         self.look_up(id).map(|(key, _)| key)
     }

@@ -1,7 +1,7 @@
 //! The `tools/call` pipeline.
 //!
 //! ```text
-//! route -> permit -> validate input -> adapt -> vertical -> adapt -> strip -> validate output -> guard -> reply -> record
+//! route -> permit -> validate input -> adapt -> vertical -> adapt -> strip -> guard -> validate output -> reply -> record
 //! ```
 
 mod arguments;

@@ -43,11 +43,12 @@ pub(super) fn publish(
     }
     internal_keys::strip(&mut result);
     texts(&mut result).for_each(internal_keys::strip_text);
-    if !failed {
-        validate(call, &result, plan)?;
-    }
+    // The guard goes first, since a validation error names the result's keys.
     guard(call, &mut result, plan)?;
     if !failed {
+        // A redacted value may break a pattern, and the host's client would then reject the result.
+        validate(call, &result, plan)
+            .map_err(|stop| if call.guarded.is_empty() { stop } else { blocked(call, plan) })?;
         adapt(&mut result, for_alias);
     }
 
@@ -125,23 +126,17 @@ fn guard(call: &mut Call<'_>, result: &mut Object, plan: &Plan<'_>) -> Result<()
         return Ok(());
     };
     call.guarded = upstream.guard.redact(result);
-    if call.guarded.is_empty() {
-        return Ok(());
+    match upstream.guard.action {
+        GuardAction::Block if !call.guarded.is_empty() => Err(blocked(call, plan)),
+        _ => Ok(()),
     }
-    // A redacted value may break a pattern, and the host's client would then reject the result.
-    let still_fits = || {
-        result::is_error(result)
-            || result::needs_input(result)
-            || validate(call, result, plan).is_ok()
-    };
-    if upstream.guard.action == GuardAction::Redact && still_fits() {
-        return Ok(());
-    }
-    let problem = format!(
-        "sent a result that was blocked because it held sensitive data ({})",
-        call.guarded.join(", ")
-    );
-    Err(Stop::after_sending(plan, FailureKind::ResultBlocked, &problem))
+}
+
+fn blocked(call: &Call<'_>, plan: &Plan<'_>) -> Box<Stop> {
+    let kinds = call.guarded.join(", ");
+    let problem =
+        format!("sent a result that was blocked because it held sensitive data ({kinds})");
+    Stop::after_sending(plan, FailureKind::ResultBlocked, &problem)
 }
 
 fn unanswered(call: &mut Call<'_>, error: RelayError, plan: &Plan<'_>) -> Box<Stop> {

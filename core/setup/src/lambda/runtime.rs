@@ -19,6 +19,8 @@ use crate::{App, Place, Schedule, SetupError};
 const SECRET_TTL: Duration = Duration::from_mins(5);
 /// A request waits this long for the secret before it is served with the one that is known.
 const SECRET_WAIT: Duration = Duration::from_secs(1);
+/// And this long for the key of the id hashes, if the instance could not read it when it started.
+const RECORDER_WAIT: Duration = Duration::from_millis(100);
 
 /// The whole `main` of the MCP endpoint's function.
 pub fn serve_endpoint(routes: fn(&App, Arc<Proxy>) -> Result<Router, SetupError>) -> ExitCode {
@@ -120,7 +122,7 @@ async fn answer(
         }
         serving.clone()
     };
-    app.prepare_recording().await;
+    let _tried_again_next_time = timeout(RECORDER_WAIT, app.prepare_recording()).await;
     strip_stage(&mut request);
     Ok(router.oneshot(request).await?.into_response().await)
 }
