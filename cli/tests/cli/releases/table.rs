@@ -105,6 +105,9 @@ async fn a_renamed_tool_answers_under_both_names() {
     let expected = json!(["find_items", {"query": "sofa"}]);
     assert_eq!(site.forwarded(SEARCH, json!({"q": "sofa"})).await, expected);
     assert_eq!(site.forwarded("shop_find_items", json!({"query": "sofa"})).await, expected);
+
+    site.run("suspend shop_find_items --message Stocktaking.").await;
+    assert!(site.refused(SEARCH, json!({"q": "sofa"})).await.contains("Stocktaking."));
 }
 
 #[tokio::test]

@@ -24,9 +24,13 @@ pub(super) fn check(
 }
 
 fn check_controls(name: &str, route: Route<'_>) -> Result<(), Box<Stop>> {
+    // After a rename or a new prefix, the old name is an alias of the new one in all but listing.
+    let source = route.controls.live.as_ref().map_or(&route.tool.source, |live| &live.source);
+    let newest_name = route.section.release.namespace.public_name(source);
     let suspensions = [
         &route.section.controls_of(name).suspended,
         &route.controls.suspended,
+        &route.section.controls_of(&newest_name).suspended,
         &route.section.controls.suspended,
     ];
     if let Some(message) = suspensions.into_iter().flatten().next() {
