@@ -79,8 +79,8 @@ const POSTAL: &str = "home street postal mailing shipping billing delivery deliv
     residential physical property city zip postcode geocod* house apartment strasse plz wohn* liefer*";
 const TECHNICAL: &str = "ip ipv email emails mail mac wallet contract token server host hostname memory \
     bind listen url uri network cidr port hex ethereum evm solana bitcoin blockchain chain onchain \
-    ens function instruction register binary pointer breakpoint cell range proxy smtp inbox sender \
-    socket tcp dns subnet bluetooth modbus terraform \
+    ens function instruction register binary pointer breakpoint cell proxy smtp inbox sender \
+    socket tcp dns subnet bluetooth modbus terraform *sheet *sheets workbook* excel \
     balance transaction* nft* erc eth crypto* defi decompil* disassembl* xref* firewall";
 const SCREEN: &str = "x y pixel* px screen* viewport mouse click* cursor canvas element image page \
     tap swipe maven artifact genom* chromosome block scene cell grid";
@@ -130,6 +130,8 @@ fn by_name(tool: &Definition<'_>, field: &Field<'_>) -> Option<(Sign, Severity)>
         {
             return None;
         }
+        // Only the input's own words count here: a tool may well speak of a price range.
+        Sign::Address if field.mentions("range") => return None,
         Sign::Address if field.description.has(POSTAL) => Severity::Error,
         Sign::Address if tool.mentions(TECHNICAL) || field.is_number() => return None,
         Sign::Address

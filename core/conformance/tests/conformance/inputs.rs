@@ -45,6 +45,18 @@ fn a_precise_location_is_told_from_other_addresses() {
 }
 
 #[test]
+fn a_price_range_does_not_make_an_address_technical() {
+    let table = "
+        error | address | Searches hotels in a price range.
+        fine | rangeAddress | Searches hotels in a price range.
+        fine | address | Reads a range of a worksheet.";
+    assert_table("input_precise_location", table, |cells| {
+        let input = json!({"type": "object", "properties": {cells[0]: {"type": "string"}}});
+        Team::with_tool(json!({"description": cells[1], "inputSchema": input}))
+    });
+}
+
+#[test]
 fn the_conversation_is_told_from_other_histories() {
     let table = r#"
         error | conversation_history
