@@ -91,7 +91,8 @@ async fn a_servers_log_is_imported_once_however_it_was_saved() {
     project.write("other.log", "nothing to see\n");
 
     let import =
-        |file| project.run(&["logs", "import", file, "--data", "other", "--format", "json"]);
+        |file| project.run(&["logs", "--data", "other", "import", file, "--format", "json"]);
+    project.run(&["logs", "--vertical", "shop", "import", "saved.log"]).exits(2);
     let counts = json!({"imported": 2, "alreadyStored": 2, "expired": 0, "unreadable": 0});
     assert_eq!(import("saved.log").exits(0).json(), counts);
     let counts = json!({"imported": 0, "alreadyStored": 2, "expired": 0, "unreadable": 1});

@@ -3,6 +3,7 @@ mod source;
 
 use std::{collections::BTreeSet, time::Duration};
 
+use anyhow::ensure;
 use jiff::Timestamp;
 use portico_proxy::CallStatus;
 use portico_telemetry::{CallKey, CallQuery, CallRecord, parse_query};
@@ -25,7 +26,6 @@ const MOST_A_POLL: usize = 10_000;
 
 /// Show recorded calls, oldest first; with `--format json`, one object a line
 #[derive(clap::Args)]
-#[command(args_conflicts_with_subcommands = true)]
 pub(crate) struct Args {
     #[command(subcommand)]
     action: Option<Action>,
@@ -73,7 +73,10 @@ enum Action {
 }
 
 pub(crate) async fn run(args: Args, globals: &Globals) -> anyhow::Result<Exit> {
+    let is_selective = args.follow || args.filters().next().is_some();
     if let Some(Action::Import(import)) = args.action {
+        // Checked here since clap would refuse the global options before `import` as well.
+        ensure!(!is_selective, "`logs import` takes neither filters nor --follow");
         return import::run(import, globals).await;
     }
     let query = args.query()?;
@@ -93,7 +96,7 @@ pub(crate) async fn run(args: Args, globals: &Globals) -> anyhow::Result<Exit> {
 }
 
 impl Args {
-    fn query(&self) -> anyhow::Result<CallQuery> {
+    fn filters(&self) -> impl Iterator<Item = (&str, &str)> {
         let filters = [
             ("vertical", &self.vertical),
             ("tool", &self.tool),
@@ -103,8 +106,11 @@ impl Args {
             ("since", &self.since),
             ("until", &self.until),
         ];
-        let given = filters.into_iter().filter_map(|(name, value)| Some((name, value.as_deref()?)));
-        Ok(CallQuery { limit: self.limit, ..parse_query(given)? })
+        filters.into_iter().filter_map(|(name, value)| Some((name, value.as_deref()?)))
+    }
+
+    fn query(&self) -> anyhow::Result<CallQuery> {
+        Ok(CallQuery { limit: self.limit, ..parse_query(self.filters())? })
     }
 }
 
