@@ -9,6 +9,7 @@ use serde_json::{Value, json};
 
 use crate::{
     globals::{Globals, Target},
+    output,
     remote::Remote,
     stack::Stack,
 };
@@ -26,7 +27,15 @@ impl Session {
             Some(Target::Stack(name)) => {
                 Self::Remote(globals.remote(Stack::url(&Stack(&name).describe().await?)?))
             }
-            _ => Self::Local(with_catalog(globals.app_on_named_store().await?).await?.into()),
+            target => {
+                if target.is_none() && globals.default_data().exists() {
+                    output::note(format!(
+                        "What is held, suspended or retired in {0} applies only with --data {0}.",
+                        globals.default_data().display()
+                    ));
+                }
+                Self::Local(with_catalog(globals.app_on_named_store().await?).await?.into())
+            }
         })
     }
 
