@@ -173,6 +173,11 @@ async fn every_page_shows_what_it_is_for() {
         .with_header("openai-conversation-id", "c");
     client.call("bahn_getTrainDetails", json!({})).await;
     record(&portico, "p1").await;
+    // The rollups follow the record by a moment.
+    let is_counted = async || {
+        get(&portico, "/logs/health", "text/html").await.text.contains("bahn").then_some(())
+    };
+    eventually("the call is counted", is_counted).await;
     for (path, shown) in [
         (
             "/dashboard",
