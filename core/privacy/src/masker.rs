@@ -137,7 +137,9 @@ impl Walk<'_> {
     ) -> Value {
         let mut recorded = Map::with_capacity(fields.len());
         for (name, value) in fields {
-            let (Some(key), below) = self.masker.key(name, place, mode) else { continue };
+            // With no room left, only the schema's own keys are kept.
+            let key_mode = if self.room == 0 { Mode::Shapes } else { mode };
+            let (Some(key), below) = self.masker.key(name, place, key_mode) else { continue };
             self.spend(&key);
             let value = if LOCATION_KEYS.iter().any(|key| key.eq_ignore_ascii_case(name)) {
                 placeholder::of(value)

@@ -14,6 +14,8 @@ enum Form {
     Token(usize),
     AwsKeyId,
     Jwt,
+    /// The anchor comes before a JWT.
+    PrefixedJwt,
     PrivateKey,
     /// The anchor is an HTTP authentication scheme.
     Scheme,
@@ -22,7 +24,7 @@ enum Form {
     Label,
 }
 
-const ANCHORS: [(&str, Form); 36] = [
+const ANCHORS: [(&str, Form); 37] = [
     ("AIza", Form::Token(30)),
     ("gho_", Form::Token(30)),
     ("ghp_", Form::Token(20)),
@@ -45,6 +47,8 @@ const ANCHORS: [(&str, Form); 36] = [
     ("AKIA", Form::AwsKeyId),
     ("ASIA", Form::AwsKeyId),
     ("eyJ", Form::Jwt),
+    // Portico's own tokens.
+    ("ptc1_", Form::PrefixedJwt),
     ("-----BEGIN ", Form::PrivateKey),
     ("bearer ", Form::Scheme),
     ("authorization: basic ", Form::Scheme),
@@ -112,7 +116,7 @@ fn read(text: &[u8], start: usize, anchor: &str, form: Form) -> Option<Range<usi
             (head.len() >= shortest && looks_random(head))
                 .then(|| start..run_end(text, after, is_token_byte))
         }
-        Form::AwsKeyId if is_prefix => {
+        Form::AwsKeyId if is_prefix && !is_in_presigned_url(&text[..start]) => {
             let id = text.get(after..after + 16)?;
             // "ASIA" also starts ordinary codes, so there the id must be base 32 and not a word.
             let fits = id.iter().all(|byte| byte.is_ascii_uppercase() || byte.is_ascii_digit())
@@ -122,6 +126,7 @@ fn read(text: &[u8], start: usize, anchor: &str, form: Form) -> Option<Range<usi
             (fits && !at(text, after + 16).is_ascii_alphanumeric()).then_some(start..after + 16)
         }
         Form::Jwt if is_prefix && !b"-_".contains(&before(text, start, 1)) => jwt(text, start),
+        Form::PrefixedJwt if is_prefix => jwt(text, after).map(|found| start..found.end),
         Form::PrivateKey => private_key(text, start, after),
         Form::Scheme => {
             let end = run_end(text, after, |byte| is_token_byte(byte) || b".~+/=".contains(&byte));
@@ -136,7 +141,7 @@ fn read(text: &[u8], start: usize, anchor: &str, form: Form) -> Option<Range<usi
             (colon + 1 < sign).then_some(after + colon + 1..after + sign)
         }
         Form::Label => labelled_value(text, after),
-        Form::Token(_) | Form::AwsKeyId | Form::Jwt => None,
+        Form::Token(_) | Form::AwsKeyId | Form::Jwt | Form::PrefixedJwt => None,
     }
 }
 
@@ -145,6 +150,11 @@ const LOOK_AHEAD: usize = 128;
 
 fn is_token_byte(byte: u8) -> bool {
     byte.is_ascii_alphanumeric() || byte == b'-' || byte == b'_'
+}
+
+/// Such a link is made to be handed out, and is dead without its key's id.
+fn is_in_presigned_url(before: &[u8]) -> bool {
+    before.ends_with(b"X-Amz-Credential=") || before.ends_with(b"AWSAccessKeyId=")
 }
 
 /// Tells a token from a slug such as `sk-bratislava-old-town-2026` and from a UUID.

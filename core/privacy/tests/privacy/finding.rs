@@ -9,6 +9,7 @@ pub fn sensitive() -> Vec<(Kind, String)> {
     let mut values: Vec<_> = tokens.map(|prefix| format!("{prefix}{random}")).collect();
     values.push(["AKIA", "IOSFODNN7EXAMPLE"].concat());
     values.push(["eyJhbGciOiJIUzI1NiJ9", "eyJzdWIiOiIxIn0", "c2lnbmF0dXJl"].join("."));
+    values.push(["ptc1_eyJhbGciOiJIUzI1NiJ9", "eyJzdWIiOiIxIn0", "c2lnbmF0dXJl"].join("."));
     values.push(format!("-----BEGIN RSA {0}-----\nMIIB\n-----END RSA {0}-----", "PRIVATE KEY"));
     let others = [
         (Kind::Card, "4111111111111111"),
@@ -73,6 +74,15 @@ fn a_labelled_secret_goes_and_its_label_stays() {
         (r#"{"clientSecret": "Tr0ub4dor"}"#, r##"{"clientSecret": "#"}"##),
     ] {
         assert_eq!(Finder::ALL.redact(text), redacted.replace('#', Kind::Credential.marker()));
+    }
+}
+
+#[test]
+fn a_presigned_link_stays_usable() {
+    for parameter in ["X-Amz-Credential", "AWSAccessKeyId"] {
+        let key_id = ["AKIA", "IOSFODNN7EXAMPLE"].concat();
+        let link = format!("https://b.s3.example/ticket.pdf?{parameter}={key_id}%2F20260601");
+        assert_eq!(Finder::new([Kind::Credential]).redact(&link), link);
     }
 }
 

@@ -102,8 +102,13 @@ fn a_field_names_only_declared_keys() {
 fn huge_arguments_give_a_small_record() {
     let row: Value =
         (0..50).map(|n| (format!("{n}{}", "k".repeat(300)), json!("v".repeat(300)))).collect();
-    let huge = json!({"guests": vec![vec![row; 50]; 10]});
-    for masker in [SHAPES, MASKED] {
-        assert!(masker.arguments(&huge, Some(&schema()), &[]).to_string().len() < 20_000);
+    let wide = json!({"guests": vec![vec![row.clone(); 50]; 10]});
+    let deep = (0..7).fold(row.clone(), |inner, _| {
+        let mut outer = row.clone();
+        *outer.as_object_mut().unwrap().values_mut().next().unwrap() = inner;
+        outer
+    });
+    for (masker, huge) in [(SHAPES, &wide), (MASKED, &wide), (MASKED, &deep)] {
+        assert!(masker.arguments(huge, Some(&schema()), &[]).to_string().len() < 20_000);
     }
 }
