@@ -7,6 +7,7 @@ mod settings;
 mod sigv4;
 
 use std::{
+    ops::RangeInclusive,
     sync::{
         Arc,
         atomic::{AtomicBool, AtomicU64, Ordering},
@@ -260,7 +261,15 @@ fn shows_stale_link(channel: &Channel, exchange: &Exchange) -> bool {
         code::HEADER_MISMATCH,
         code::MISSING_CAPABILITY,
     ];
+    const RESERVED_BY_JSON_RPC: RangeInclusive<i64> = -32768..=-32000;
     let is_about_the_request = match &exchange.outcome {
+        // Some servers give every error the status 400, also those of a tool that has run.
+        Err(VerticalError::Rpc(error))
+            if error.code == code::INTERNAL_ERROR
+                || !RESERVED_BY_JSON_RPC.contains(&error.code) =>
+        {
+            true
+        }
         Err(VerticalError::Rpc(error)) if channel.dialect == Dialect::Modern => {
             ABOUT_THE_REQUEST.contains(&error.code)
         }

@@ -30,6 +30,21 @@ async fn a_lost_session_may_be_reported_with_400() {
 }
 
 #[tokio::test]
+async fn a_tool_that_failed_with_400_is_not_run_again() {
+    for code in [-32603, 7] {
+        let stub = legacy().with_sessions();
+        stub.on("tools/call", move |seen| {
+            let error = serde_json::json!({"code": code, "message": "Booked, but not paid"});
+            let reply =
+                serde_json::json!({"jsonrpc": "2.0", "id": seen.body["id"], "error": error});
+            Reply::raw(400, "application/json", reply.to_string())
+        });
+        assert!(matches!(echo(&connect(&stub)).await, Err(VerticalError::Rpc(_))));
+        assert_eq!(stub.seen("tools/call").len(), 1);
+    }
+}
+
+#[tokio::test]
 async fn a_refused_call_is_sent_again_once_and_only_in_a_new_session() {
     for (stub, attempts) in [(legacy().with_sessions(), 2), (legacy(), 1)] {
         stub.always("tools/call", Reply::status(404));
