@@ -148,10 +148,10 @@ Resources:
       Timeout: 120
       Role: !GetAtt RefreshRole.Arn
       LoggingConfig: {LogGroup: !Ref RefreshLog}
+      # Only so that FirstPublish sees new code. Nothing invokes the alias: SAM makes no new version
+      # when just a parameter changes, so it may run with an earlier secret or network.
       AutoPublishAlias: live
       AutoPublishAliasAllProperties: true
-      # The next run on the schedule is the retry.
-      EventInvokeConfig: {MaximumRetryAttempts: 0}
       Environment:
         Variables:
           # The other functions cannot be told: the API refers to them.
@@ -160,8 +160,25 @@ Resources:
         - InVpc
         - {SubnetIds: !Ref SubnetIds, SecurityGroupIds: !Ref SecurityGroupIds}
         - !Ref AWS::NoValue
-      Events:
-        Schedule: {Type: Schedule, Properties: {Schedule: !Ref RefreshSchedule}}
+
+  RefreshRule:
+    Type: AWS::Events::Rule
+    Properties:
+      ScheduleExpression: !Ref RefreshSchedule
+      Targets: [{Id: refresh, Arn: !GetAtt RefreshFunction.Arn}]
+
+  RefreshRulePermission:
+    Type: AWS::Lambda::Permission
+    Properties:
+      Action: lambda:InvokeFunction
+      FunctionName: !Ref RefreshFunction
+      Principal: events.amazonaws.com
+      SourceArn: !GetAtt RefreshRule.Arn
+
+  # The next run on the schedule is the retry.
+  RefreshRetries:
+    Type: AWS::Lambda::EventInvokeConfig
+    Properties: {FunctionName: !Ref RefreshFunction, Qualifier: $LATEST, MaximumRetryAttempts: 0}
 
   DashboardFunction:
     Type: AWS::Serverless::Function
@@ -213,13 +230,18 @@ Resources:
         Page: {Type: HttpApi, Properties: {ApiId: !Ref Api, Method: ANY, Path: /sandbox}}
         Rest: {Type: HttpApi, Properties: {ApiId: !Ref Api, Method: ANY, Path: "/sandbox/{rest+}"}}
 
-  # A deploy ends only once a refresh has run, and a new version of the function runs another.
+  # A deploy ends only once a refresh has run. New code, or a new way to the verticals, runs another.
   FirstPublish:
     Type: AWS::CloudFormation::CustomResource
     Properties:
       ServiceToken: !GetAtt RefreshFunction.Arn
       ServiceTimeout: 300
       Version: !Ref RefreshFunction.Version
+      SecretArn: !Ref SecretArn
+      SubnetIds: !Ref SubnetIds
+      SecurityGroupIds: !Ref SecurityGroupIds
+      VerticalArns: !Ref VerticalArns
+      DomainName: !Ref DomainName
 
   # What each function may do. checks/lambda compares the DynamoDB actions with those it makes.
 
@@ -444,14 +466,12 @@ Resources:
     DependsOn: FirstPublish
     Properties:
       AlarmDescription: No refresh has succeeded for 15 minutes.
-      # Each run reports 0 or 1 errors, so a minimum of 1 means that all of them failed.
-      Namespace: AWS/Lambda
-      MetricName: Errors
-      Dimensions: [{Name: FunctionName, Value: !Ref RefreshFunction}]
-      Statistic: Minimum
+      Namespace: !Sub Portico/${AWS::StackName}
+      MetricName: Refreshes
+      Statistic: Sum
       Period: 900
       EvaluationPeriods: 1
-      ComparisonOperator: GreaterThanOrEqualToThreshold
+      ComparisonOperator: LessThanThreshold
       Threshold: 1
       TreatMissingData: breaching
       AlarmActions: [!Ref AlarmTopic]

@@ -70,6 +70,12 @@ test("a deploy ends with the demo published, and the secret's values in the conf
   assert.equal((await stack.invoke("RefreshFunction", {})).catalogVersion, 1);
 });
 
+test("a refresh reports the metric that its alarm waits for", () => {
+  const { MetricName } = resources.StaleRefreshAlarm.Properties;
+  const metric = new RegExp(`"Namespace":"Portico/portico".*"${MetricName}":1`);
+  assert.match(stack.running.get("RefreshFunction")?.log() ?? "", metric);
+});
+
 test("a call is logged and stored, and a widget is served", async () => {
   const mcp = `${stack.api}/mcp`;
   await rpc(mcp, "tools/call", { ...SEARCH, _meta: { "openai/session": "a-conversation" } });
@@ -127,6 +133,10 @@ test("--stack operates the stack, and --remote gives a team its preview", async 
   // Doctor's one complaint is true: the stand-in is on loopback.
   const stdout = /^error +public_url .*takes yours\n\nErrors: 1\. /ms;
   await assert.rejects(stack.operate(["doctor"], env), { stdout });
+  const { PORTICO_SECRET, ...unsigned } = stack.secret;
+  stack.secret = unsigned;
+  await assert.rejects(stack.operate(["doctor"], env), { stdout: /^error +PORTICO_SECRET /m });
+  stack.secret = { ...unsigned, PORTICO_SECRET };
   const preview = await portico(["preview", "flug", "--remote", stack.api], env);
   assert.equal((await rpc(preview, "tools/list")).tools.length, 3);
 

@@ -21,7 +21,7 @@ export function binaryOf(id) {
 }
 
 const routes = functions.flatMap((id) =>
-  Object.values(resources[id].Properties.Events)
+  Object.values(resources[id].Properties.Events ?? {})
     .filter((event) => event.Type === "HttpApi")
     .map((event) => ({ id, method: event.Properties.Method, path: String(event.Properties.Path) })),
 );

@@ -19,7 +19,8 @@ fn main() -> io::Result<()> {
     fs::write(out.join("portico.toml"), text)?;
 
     // Watching a file that does not exist would make Cargo rebuild every time.
-    let manifest = in_workspace("version-manifest.json").filter(|path| path.exists());
+    let manifest =
+        Some(config.with_file_name("version-manifest.json")).filter(|path| path.exists());
     if let Some(path) = &manifest {
         println!("cargo::rerun-if-changed={}", path.display());
     }

@@ -3,7 +3,7 @@ use std::collections::{BTreeSet, HashMap};
 use anyhow::{Context, bail, ensure};
 use portico_protocol::{Tool, VerticalId};
 use portico_proxy::View;
-use portico_refresh::Reader;
+use portico_refresh::{Reader, Status};
 use portico_releases::Adapter;
 use portico_telemetry::{CallQuery, CallRecord, NewTool, Replay, Shares, Traffic, parse_query};
 
@@ -51,16 +51,19 @@ struct Proposal {
 }
 
 pub(crate) async fn run(args: Args, globals: &Globals) -> anyhow::Result<Exit> {
-    let named = |suffix| args.target.as_deref()?.strip_suffix(suffix).map(VerticalId::from);
-    let mut proposal = match named("@candidate") {
-        Some(vertical) => candidate(&vertical, globals).await?,
+    let named = |suffix| args.target.as_deref()?.strip_suffix(suffix);
+    let only = match named("@candidate").or(named("@published")).or(args.vertical.as_deref()) {
+        Some(name) => Some(published_vertical(name, globals).await?),
+        None => None,
+    };
+    let mut proposal = match only.as_ref().filter(|_| named("@candidate").is_some()) {
+        Some(vertical) => candidate(vertical, globals).await?,
         None => {
             let source = args.server.sources(&args.target)?.pop().context("name a TARGET")?;
             let tools = source.load(&args.server, globals).await?.offer.tools;
             Proposal { tools, adapters: HashMap::new() }
         }
     };
-    let only = named("@candidate").or(named("@published")).or(args.vertical.map(VerticalId::from));
     let since = parse_query(args.since.as_deref().map(|since| ("since", since)))?.since;
     let query =
         CallQuery { limit: args.limit, since, vertical: only.clone(), ..CallQuery::default() };
@@ -71,7 +74,7 @@ pub(crate) async fn run(args: Args, globals: &Globals) -> anyhow::Result<Exit> {
         None => owners(&traffic, &proposal.tools)?,
     };
     if named("@candidate").is_none() {
-        proposal.adapters = configured_adapters(&verticals, globals)?;
+        proposal.adapters = configured_adapters(&verticals, globals).await?;
     }
     let Proposal { tools, mut adapters } = proposal;
     let tools: Vec<_> =
@@ -83,6 +86,33 @@ pub(crate) async fn run(args: Args, globals: &Globals) -> anyhow::Result<Exit> {
         _ => to_text(&replay),
     })?;
     Ok(Exit::findings_if(args.strict && replay.newly_refused > 0))
+}
+
+/// A mistyped name would find no calls, and so pass `--strict`.
+async fn published_vertical(name: &str, globals: &Globals) -> anyhow::Result<VerticalId> {
+    let (vertical, known) = match globals.target()? {
+        Target::Remote(url) => {
+            let status: Status = globals.remote(url).get("/versioning").await?;
+            (None, Vec::from_iter(status.verticals.into_iter().map(|it| it.vertical)))
+        }
+        Target::Data(folder) if !folder.exists() => (None, Vec::new()),
+        _ => {
+            let catalog = Reader::new(&globals.store().await?).catalog(&View::Published).await?;
+            let catalog = catalog.unwrap_or_default();
+            let mut releases = catalog.releases.iter().map(|(_, release)| release);
+            let aliased = releases.find(|it| it.scope_aliases.iter().any(|alias| alias == name));
+            (aliased.map(|it| it.vertical.clone()), Vec::from_iter(catalog.reports.into_keys()))
+        }
+    };
+    let vertical = vertical.unwrap_or_else(|| name.into());
+    // A store with no catalog may still hold imported calls.
+    let known = BTreeSet::from_iter(known);
+    ensure!(
+        known.is_empty() || known.contains(&vertical),
+        "there is no vertical {name:?}; there are: {}",
+        names(&known)
+    );
+    Ok(vertical)
 }
 
 async fn candidate(vertical: &VerticalId, globals: &Globals) -> anyhow::Result<Proposal> {
@@ -101,15 +131,17 @@ async fn candidate(vertical: &VerticalId, globals: &Globals) -> anyhow::Result<P
     Ok(Proposal { tools: tools.collect(), adapters: adapters.collect() })
 }
 
-/// The local config does not speak for a Portico that runs elsewhere.
-fn configured_adapters(
+async fn configured_adapters(
     verticals: &BTreeSet<VerticalId>,
     globals: &Globals,
 ) -> anyhow::Result<HashMap<String, Adapter>> {
-    if let Target::Stack(_) | Target::Remote(_) = globals.target()? {
-        return Ok(HashMap::new());
-    }
-    let own = globals.config()?.verticals.into_iter().filter(|(id, _)| verticals.contains(id));
+    let configured = match globals.target()? {
+        // The local config does not speak for a Portico that runs elsewhere.
+        Target::Remote(_) => return Ok(HashMap::new()),
+        Target::Stack(_) => globals.app().await?.config.verticals.clone(),
+        Target::Data(_) | Target::Store(_) => globals.config()?.verticals,
+    };
+    let own = configured.into_iter().filter(|(id, _)| verticals.contains(id));
     let tools = own.flat_map(|(_, vertical)| vertical.tools);
     Ok(tools.filter_map(|(name, tool)| Some((name.to_string(), tool.adapter?))).collect())
 }

@@ -166,16 +166,18 @@ impl fmt::Display for Source {
 }
 
 impl Listing {
-    /// Gives a team's own tools the names and links that they would have in the release `other`,
-    /// so that the two can be compared. Does nothing unless `other` alone is a release.
+    /// Readies a team's own tools for a comparison: without what hosts never see and, if `other`
+    /// alone is a release, with the names and links that they would have there.
     pub(crate) fn align_with(&mut self, other: &Self) {
+        self.offer.tools =
+            self.offer.tools.iter().map(portico_releases::without_private_parts).collect();
         let (None, Some(namespace)) = (&self.published_under, &other.published_under) else {
             return;
         };
         let (vertical, policy) = (&namespace.prefix().into(), &Policy::default());
         let subject = Subject { vertical, namespace, offer: &self.offer, policy, url: None };
         let enricher = Enricher::new(subject, None);
-        let tools = self.offer.tools.iter().map(portico_releases::without_private_parts);
-        self.offer.tools = tools.map(|tool| enricher.tool(&tool, &[], None)).collect();
+        self.offer.tools =
+            self.offer.tools.iter().map(|tool| enricher.tool(tool, &[], None)).collect();
     }
 }

@@ -5,6 +5,7 @@ use portico_conformance::unbranded;
 use portico_protocol::{Namespace, Offer, Tool, json};
 use portico_proxy::View;
 use portico_refresh::Reader;
+use portico_releases::Kind;
 use serde_json::{Value, json};
 
 use super::Listing;
@@ -37,8 +38,9 @@ async fn from_store(vertical: &str, globals: &Globals) -> anyhow::Result<(Namesp
             _ => bail!("{target} has no release of {vertical}, only of {}", known.join(", ")),
         }
     };
-    let controls = catalog.controls.get(vertical);
-    let is_retired = |name| controls.is_some_and(|it| it.retired || it.is_retired(name));
+    let controls = catalog.controls.get(&release.vertical);
+    let is_retired =
+        |name| controls.is_some_and(|it| it.retired || it.is_retired(Kind::Tool, name));
     let tools = release.tools.iter().filter(|tool| !is_retired(tool.name()));
     Ok((release.namespace.clone(), tools.map(|tool| tool.definition.clone()).collect()))
 }

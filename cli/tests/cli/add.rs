@@ -70,3 +70,13 @@ fn a_refusal_leaves_the_config_alone() {
         assert_eq!(config(&project), mine);
     }
 }
+
+#[test]
+fn the_configs_rules_apply_without_the_other_teams_variables() {
+    let mut bare = tool("get_a");
+    bare["annotations"] = json!({});
+    let stub = Stub::legacy().with_tools([bare]);
+    let project = Project::new("rules = \"mcp\"\n[verticals.other]\nurl = \"${NOT_MINE}\"\n");
+    let added = project.run(&["add", "shop", &stub.url(), "--format", "json"]).exits(0).json();
+    assert_eq!(added["withheldTools"], json!([]));
+}

@@ -82,3 +82,16 @@ fn a_server_is_compared_with_its_release_and_its_adapter_is_checked() {
         compare().exits(1).stdout.contains("shop_search_items\n    Its adapter closes the gap")
     );
 }
+
+#[test]
+fn an_internal_result_field_was_never_promised() {
+    let giving = |fields: &[&str]| {
+        let properties: Value = fields.iter().map(|field| (*field, json!({}))).collect();
+        let mut tool = tool("get_item");
+        tool["outputSchema"] =
+            json!({"type": "object", "properties": properties, "required": fields});
+        json!([tool])
+    };
+    let compared = diff(giving(&["price", "_internal_cost"]), giving(&["price"]), "json");
+    assert_eq!(compared.exits(0).json()["changes"], json!([]));
+}

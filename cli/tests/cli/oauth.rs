@@ -169,3 +169,17 @@ async fn a_preview_token_is_no_way_around_a_required_sign_in() {
     let client = portico.client().with_header("authorization", &bearer);
     assert_eq!(client.request("tools/call", json!({"name": "shop_get_item"})).await.status, 401);
 }
+
+#[tokio::test(flavor = "multi_thread")]
+async fn a_name_from_before_a_rename_needs_the_same_sign_in() {
+    let (issuer, shop) = (Issuer::start().await, Stub::legacy().with_tools([tool("read_order")]));
+    let portico = issuer.protect(&shop, false);
+    let mut renamed = tool("get_order");
+    renamed["_meta"] = json!({"portico/adapter": {"renamed_from": "read_order"}});
+    shop.set_tools([renamed]);
+    let project = portico.project.clone();
+    portico.stop();
+    let portico = project.dev();
+    let call = portico.client().request("tools/call", json!({"name": "shop_read_order"})).await;
+    assert_eq!(call.status, 401);
+}

@@ -65,3 +65,17 @@ async fn an_adapter_saves_old_calls_and_a_missing_tool_does_not() {
     project.write("foreign.json", json!([tool("get_weather")]).to_string());
     assert!(project.run(&["replay", "foreign.json"]).exits(2).stderr.contains("--vertical"));
 }
+
+#[tokio::test]
+async fn a_mistyped_vertical_is_an_error_and_a_trial_is_not_traffic() {
+    let (_shop, project) = with_traffic().await;
+    project.write("new.json", json!([tool("get_item")]).to_string());
+    let typo = project.run(&["replay", "new.json", "--vertical", "shpo", "--strict"]).exits(2);
+    assert!(typo.stderr.contains("there are: shop"), "{}", typo.stderr);
+
+    let portico = project.dev();
+    let bypass = portico_testkit::Client::new(&portico.url("/mcp?bypass-conformance=true"));
+    bypass.call("shop_get_item", json!({})).await;
+    portico.stop().exits(0);
+    assert_eq!(counts(&project, "shop@published"), [3, 1, 0, 0]);
+}

@@ -84,7 +84,7 @@ async fn a_widget_reaches_only_what_its_vertical_shows_to_widgets() {
 
     let read = async |uri| bench.send("/read", Some(json!({"vertical": "shop", "uri": uri}))).await;
     assert!(read("ui://shop/card.html").await.1.contains("<p>Shop</p>"));
-    assert_eq!(read("ui://bank/card.html").await.0, 502);
+    assert_eq!(read("ui://bank/card.html").await.0, 424);
 
     let url = bench.portico.url("/sandbox/widget?vertical=shop&uri=ui://shop/card.html");
     let document = http().get(url).send().await.unwrap();
@@ -126,5 +126,5 @@ async fn keys_stay_on_the_server_and_pay_only_for_the_offered_models() {
     assert!(page.contains("google · stub") && !page.contains(ModelStub::KEY));
     assert_eq!(bench.chat("google:other", None, "Hello").await.0, 404);
     let (status, error) = bench.chat("google", None, "fail 429").await;
-    assert!(status == 502 && error.contains("quota is used up. It says: As you wish."), "{error}");
+    assert!(status == 424 && error.contains("quota is used up. It says: As you wish."), "{error}");
 }

@@ -10,5 +10,5 @@ mod token;
 
 pub use doorman::{COOKIE, Dashboards, Door, Doorman, Exposure, bearer};
 pub use oauth::{OAuth, OAuthError, OAuthSettings};
-pub use perimeter::{Perimeter, REQUEST_ID, is_fit_request_id};
+pub use perimeter::{Perimeter, REQUEST_ID, is_fit_request_id, requested_origin};
 pub use token::{Grant, Pass, TokenError, Tokens, new_secret};

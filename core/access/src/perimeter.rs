@@ -103,6 +103,13 @@ async fn screen(
     response
 }
 
+/// The scheme and authority that a request was sent to. API Gateway and tunnels name the scheme.
+pub fn requested_origin(headers: &HeaderMap) -> Option<String> {
+    let is_https = headers.get("x-forwarded-proto").is_some_and(|scheme| scheme == "https");
+    let host = headers.get(header::HOST)?.to_str().ok()?;
+    Some([if is_https { "https://" } else { "http://" }, host].concat())
+}
+
 /// Whether an id that a caller chose can go into a header and a log line.
 pub fn is_fit_request_id(id: &str) -> bool {
     (1..=MAX_REQUEST_ID_BYTES).contains(&id.len())

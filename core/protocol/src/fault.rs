@@ -19,7 +19,7 @@ pub mod code {
     pub const MISSING_CAPABILITY: i64 = -32021;
     pub const UNSUPPORTED_VERSION: i64 = -32022;
     /// Legacy only.
-    pub const URL_ELICITATION_REQUIRED: i64 = -32042;
+    pub(super) const URL_ELICITATION_REQUIRED: i64 = -32042;
 }
 
 /// The `error` member of a JSON-RPC response.

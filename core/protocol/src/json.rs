@@ -156,7 +156,10 @@ impl<'de> Visitor<'de> for Bounded<'_> {
 
 /// Compact JSON text of a value whose map keys are all strings, as every wire type's are.
 pub fn to_bytes(value: &impl Serialize) -> Vec<u8> {
-    serde_json::to_vec(value).expect("wire types have string keys and serialise infallibly")
+    // Most messages fit, which saves growing to their size step by step.
+    let mut bytes = Vec::with_capacity(1024);
+    serde_json::to_writer(&mut bytes, value).expect("wire types have string keys");
+    bytes
 }
 
 /// The SHA-256 of a value's compact JSON, in hex.

@@ -21,8 +21,9 @@ pub(crate) struct Exchange<'a> {
 
 impl Exchange<'_> {
     pub(crate) async fn answer(&self, method: Method, params: Object) -> Result<Reply, Fault> {
+        // Whatever waits is boxed, so that no request carries the state of all the others around.
         let result = match method {
-            Method::CallTool => return call::answer(self, params).await,
+            Method::CallTool => return Box::pin(call::answer(self, params)).await,
             Method::ListTools => return self.list(List::Tools, &params),
             Method::ListPrompts => return self.list(List::Prompts, &params),
             Method::ListResources => return self.list(List::Resources, &params),
@@ -32,7 +33,6 @@ impl Exchange<'_> {
             }
             Method::Initialize => handshake::initialize(self, &params),
             Method::Ping => Object::new(),
-            // Boxed, so that the future of every tool call does not carry their state around.
             Method::ReadResource => Box::pin(resources::read(self, params)).await?,
             Method::GetPrompt => Box::pin(prompts::get(self, params)).await?,
             Method::Complete => Box::pin(prompts::complete(self, params)).await?,

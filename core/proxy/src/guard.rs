@@ -1,7 +1,7 @@
 //! Keeps credentials and personal data that a vertical lets slip from reaching the model.
 
 use portico_privacy::{Finder, Kind, Masker, Mode};
-use portico_protocol::{Object, RpcError};
+use portico_protocol::{Object, RpcError, json};
 use serde::Deserialize;
 use serde_json::Value;
 
@@ -75,4 +75,17 @@ fn redact_block(finder: Finder, block: &mut Value, found: &mut Vec<Kind>) {
 /// The start of a body, masked, for debug logs.
 pub(crate) fn excerpt(body: &[u8]) -> String {
     Masker { mode: Mode::Masked, longest_text: 500 }.text(&String::from_utf8_lossy(body))
+}
+
+/// Leaves out `_meta`, where hosts put the user's location and ids.
+pub(crate) fn request_excerpt(request: &Value) -> String {
+    let mut request = request.clone();
+    let messages = match &mut request {
+        Value::Array(batch) => batch.as_mut_slice(),
+        one => std::slice::from_mut(one),
+    };
+    for params in messages.iter_mut().filter_map(|it| it.get_mut("params")?.as_object_mut()) {
+        params.shift_remove("_meta");
+    }
+    excerpt(&json::to_bytes(&request))
 }

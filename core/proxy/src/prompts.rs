@@ -57,9 +57,6 @@ fn route<'a>(exchange: &Exchange<'a>, holder: &mut Object) -> Result<Section<'a>
         .prompt(name)
         .filter(|(section, _)| exchange.in_scope(&section.release.vertical));
     let (section, source) = found.ok_or_else(|| Fault::UnknownPrompt(name.into()))?;
-    if let Some(message) = &section.controls_of(name).suspended {
-        return Err(Fault::Internal(format!("{name} is suspended: {message}")));
-    }
     holder.insert("name".into(), source.into());
     Ok(section)
 }

@@ -68,8 +68,9 @@ impl Proxy {
         if body.len() > self.limits.request_bytes {
             return Err(Fault::TooLarge { limit: self.limits.request_bytes });
         }
-        tracing::debug!(body = guard::excerpt(body), "request");
-        Ok(json::parse(body, self.limits.depth)?)
+        let message = json::parse(body, self.limits.depth)?;
+        tracing::debug!(body = guard::request_excerpt(&message), "request");
+        Ok(message)
     }
 
     /// The second half of [`Self::handle`].

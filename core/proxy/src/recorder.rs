@@ -110,10 +110,6 @@ pub enum FailureKind {
 }
 
 impl FailureKind {
-    pub fn quotes_the_vertical(self) -> bool {
-        matches!(self, Self::UpstreamError | Self::ToolError)
-    }
-
     fn is_outage(self) -> bool {
         matches!(self, Self::CircuitOpen | Self::Unavailable)
     }

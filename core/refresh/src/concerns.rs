@@ -67,7 +67,7 @@ fn withheld_beside_tools(track: &Track) -> Vec<PublicName> {
     let failing = track.candidate.iter().flat_map(|candidate| &candidate.failing);
     failing
         .filter(|item| item.kind != Kind::Tool && !published.contains(item))
-        .filter(|item| !track.controls.is_retired(&item.name))
+        .filter(|item| !track.controls.is_retired(item.kind, &item.name))
         .map(|item| item.name.as_str().into())
         .collect()
 }

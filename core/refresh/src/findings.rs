@@ -70,9 +70,11 @@ fn report(track: &Track) -> Report {
         findings.extend_from_slice(&candidate.findings);
         withheld = candidate.withheld(track.release.as_deref());
     }
-    findings.retain(|it| it.public_name.as_ref().is_none_or(|name| !controls.is_retired(name)));
-    withheld.retain(|name| !controls.is_retired(name));
-    Report::new(tools.filter(|tool| !controls.is_retired(tool.name())).count(), withheld, findings)
+    let retired = track.retired_names();
+    findings.retain(|it| it.public_name.as_ref().is_none_or(|name| !retired.contains(&**name)));
+    withheld.retain(|name| !controls.is_retired(Kind::Tool, name));
+    let exposed = tools.filter(|tool| !controls.is_retired(Kind::Tool, tool.name()));
+    Report::new(exposed.count(), withheld, findings)
 }
 
 fn about_held(track: &Track, change: &Pending, source: &str) -> Vec<Finding> {

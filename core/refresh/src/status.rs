@@ -4,7 +4,7 @@ use jiff::Timestamp;
 use portico_conformance::{Report, Summary};
 use portico_protocol::{PublicName, VerticalId};
 use portico_releases::{
-    CandidateId, CatalogVersion, Kind, Pending, Reason, ReleaseId, ToolControls,
+    CandidateId, CatalogVersion, Item, Kind, Pending, Reason, ReleaseId, ToolControls,
 };
 use serde::{Deserialize, Serialize};
 
@@ -100,7 +100,11 @@ impl Status {
         Self {
             catalog_version: state.head.version,
             refreshed_at: state.head.refreshed_at,
-            verticals: state.tracks.values().map(VerticalStatus::of).collect(),
+            verticals: state
+                .tracks
+                .values()
+                .map(|track| VerticalStatus::of(track, state))
+                .collect(),
         }
     }
 
@@ -110,12 +114,15 @@ impl Status {
 }
 
 impl VerticalStatus {
-    fn of(track: &Track) -> Self {
+    fn of(track: &Track, state: &State) -> Self {
         let (notes, controls) = (&track.notes, &track.controls);
         let candidate = track.candidate.as_ref().map(|candidate| candidate.id());
         let new_prefix = notes.held.iter().any(|(change, _)| change.reason == Reason::NewPrefix);
         let held = notes.held.iter().filter(|_| !controls.retired).map(|(change, since)| {
-            let command = command(&track.id, change, new_prefix, candidate.as_ref());
+            let command = match change.reason {
+                Reason::Gone | Reason::Renamed if !new_prefix => retirement(track, change, state),
+                _ => command(&track.id, change, new_prefix, candidate.as_ref()),
+            };
             HeldChange { change: change.clone(), since: *since, command }
         });
         Self {
@@ -158,7 +165,15 @@ impl ToolState {
     }
 }
 
-/// The command that resolves a held change. With a `candidate`, it ships that one or nothing.
+/// The command that retires this one thing, and no tool or vertical of the same name.
+fn retirement(track: &Track, change: &Pending, state: &State) -> String {
+    let key = Item::new(change.kind, &change.name).key();
+    let is_a_vertical = state.tracks.contains_key(key.as_str());
+    let within = if is_a_vertical { format!(" --vertical {}", track.id) } else { String::new() };
+    format!("portico retire {}{within}", shell_word(&key))
+}
+
+/// The command that resolves any other held change. With a `candidate`, it ships that one or nothing.
 fn command(
     vertical: &VerticalId,
     change: &Pending,
@@ -168,7 +183,6 @@ fn command(
     let name = shell_word(&change.name);
     let whole = new_prefix || change.kind == Kind::Vertical;
     let mut command = match change.reason {
-        Reason::Gone | Reason::Renamed if !new_prefix => return format!("portico retire {name}"),
         Reason::FailsRules => return format!("portico check --vertical {vertical}"),
         _ if whole => format!("portico publish {vertical}"),
         Reason::SharedWidget => format!("portico publish {vertical}"),

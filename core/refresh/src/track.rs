@@ -133,6 +133,20 @@ impl Track {
         Some(Serving { release: self.release.as_deref()?, controls: &self.controls })
     }
 
+    /// What is published, and then what is offered.
+    pub(crate) fn items(&self) -> impl Iterator<Item = Item> {
+        let offered = self.candidate.iter().map(|candidate| &candidate.release);
+        self.release.as_deref().into_iter().chain(offered).flat_map(|release| release.items())
+    }
+
+    /// The names that only retired things have.
+    pub(crate) fn retired_names(&self) -> BTreeSet<String> {
+        let (retired, others): (Vec<_>, Vec<_>) =
+            self.items().partition(|item| self.controls.is_retired(item.kind, &item.name));
+        let names = |items: Vec<Item>| items.into_iter().map(|it| it.name).collect::<BTreeSet<_>>();
+        &names(retired) - &names(others)
+    }
+
     pub(crate) fn claims(&self) -> BTreeSet<Item> {
         self.serving().into_iter().flat_map(Serving::claims).collect()
     }

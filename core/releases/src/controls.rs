@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, HashSet};
 use portico_protocol::{PublicName, Schema, ToolName, VerticalId};
 use serde::{Deserialize, Serialize};
 
-use crate::{Adapter, Release, ReleaseId, Widget};
+use crate::{Adapter, Kind, Release, ReleaseId, Widget};
 
 pub type Controls = BTreeMap<VerticalId, VerticalControls>;
 
@@ -18,16 +18,20 @@ pub struct VerticalControls {
     pub retired: bool,
     /// Rolled back: refreshes publish nothing until the next `publish`.
     pub pinned: bool,
-    /// By the public name of a tool, alias or prompt, or the public URI of a resource or template.
+    /// By [`Item::key`](crate::Item::key): also for aliases, prompts, resources and templates.
     pub tools: BTreeMap<PublicName, ToolControls>,
     /// Widgets of earlier releases, which hosts go on asking for.
     pub former_widgets: Vec<Widget>,
 }
 
 impl VerticalControls {
-    /// Whether this one name is retired, whatever holds for the vertical.
-    pub fn is_retired(&self, name: &str) -> bool {
-        self.tools.get(name).is_some_and(|tool| tool.retired)
+    pub fn of(&self, kind: Kind, name: &str) -> Option<&ToolControls> {
+        self.tools.get(&*kind.key(name))
+    }
+
+    /// Whether this one thing is retired, whatever holds for the vertical.
+    pub fn is_retired(&self, kind: Kind, name: &str) -> bool {
+        self.of(kind, name).is_some_and(|controls| controls.retired)
     }
 
     /// Keeps readable each widget URI that `incoming` no longer has.
@@ -51,6 +55,9 @@ pub struct ToolControls {
     pub live: Option<Live>,
     /// Earlier published definitions whose calls are still accepted, newest first.
     pub previous: Vec<Previous>,
+    /// The adapter of a change that was rolled back. The team may have taken it out of its tool.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub undone_adapter: Option<Adapter>,
 }
 
 #[derive(Clone, Debug, Deserialize, PartialEq, Serialize)]

@@ -1,6 +1,6 @@
 //! The things in a release that are published, held or retired one by one.
 
-use std::fmt;
+use std::{borrow::Cow, fmt};
 
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
@@ -21,11 +21,18 @@ pub enum Kind {
 
 impl Kind {
     /// The field of a definition that holds its name.
-    pub fn name_field(self) -> &'static str {
+    fn name_field(self) -> &'static str {
         match self {
             Self::Vertical | Self::Tool | Self::Alias | Self::Prompt => "name",
             Self::Resource => "uri",
             Self::ResourceTemplate => "uriTemplate",
+        }
+    }
+
+    pub(crate) fn key(self, name: &str) -> Cow<'_, str> {
+        match self {
+            Self::Alias | Self::Prompt => format!("{self}:{name}").into(),
+            _ => name.into(),
         }
     }
 
@@ -57,6 +64,11 @@ pub struct Item {
 impl Item {
     pub fn new(kind: Kind, name: &str) -> Self {
         Self { kind, name: name.into() }
+    }
+
+    /// What controls and operators call it. A prompt or an alias may share its name with a tool.
+    pub fn key(&self) -> String {
+        self.kind.key(&self.name).into_owned()
     }
 
     /// What two verticals cannot both have. Tools and aliases are called by the same names.

@@ -32,7 +32,7 @@ impl Release {
     }
 
     /// The same vertical with the same settings, offering nothing.
-    pub fn emptied(&self) -> Self {
+    pub(crate) fn emptied(&self) -> Self {
         Self {
             vertical: self.vertical.clone(),
             namespace: self.namespace.clone(),

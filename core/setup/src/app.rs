@@ -146,10 +146,18 @@ impl App {
         let is_local = match self.place {
             // Nobody could sign in, and nothing is stored that would need it.
             Place::SamLocal => tokens.is_none() && self.store.is_none(),
-            _ => self.listens_on_loopback() && self.config.public_url.is_none(),
+            _ => self.listens_on_loopback() && !self.invites_strangers(),
         };
         let exposure = if is_local { Exposure::Local } else { Exposure::Exposed };
         Doorman::new(tokens, self.config.access.dashboards, exposure)
+    }
+
+    /// Through a tunnel, which arrives on loopback, or from any page in the user's browser.
+    fn invites_strangers(&self) -> bool {
+        let access = &self.config.access;
+        self.config.public_url.is_some()
+            || !access.allowed_hosts.is_empty()
+            || access.allowed_origins.iter().any(|origin| origin == "*")
     }
 
     fn listens_on_loopback(&self) -> bool {

@@ -10,7 +10,7 @@ use portico_chatgpt::ChatGpt;
 use portico_privacy::Masker;
 use portico_proxy::{CatalogSource, Host, Proxy, ProxyParts, RateLimiter, View};
 use portico_refresh::Catalogs;
-use portico_telemetry::{Otlp, Reader, Settings, Telemetry, Thresholds};
+use portico_telemetry::{Otlp, Reader, Settings, Telemetry, Thresholds, metric_line};
 use tracing::Level;
 
 use crate::{App, ConfigError, SetupError, lambda::STACK, upstreams::header_map};
@@ -82,10 +82,20 @@ impl App {
         }
     }
 
+    /// Counts one event for a function's CloudWatch metrics, through its log.
+    pub fn count_metric(&self, name: &str) {
+        let _unlogged =
+            writeln!(io::stdout(), "{}", metric_line(&self.metrics_namespace(), name, 1));
+    }
+
+    fn metrics_namespace(&self) -> String {
+        format!("Portico/{}", self.environment.get(STACK).unwrap_or("local"))
+    }
+
     fn telemetry(&self) -> Result<Arc<Telemetry>, SetupError> {
         let (settings, store) = (self.telemetry_settings()?, self.store.clone());
         if self.place.is_function() {
-            let namespace = format!("Portico/{}", self.environment.get(STACK).unwrap_or("local"));
+            let namespace = self.metrics_namespace();
             return Ok(Telemetry::for_lambda(settings, store, Box::new(io::stdout()), &namespace));
         }
         let log =

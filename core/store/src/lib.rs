@@ -13,7 +13,7 @@ mod telemetry;
 pub use connection::{Store, https_client};
 pub use control::{Pointer, Swap};
 pub use error::StoreError;
-pub use tables::{Index, TableDefinition, TableNames};
+pub use tables::TableNames;
 pub use telemetry::{
     BadCallKey, CallKey, CallPage, CallQuery, CallReader, CallRecord, CallWriter, EncodedCall,
     Period, Refusal, Rollup, Rollups, Tally,

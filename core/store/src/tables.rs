@@ -32,21 +32,21 @@ impl Default for TableNames {
 
 /// An on-demand table keyed by the strings `pk` and `sk`.
 #[derive(Clone, Copy, Debug, Eq, PartialEq)]
-pub struct TableDefinition {
-    pub indexes: &'static [Index],
-    pub ttl_attribute: Option<&'static str>,
+struct TableDefinition {
+    indexes: &'static [Index],
+    ttl_attribute: Option<&'static str>,
 }
 
 /// A sparse global index, sorted by the table's `sk`, that projects every attribute.
 #[derive(Clone, Copy, Debug, Eq, PartialEq)]
-pub struct Index {
-    pub name: &'static str,
-    pub partition_key: &'static str,
+pub(crate) struct Index {
+    pub(crate) name: &'static str,
+    pub(crate) partition_key: &'static str,
 }
 
 impl TableDefinition {
-    pub const CONTROL: Self = Self { indexes: &[], ttl_attribute: None };
-    pub const TELEMETRY: Self =
+    const CONTROL: Self = Self { indexes: &[], ttl_attribute: None };
+    const TELEMETRY: Self =
         Self { indexes: &[BY_CONVERSATION, BY_FAILURE, BY_REQUEST], ttl_attribute: Some(EXPIRES) };
 }
 

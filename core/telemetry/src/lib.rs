@@ -14,5 +14,5 @@ pub use reading::{
     PreviousUse, QueryError, Reader, RefusedArgument, Retry, Stage, Switch, Thresholds,
     VerticalHealth, Window, parse_query,
 };
-pub use recording::{LineError, Otlp, Settings, Telemetry, read_log};
+pub use recording::{LineError, Otlp, Settings, Telemetry, metric_line, read_log};
 pub use replay::{NewTool, Reason, Replay, Shares, Traffic};

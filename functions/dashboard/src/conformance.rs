@@ -1,6 +1,6 @@
 //! Findings: `/conformance` for people, `/feedback` for programs.
 
-use std::cmp::Reverse;
+use std::{cmp::Reverse, collections::HashMap};
 
 use askama::Template;
 use axum::{
@@ -9,12 +9,16 @@ use axum::{
     response::{IntoResponse, Response},
 };
 use indexmap::IndexMap;
+use jiff::Timestamp;
 use portico_conformance::{Finding, Report, Rule, Severity};
 use portico_protocol::{PublicName, VerticalId};
+use portico_refresh::FindingRecord;
 use portico_web::{PageError, Params, Prose, Tab, Visit, format};
 use serde::Deserialize;
 
 use crate::{Shared, scope::Scope};
+
+const MOST_RESOLVED_SHOWN: usize = 20;
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -27,11 +31,13 @@ pub(crate) struct Filter {
 impl Filter {
     /// The summary goes on counting everything; only the list is filtered.
     fn apply(&self, mut report: Report) -> Report {
-        report.findings.retain(|finding| {
-            self.severity.is_none_or(|severity| finding.severity == severity)
-                && self.rule.as_ref().is_none_or(|rule| finding.rule == *rule)
-        });
+        report.findings.retain(|finding| self.admits(finding));
         report
+    }
+
+    fn admits(&self, finding: &Finding) -> bool {
+        self.severity.is_none_or(|severity| finding.severity == severity)
+            && self.rule.as_ref().is_none_or(|rule| finding.rule == *rule)
     }
 
     fn narrows_the_list(&self) -> bool {
@@ -56,10 +62,9 @@ pub(crate) async fn page(
     Params(filter): Params<Filter>,
 ) -> Result<Response, PageError> {
     let all = Scope::of(&dashboard, &visit, None).await?;
-    let whole = match &filter.vertical {
-        Some(name) => all.narrowed(&visit, name)?.report(),
-        None => all.report(),
-    };
+    let narrowed = filter.vertical.as_ref().map(|name| all.narrowed(&visit, name)).transpose()?;
+    let shown = narrowed.as_ref().unwrap_or(&all);
+    let whole = shown.report();
     let report = filter.apply(whole.clone());
     if visit.wants_json() {
         return Ok(Json(report).into_response());
@@ -68,7 +73,14 @@ pub(crate) async fn page(
     rules.extend(filter.rule.as_deref());
     rules.sort_unstable();
     rules.dedup();
+    let mut records = dashboard.ledger.findings().await.map_err(PageError::unavailable)?;
+    records
+        .retain(|it| shown.verticals.contains(&it.finding.vertical) && filter.admits(&it.finding));
+    records.sort_by_key(|record| Reverse(record.resolved_at));
+    let (resolved, open) = records.split_at(records.partition_point(|it| it.resolved_at.is_some()));
     let body = Body {
+        first_seen: open.iter().map(|it| (it.finding.id.as_str(), it.first_seen)).collect(),
+        resolved: &resolved[..resolved.len().min(MOST_RESOLVED_SHOWN)],
         verticals: &all.verticals,
         rules,
         filter: &filter,
@@ -87,6 +99,10 @@ struct Body<'a> {
     filter: &'a Filter,
     report: &'a Report,
     subjects: Vec<Subject<'a>>,
+    /// By the id of each open finding.
+    first_seen: HashMap<&'a str, Timestamp>,
+    /// Newest first.
+    resolved: &'a [FindingRecord],
     /// Of the rule that is filtered for.
     manual: Option<&'static Rule>,
 }

@@ -6,10 +6,11 @@ use askama::Template;
 use axum::{
     Json,
     extract::State,
-    http::{HeaderMap, header},
+    http::HeaderMap,
     response::{IntoResponse, Response},
 };
 use jiff::Timestamp;
+use portico_access::requested_origin;
 use portico_conformance::{Finding, Report, Severity};
 use portico_protocol::{Tool, VerticalId};
 use portico_refresh::VerticalStatus;
@@ -79,7 +80,10 @@ pub(crate) async fn page(
     let overview = Overview {
         catalog_version: status.catalog_version,
         refreshed_at: status.refreshed_at,
-        endpoint: dashboard.endpoint.clone().unwrap_or_else(|| origin(&headers) + "/mcp"),
+        endpoint: dashboard
+            .endpoint
+            .clone()
+            .unwrap_or_else(|| requested_origin(&headers).unwrap_or_default() + "/mcp"),
         verticals: status.verticals.iter().map(|it| Row::of(it, &scope, traffic)).collect(),
         conformance: &scope.report(),
         shared_names: shared_names(&scope),
@@ -107,12 +111,6 @@ async fn traffic(
     .map_err(PageError::unavailable)?;
     let (recent_calls, funnel) = (recent.calls, insights.funnel);
     Ok(Traffic { last_hour: health.totals, health, recent_calls, funnel })
-}
-
-fn origin(headers: &HeaderMap) -> String {
-    let text = |name: &str| headers.get(name).and_then(|value| value.to_str().ok());
-    let scheme = if text("x-forwarded-proto") == Some("https") { "https" } else { "http" };
-    text(header::HOST.as_str()).map(|host| format!("{scheme}://{host}")).unwrap_or_default()
 }
 
 fn shared_names(scope: &Scope) -> BTreeMap<&str, Vec<&str>> {

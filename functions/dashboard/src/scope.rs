@@ -5,7 +5,7 @@ use std::{collections::BTreeSet, sync::Arc};
 use portico_conformance::Report;
 use portico_protocol::VerticalId;
 use portico_proxy::View;
-use portico_releases::{Catalog, PublishedTool, Release, ReleaseId};
+use portico_releases::{Catalog, Kind, PublishedTool, Release, ReleaseId};
 use portico_web::{PageError, Visit};
 
 use crate::Dashboard;
@@ -63,9 +63,8 @@ impl Scope {
     /// The tools that hosts are given: the release's, less the retired ones.
     pub(crate) fn listed_tools(&self, vertical: &VerticalId) -> Vec<&PublishedTool> {
         let controls = self.catalog.controls.get(vertical);
-        let is_retired = |name: &str| {
-            controls.is_some_and(|c| c.retired || c.tools.get(name).is_some_and(|t| t.retired))
-        };
+        let is_retired =
+            |name: &str| controls.is_some_and(|c| c.retired || c.is_retired(Kind::Tool, name));
         let tools = self.release(vertical).into_iter().flat_map(|(_, release)| &release.tools);
         tools.filter(|tool| !is_retired(tool.definition.name())).collect()
     }

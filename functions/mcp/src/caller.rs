@@ -3,7 +3,9 @@
 use std::time::{Duration, SystemTime};
 
 use http::{HeaderMap, StatusCode, header, request::Parts};
-use portico_access::{Door, Grant, OAuth, OAuthError, REQUEST_ID, Tokens, bearer};
+use portico_access::{
+    Door, Grant, OAuth, OAuthError, REQUEST_ID, Tokens, bearer, requested_origin,
+};
 use portico_proxy::{Context, Transport, User, View, challenge};
 use tokio::time::Instant;
 
@@ -58,7 +60,7 @@ pub(crate) async fn identify(
         .as_ref()
         .map(|_| format!("{origin}{}{}", well_known::RESOURCE_METADATA, request.uri.path()));
     let user = match endpoint.oauth.as_ref().zip(resource_metadata.as_deref()) {
-        Some((oauth, metadata)) => sign_in(endpoint, oauth, metadata, headers).await?,
+        Some((oauth, metadata)) => Box::pin(sign_in(endpoint, oauth, metadata, headers)).await?,
         None => None,
     };
     Ok(Context {
@@ -127,9 +129,6 @@ impl Endpoint {
         if let Some(url) = &self.public_url {
             return url.origin().ascii_serialization();
         }
-        let is_https = headers.get("x-forwarded-proto").is_some_and(|scheme| scheme == "https");
-        let host =
-            headers.get(header::HOST).and_then(|host| host.to_str().ok()).unwrap_or("localhost");
-        [if is_https { "https://" } else { "http://" }, host].concat()
+        requested_origin(headers).unwrap_or_else(|| "http://localhost".into())
     }
 }

@@ -1,7 +1,7 @@
 //! The HTTP+SSE transport of MCP 2024-11-05: replies and notices travel on one long GET.
 
 use std::{
-    collections::HashMap,
+    collections::BTreeMap,
     convert::Infallible,
     sync::{Arc, Mutex, MutexGuard, PoisonError},
     time::Duration,
@@ -21,15 +21,15 @@ use tokio::{
     time::{Instant, interval_at},
 };
 
-use crate::{Server, refusal::Refusal};
+use crate::{Endpoint, refusal::Refusal};
 
 const MAX_STREAMS: usize = 256;
 /// Requests in flight and replies unread. A client that stops reading has its POSTs wait.
 const MAX_PENDING: usize = 32;
 const PING_EVERY: Duration = Duration::from_secs(15);
 
-#[derive(Default)]
-pub(crate) struct Streams(Mutex<HashMap<String, Stream>>);
+/// The process's, not the router's: `dev` replaces that at each edit of the config.
+static STREAMS: Mutex<BTreeMap<String, Stream>> = Mutex::new(BTreeMap::new());
 
 #[derive(Clone)]
 pub(crate) struct Stream {
@@ -38,14 +38,12 @@ pub(crate) struct Stream {
     view: View,
 }
 
-impl Streams {
-    pub(crate) fn find(&self, id: &str) -> Option<Stream> {
-        self.open().get(id).cloned()
-    }
+pub(crate) fn find(id: &str) -> Option<Stream> {
+    streams().get(id).cloned()
+}
 
-    fn open(&self) -> MutexGuard<'_, HashMap<String, Stream>> {
-        self.0.lock().unwrap_or_else(PoisonError::into_inner)
-    }
+fn streams() -> MutexGuard<'static, BTreeMap<String, Stream>> {
+    STREAMS.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 impl Stream {
@@ -74,7 +72,7 @@ impl Stream {
     }
 }
 
-pub(crate) fn open(server: Arc<Server>, context: Context) -> Result<Response, Refusal> {
+pub(crate) fn open(endpoint: Arc<Endpoint>, context: Context) -> Result<Response, Refusal> {
     let busy = || {
         Refusal::new(
             StatusCode::SERVICE_UNAVAILABLE,
@@ -86,7 +84,7 @@ pub(crate) fn open(server: Arc<Server>, context: Context) -> Result<Response, Re
     let id = portico_access::new_secret().map_err(|_| busy())?;
     let (events, mut receiver) = mpsc::channel(MAX_PENDING);
     {
-        let mut streams = server.streams.open();
+        let mut streams = streams();
         if streams.len() >= MAX_STREAMS {
             return Err(busy());
         }
@@ -95,9 +93,9 @@ pub(crate) fn open(server: Arc<Server>, context: Context) -> Result<Response, Re
     tokio::spawn(async move {
         tokio::select! {
             () = events.closed() => {}
-            _ = keep_informed(&server.endpoint.proxy, &context, &id, &events) => {}
+            _ = keep_informed(&endpoint.proxy, &context, &id, &events) => {}
         }
-        server.streams.open().remove(&id);
+        streams().remove(&id);
     });
     let body = stream::poll_fn(move |task| {
         receiver.poll_recv(task).map(|event| event.map(Ok::<_, Infallible>))

@@ -11,14 +11,13 @@ use portico_access::Door;
 use portico_releases::Catalog;
 use serde_json::json;
 
-use crate::{Server, messages::retry_after};
+use crate::{Endpoint, messages::retry_after};
 
 /// Refreshes that may be missed before the catalog counts as stale.
 const TOLERATED_REFRESHES: u32 = 5;
 
 /// Degraded is still a 200 while there is a catalog, since the other verticals are being served.
-pub(crate) async fn report(State(server): State<Arc<Server>>, headers: HeaderMap) -> Response {
-    let endpoint = &server.endpoint;
+pub(crate) async fn report(State(endpoint): State<Arc<Endpoint>>, headers: HeaderMap) -> Response {
     let catalog = endpoint.proxy.catalog().await.ok();
     let refreshed_at = endpoint.proxy.refreshed_at();
     let tolerated =

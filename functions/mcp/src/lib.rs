@@ -54,12 +54,6 @@ impl Endpoint {
     }
 }
 
-/// An [`Endpoint`] and what it keeps between requests.
-struct Server {
-    endpoint: Endpoint,
-    streams: event_stream::Streams,
-}
-
 /// The endpoint's routes. It brings the fallback, since JSON-RPC typed into a URL can land anywhere.
 pub fn router(endpoint: Endpoint) -> Router {
     let mcp_paths = ["/mcp", "/mcp/", "/mcp/{*rest}", "/api/mcp", "/api/mcp/", "/api/mcp/{*rest}"];
@@ -76,5 +70,5 @@ pub fn router(endpoint: Endpoint) -> Router {
             get(well_known::resource_metadata),
         )
         .fallback(async |uri: http::Uri| refusal::Refusal::no_route(uri.path()))
-        .with_state(Arc::new(Server { endpoint, streams: event_stream::Streams::default() }))
+        .with_state(Arc::new(endpoint))
 }

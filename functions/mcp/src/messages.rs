@@ -13,14 +13,14 @@ use http_body_util::BodyExt;
 use portico_protocol::headers;
 use portico_proxy::{Context, Reply};
 
-use crate::{Server, address::Address, caller, envelope, event_stream, refusal::Refusal};
+use crate::{Endpoint, address::Address, caller, envelope, event_stream, refusal::Refusal};
 
 const BODY_TIMEOUT: Duration = Duration::from_secs(20);
 /// A client that is cut off while it sends never reads the 413, so this much more is read and dropped.
 const MAX_DISCARDED_BYTES: usize = 32 << 20;
 
 pub(crate) async fn handle(
-    State(server): State<Arc<Server>>,
+    State(endpoint): State<Arc<Endpoint>>,
     request: Request,
 ) -> Result<Response, Refusal> {
     let (request, body) = request.into_parts();
@@ -29,12 +29,12 @@ pub(crate) async fn handle(
     if method != Method::POST && method != Method::GET {
         return Err(Refusal::post_only());
     }
-    let context = caller::identify(&server.endpoint, address, request).await?;
+    let context = caller::identify(&endpoint, address, request).await?;
     if method == Method::GET {
-        return get(server, context).await;
+        return Box::pin(get(endpoint, context)).await;
     }
 
-    let proxy = &server.endpoint.proxy;
+    let proxy = &endpoint.proxy;
     let message = match proxy.parse(&read(body, proxy.limits().request_bytes).await?) {
         Ok(message) => message,
         Err(fault) => return Ok(respond(Reply::refusal(&fault))),
@@ -42,13 +42,13 @@ pub(crate) async fn handle(
     if envelope::is_plain(&message) {
         return Ok(Box::pin(envelope::answer(proxy, message, context)).await);
     }
-    match stream_id.and_then(|id| server.streams.find(&id)) {
-        Some(stream) => Ok(stream.answer(proxy.clone(), message, context).await),
+    match stream_id.and_then(|id| event_stream::find(&id)) {
+        Some(stream) => Ok(Box::pin(stream.answer(proxy.clone(), message, context)).await),
         None => Ok(respond(proxy.handle_parsed(message, &context).await)),
     }
 }
 
-async fn get(server: Arc<Server>, context: Context) -> Result<Response, Refusal> {
+async fn get(endpoint: Arc<Endpoint>, context: Context) -> Result<Response, Refusal> {
     let accepted =
         context.headers.get_all(header::ACCEPT).iter().filter_map(|accept| accept.to_str().ok());
     let wants_stream = accepted.into_iter().any(|accept| accept.contains("text/event-stream"));
@@ -56,10 +56,10 @@ async fn get(server: Arc<Server>, context: Context) -> Result<Response, Refusal>
     let is_old_client = !context.headers.contains_key(headers::PROTOCOL_VERSION);
     let is_scoped = !context.scopes.is_empty();
     match (wants_stream, is_scoped) {
-        (true, false) if is_old_client && server.endpoint.event_stream => {
-            event_stream::open(server, context)
+        (true, false) if is_old_client && endpoint.event_stream => {
+            event_stream::open(endpoint, context)
         }
-        (false, true) => Ok(match server.endpoint.proxy.scope_summary(&context).await {
+        (false, true) => Ok(match endpoint.proxy.scope_summary(&context).await {
             Ok(summary) => Json(summary).into_response(),
             Err(fault) => respond(Reply::refusal(&fault)),
         }),

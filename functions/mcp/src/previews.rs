@@ -11,7 +11,7 @@ use portico_protocol::VerticalId;
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-use crate::{Server, refusal::Refusal};
+use crate::{Endpoint, refusal::Refusal};
 
 #[derive(Deserialize)]
 pub(crate) struct Wish {
@@ -20,7 +20,7 @@ pub(crate) struct Wish {
 }
 
 pub(crate) async fn issue(
-    State(server): State<Arc<Server>>,
+    State(endpoint): State<Arc<Endpoint>>,
     headers: HeaderMap,
     wish: Result<Query<Wish>, QueryRejection>,
 ) -> Result<Json<Value>, Refusal> {
@@ -29,10 +29,9 @@ pub(crate) async fn issue(
         Refusal::new(StatusCode::BAD_REQUEST, error.body_text(), hint)
     })?;
     let lifetime = Duration::from_secs(seconds.into());
-    let (token, expires) =
-        (server.endpoint.doorman.issue_preview(&headers, &vertical, lifetime))
-            .map_err(|error| Refusal::token(error, "Send the token of this vertical's team."))?;
-    let catalog = server.endpoint.proxy.catalog().await;
+    let (token, expires) = (endpoint.doorman.issue_preview(&headers, &vertical, lifetime))
+        .map_err(|error| Refusal::token(error, "Send the token of this vertical's team."))?;
+    let catalog = endpoint.proxy.catalog().await;
     if catalog.is_ok_and(|catalog| !catalog.reports.contains_key(&vertical)) {
         let error = format!("There is no vertical {vertical:?}.", vertical = vertical.as_str());
         return Err(Refusal::new(StatusCode::NOT_FOUND, error, "Use its key in the config."));

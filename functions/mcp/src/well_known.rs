@@ -6,15 +6,14 @@ use axum::{Json, extract::State};
 use http::{HeaderMap, StatusCode, Uri};
 use serde_json::Value;
 
-use crate::{Server, refusal::Refusal};
+use crate::{Endpoint, refusal::Refusal};
 
 pub(crate) const RESOURCE_METADATA: &str = "/.well-known/oauth-protected-resource";
 
 /// The bare token as plain text: OpenAI's check accepts nothing around it.
-pub(crate) async fn domain_token(State(server): State<Arc<Server>>) -> Result<String, Refusal> {
+pub(crate) async fn domain_token(State(endpoint): State<Arc<Endpoint>>) -> Result<String, Refusal> {
     let hint = "Put the token from OpenAI's submission form into the config.";
-    server
-        .endpoint
+    endpoint
         .challenge_token
         .clone()
         .ok_or_else(|| Refusal::new(StatusCode::NOT_FOUND, "No domain token is configured.", hint))
@@ -22,7 +21,7 @@ pub(crate) async fn domain_token(State(server): State<Arc<Server>>) -> Result<St
 
 /// Clients append the path of the URL that they were given, and expect that URL back as `resource`.
 pub(crate) async fn resource_metadata(
-    State(server): State<Arc<Server>>,
+    State(endpoint): State<Arc<Endpoint>>,
     uri: Uri,
     headers: HeaderMap,
 ) -> Result<Json<Value>, Refusal> {
@@ -33,11 +32,11 @@ pub(crate) async fn resource_metadata(
             "Connect without signing in.",
         )
     };
-    let oauth = server.endpoint.oauth.as_ref().ok_or_else(unconfigured)?;
+    let oauth = endpoint.oauth.as_ref().ok_or_else(unconfigured)?;
     let path = uri
         .path()
         .strip_prefix(RESOURCE_METADATA)
         .filter(|path| !path.is_empty())
         .unwrap_or("/mcp");
-    Ok(Json(oauth.metadata(&(server.endpoint.origin(&headers) + path))))
+    Ok(Json(oauth.metadata(&(endpoint.origin(&headers) + path))))
 }

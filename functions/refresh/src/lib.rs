@@ -34,8 +34,7 @@ enum Request {
     },
 }
 
-/// Answers one invocation. An error counts towards the stale-refresh alarm; a vertical that is
-/// down is no error.
+/// Answers one invocation. A vertical that is down is no error.
 pub async fn handle(event: Value, deadline: SystemTime) -> Result<Value, Error> {
     if event.get("ResponseURL").is_some() {
         return deploy::handle(&serde_json::from_value(event)?, deadline).await;
@@ -63,8 +62,12 @@ async fn refresh(actor: &Actor, dry_run: bool) -> Result<Outcome, Error> {
     }
     let options = RefreshOptions { dry_run, ..RefreshOptions::default() };
     let outcome = app.refresher().await?.refresh(actor, options).await?;
-    for change in outcome.changes.iter().filter(|_| !dry_run) {
-        tracing::info!(vertical = %change.vertical, version = change.catalog_version.0, "{}", change.summary);
+    if !dry_run {
+        for change in &outcome.changes {
+            tracing::info!(vertical = %change.vertical, version = change.catalog_version.0, "{}", change.summary);
+        }
+        // The stale-refresh alarm goes off when these stop.
+        app.count_metric("Refreshes");
     }
     Ok(outcome)
 }

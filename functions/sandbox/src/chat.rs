@@ -2,14 +2,14 @@
 
 use std::sync::Arc;
 
-use axum::{Json, extract::State, http::StatusCode};
+use axum::{Json, extract::State};
 use portico_models::{Conversation, Message, host_prompt};
 use portico_web::PageError;
 use serde::Deserialize;
 use serde_json::{Value, json};
 use tokio::time::Instant;
 
-use crate::{Body, Sandbox, endpoint::Endpoint};
+use crate::{Body, NOT_OUR_FAULT, Sandbox, endpoint::Endpoint};
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -39,7 +39,7 @@ pub(crate) async fn next_reply(
     let started = Instant::now();
     let conversation = Conversation { system: &system, tools: &tools, messages: &chat.messages };
     let reply = model.reply(&conversation, endpoint.time_left()).await.map_err(|error| {
-        PageError::new(StatusCode::BAD_GATEWAY, format!("No reply from {}: {error}", chat.model))
+        PageError::new(NOT_OUR_FAULT, format!("No reply from {}: {error}", chat.model))
     })?;
     let calls = reply.calls.iter().map(
         |call| json!({"id": call.id, "name": call.name, "arguments": call.arguments.to_string()}),

@@ -4,9 +4,9 @@ use std::{sync::Arc, time::Duration};
 
 use axum::{
     extract::FromRequestParts,
-    http::{StatusCode, header, request::Parts},
+    http::{StatusCode, request::Parts},
 };
-use portico_access::{Door, Doorman};
+use portico_access::{Door, Doorman, requested_origin};
 use portico_protocol::{Object, Tool, json};
 use portico_proxy::Access;
 use portico_web::{PageError, Visit};
@@ -14,7 +14,7 @@ use serde_json::{Value, json};
 use tokio::time::Instant;
 use url::Url;
 
-use crate::Sandbox;
+use crate::{NOT_OUR_FAULT, Sandbox};
 
 const CATALOG_URI: &str = "proxy://catalog/public";
 
@@ -35,12 +35,7 @@ impl FromRequestParts<Arc<Sandbox>> for Endpoint {
         sandbox: &Arc<Sandbox>,
     ) -> Result<Self, PageError> {
         // A stack cannot tell its functions the gateway's address, and only its own names reach it.
-        let own_origin = || {
-            let host = parts.headers.get(header::HOST)?.to_str().ok()?;
-            // API Gateway always says `https`; `cargo lambda watch` speaks plain HTTP.
-            let is_https = parts.headers.get("x-forwarded-proto").is_some_and(|it| it == "https");
-            format!("{}://{host}", if is_https { "https" } else { "http" }).parse().ok()
-        };
+        let own_origin = || requested_origin(&parts.headers)?.parse().ok();
         let origin = sandbox.origin.clone().or_else(own_origin);
         Ok(Self {
             origin: origin.ok_or_else(|| PageError::bad_request("The request has no Host."))?,
@@ -142,7 +137,7 @@ impl Endpoint {
         // JSON-RPC's error, the endpoint's own refusal, or the gateway's.
         let said = [&reply["error"]["message"], &reply["error"], &reply["message"]];
         let said = said.into_iter().find_map(Value::as_str).ok_or_else(not_mcp)?;
-        Err(PageError::new(StatusCode::BAD_GATEWAY, format!("The endpoint answered: {said}")))
+        Err(PageError::new(NOT_OUR_FAULT, format!("The endpoint answered: {said}")))
     }
 }
 

@@ -23,6 +23,9 @@ use portico_web::{Asset, PageError, Section, Site, pages};
 use serde::de::DeserializeOwned;
 use url::Url;
 
+/// For a provider's or the endpoint's refusal. A 5xx would set off the stack's alarm.
+const NOT_OUR_FAULT: axum::http::StatusCode = axum::http::StatusCode::FAILED_DEPENDENCY;
+
 /// Leaves a function, which has 29 s, the time to say that a step took too long.
 const STEP_ON_LAMBDA: Duration = Duration::from_secs(27);
 /// A model on a laptop may be slow.

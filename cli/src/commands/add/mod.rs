@@ -9,7 +9,9 @@ use std::{
 use anyhow::{Context, anyhow, bail, ensure};
 use portico_conformance::{RuleSet, Subject, check};
 use portico_protocol::json;
-use portico_setup::{App, ConfigSource, Environment, Place, config::CONFIG_FILE, decode_text};
+use portico_setup::{
+    App, Config, ConfigSource, Environment, Place, config::CONFIG_FILE, decode_text,
+};
 use portico_verticals::probe;
 use tokio::time::Instant;
 use toml_edit::{Array, DocumentMut, InlineTable, Key, Value};
@@ -18,6 +20,7 @@ use crate::{
     Exit,
     globals::Globals,
     listing::{ServerArgs, split_header},
+    secrets::{STAND_IN, is_secret_header},
 };
 
 /// Probe a server and add it to the config, with stubs for whatever would be withheld
@@ -66,12 +69,7 @@ pub(crate) async fn run(args: Args, globals: &Globals) -> anyhow::Result<Exit> {
     let mut environment = Environment::of_process();
     environment.extend(variables.clone());
     let block = block(&args, written);
-    let combined = ConfigSource { path: Some(path.clone()), text: format!("{text}\n{block}") };
-    // Nobody needs the other teams' secrets to add a server.
-    let is_complete = combined.unset_variables(&environment)?.is_empty();
-    let source =
-        if is_complete { combined } else { ConfigSource { text: block.clone(), ..combined } };
-    let mut config = source.parse(&environment)?;
+    let mut config = config_with(&block, &text, &path, &environment)?;
     config.verticals.retain(|id, _| &**id == name);
     let plan = App::new(config, environment, Place::Loopback, None).plan().await?;
     let Some(vertical) = plan.verticals.first() else { bail!("{name} cannot name a vertical") };
@@ -110,6 +108,25 @@ pub(crate) async fn run(args: Args, globals: &Globals) -> anyhow::Result<Exit> {
     Ok(Exit::Fine)
 }
 
+/// The config once `block` is added to `text`. Nobody needs the other teams' secrets for that.
+fn config_with(
+    block: &str,
+    text: &str,
+    path: &Path,
+    environment: &Environment,
+) -> anyhow::Result<Config> {
+    let source = |text: String| ConfigSource { path: Some(path.into()), text };
+    let combined = source(format!("{text}\n{block}"));
+    let unset = combined.unset_variables(environment)?;
+    if unset.is_empty() {
+        return Ok(combined.parse(environment)?);
+    }
+    let alone = source(block.into()).parse(environment)?;
+    let mut completed = environment.clone();
+    completed.extend(unset.into_iter().map(|name| (name, STAND_IN)));
+    Ok(combined.parse(&completed).unwrap_or(alone))
+}
+
 /// The headers as they are to be written, and the variables that stand in for their secrets.
 fn without_secrets(
     vertical: &str,
@@ -117,11 +134,7 @@ fn without_secrets(
 ) -> (InlineTable, Vec<(String, String)>) {
     let (mut table, mut variables) = (InlineTable::new(), Vec::new());
     for &(name, value) in headers {
-        let lower = name.to_lowercase();
-        let is_secret = ["auth", "key", "token", "secret", "cookie", "pass"]
-            .iter()
-            .any(|word| lower.contains(word));
-        if is_secret && !value.contains("${") {
+        if is_secret_header(name) && !value.contains("${") {
             let (scheme, secret, noun) = match value.strip_prefix("Bearer ") {
                 Some(token) => ("Bearer ", token, "token"),
                 None => ("", value, name),

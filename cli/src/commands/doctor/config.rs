@@ -10,16 +10,15 @@ use portico_setup::{
 };
 
 use super::{Checks, Status};
+use crate::secrets::{STAND_IN, is_secret_header};
 
-/// Reads as a URL, a header and a name, so that the rest of the config can still be checked.
-const STAND_IN: &str = "https://unset.invalid";
 const SHORTEST_SECRET: usize = 32;
 
 pub(super) fn check(
     source: &ConfigSource,
     mut environment: Environment,
     checks: &mut Checks,
-) -> anyhow::Result<()> {
+) -> anyhow::Result<Config> {
     for name in source.unset_variables(&environment)? {
         let message = "is not set; once deployed it must be a key of the stack's secret";
         checks.add(Status::Error, format!("${{{name}}}"), message);
@@ -47,7 +46,20 @@ pub(super) fn check(
         }
         Err(error) => checks.add(Status::Error, "environment", error.to_string()),
     }
-    Ok(())
+    Ok(config)
+}
+
+/// A local Portico makes its own signing secret, but a stack has only the one in its secret.
+pub(super) fn check_stack_secret(config: &Config, environment: &Environment, checks: &mut Checks) {
+    const NAME: &str = "PORTICO_SECRET";
+    match (&config.access.secret, environment.get(NAME)) {
+        (Some(_), _) => {}
+        (None, Some(secret)) => check_length(NAME, secret, checks),
+        (None, None) => {
+            let message = "is not a key of the stack's secret, so nobody can sign in; add it";
+            checks.add(Status::Error, NAME, message);
+        }
+    }
 }
 
 /// A shell's variables and `.env` are not deployed.
@@ -66,11 +78,14 @@ fn check_access(config: &Config, source: &ConfigSource, checks: &mut Checks) {
     }
     if let Some(secret) = &config.access.secret {
         check_not_written("access.secret", secret.expose(), source, checks);
-        if secret.expose().len() < SHORTEST_SECRET {
-            let message =
-                format!("can be guessed; use {SHORTEST_SECRET} or more random characters");
-            checks.add(Status::Warning, "access.secret", message);
-        }
+        check_length("access.secret", secret.expose(), checks);
+    }
+}
+
+fn check_length(key: &str, secret: &str, checks: &mut Checks) {
+    if secret.len() < SHORTEST_SECRET {
+        let message = format!("can be guessed; use {SHORTEST_SECRET} or more random characters");
+        checks.add(Status::Warning, key, message);
     }
 }
 
@@ -125,7 +140,7 @@ fn check_vertical(
     }
     let in_clear = vertical.url.iter().any(|url| url.scheme() == "http" && !url.is_loopback());
     for (name, value) in &vertical.headers {
-        if ["auth", "key", "secret", "token"].iter().any(|it| name.to_lowercase().contains(it)) {
+        if is_secret_header(name) {
             let key = key(&format!("headers.{name}"));
             check_not_written(&key, value.expose(), source, checks);
             if in_clear {

@@ -70,7 +70,9 @@ pub(crate) async fn run(args: Args, globals: &Globals) -> anyhow::Result<Exit> {
         (None, Target::Stack(name)) => {
             let deployment = Stack(&name).describe().await?;
             let environment = deployment.environment(Environment::default()).await?;
-            config::check(&deployment.config_source(), environment, &mut checks)?;
+            let config =
+                config::check(&deployment.config_source(), environment.clone(), &mut checks)?;
+            config::check_stack_secret(&config, &environment, &mut checks);
             smoke::check(globals.remote(Stack::url(&deployment)?), &mut checks).await;
         }
         (None, Target::Data(_) | Target::Store(_)) => {

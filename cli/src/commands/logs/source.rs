@@ -29,15 +29,16 @@ impl Calls {
     /// Up to `query.limit` calls, newest first, from as many pages as that takes.
     pub(crate) async fn newest(&self, query: &CallQuery) -> anyhow::Result<Vec<CallRecord>> {
         let (mut calls, mut rest) = (Vec::new(), query.clone());
-        loop {
+        while calls.len() < query.limit {
             rest.limit = (query.limit - calls.len()).min(CallQuery::MAX_LIMIT);
             let page = self.page(&rest).await?;
             calls.extend(page.calls);
             rest.cursor = page.next;
-            if page.next.is_none() || calls.len() >= query.limit {
-                return Ok(calls);
+            if page.next.is_none() {
+                break;
             }
         }
+        Ok(calls)
     }
 
     async fn page(&self, query: &CallQuery) -> anyhow::Result<CallPage> {

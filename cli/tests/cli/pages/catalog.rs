@@ -38,6 +38,21 @@ async fn the_overview_shows_withheld_tools_with_their_fixes() {
 }
 
 #[tokio::test]
+async fn a_finding_shows_since_when_it_is_open_and_then_that_it_was_resolved() {
+    let site = Site::start();
+    let page = site.page("/conformance?vertical=shop&severity=error").await;
+    assert!(texts(&page, ".finding time")[0].starts_with("first seen"));
+    assert!(texts(&page, "#resolved").is_empty());
+
+    site.shop.set_tools([tool("get_item"), tool("get_nothing")]);
+    site.portico.project.run(&["refresh"]).exits(0);
+    let resolved =
+        async |query: &str| texts(&site.page(&format!("/conformance?{query}")).await, "#resolved");
+    assert!(resolved("vertical=shop").await[0].contains("shop_get_nothing"));
+    assert!(resolved("vertical=vault").await.is_empty());
+}
+
+#[tokio::test]
 async fn a_held_change_is_shown_until_it_is_published_and_then_its_old_calls() {
     let site = Site::start();
     let mut stricter = tool("get_item");

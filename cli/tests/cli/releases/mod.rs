@@ -2,7 +2,9 @@
 //!
 //! `dev` serves while other processes refresh and publish on its data folder.
 
+mod adapters;
 mod commands;
+mod names;
 mod table;
 
 use portico_testkit::{Client, Output, Project, Running, Stub, eventually, tool};
@@ -51,6 +53,12 @@ impl Site {
     async fn deploy(&self, tools: impl IntoIterator<Item = Value>) {
         self.shop.set_tools(tools);
         self.run("refresh").await;
+    }
+
+    /// Runs the command that `status` gives for the first held change.
+    async fn resolve(&self) {
+        let command = self.status()["held"][0]["command"].take();
+        self.run(command.as_str().unwrap().strip_prefix("portico ").unwrap()).await;
     }
 
     fn status(&self) -> Value {

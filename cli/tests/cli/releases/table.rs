@@ -68,8 +68,7 @@ async fn an_adapter_carries_old_calls_from_the_hold_until_their_shape_is_retired
     assert_eq!(site.host.tool(SEARCH).await["inputSchema"]["required"], json!(["q"]));
     assert_eq!(site.forwarded(SEARCH, old.clone()).await[1], new);
 
-    let command = site.status()["held"][0]["command"].take();
-    site.run(command.as_str().unwrap().strip_prefix("portico ").unwrap()).await;
+    site.resolve().await;
     let site = site.restart();
     assert_eq!(site.host.tool(SEARCH).await["inputSchema"]["required"], json!(["query"]));
     assert_eq!(site.forwarded(SEARCH, old.clone()).await[1], new);

@@ -92,3 +92,13 @@ async fn logs_are_masked_cut_and_levelled() {
         assert!(!printed.contains("jo@example.com") && !printed.contains("END"), "{printed}");
     }
 }
+
+#[tokio::test]
+async fn not_even_a_debug_log_has_the_users_location_or_id() {
+    let portico = Project::demo().with_env("LOG_LEVEL", "DEBUG").dev();
+    let meta = json!({"openai/userLocation": {"city": "Kiel"}, "openai/subject": "user-77"});
+    portico.client().request("tools/call", json!({"_meta": meta, "name": "tc_extract"})).await;
+    let printed = portico.stop().stderr;
+    assert!(printed.contains("jsonrpc"), "{printed}");
+    assert!(!printed.contains("Kiel") && !printed.contains("user-77"), "{printed}");
+}

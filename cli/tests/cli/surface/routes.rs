@@ -142,6 +142,12 @@ async fn an_old_client_gets_an_event_stream() {
 
     portico.project.run(&["retire", "bahn"]).exits(0);
     read_until("notifications/tools/list_changed").await;
+
+    portico.project.write("portico.toml", format!("{}\n# edited", demo_config()));
+    let is_reloaded = async || portico.stderr().contains("edited config is in use").then_some(());
+    portico_testkit::eventually("the config is reloaded", is_reloaded).await;
+    assert_eq!(at(&portico, endpoint).post(LIST).await.status, 202);
+    read_until("hotel_searchHotels").await;
 }
 
 #[tokio::test]

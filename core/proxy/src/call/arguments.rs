@@ -51,6 +51,8 @@ pub(super) fn plan<'a>(
         alias.adapter.adapt_arguments(&mut call.arguments).map_err(unadaptable)?;
     }
 
+    // What the listed schema refuses, an earlier one may give a meaning.
+    let as_sent = (current.is_none() && !history.is_empty()).then(|| call.arguments.clone());
     let fits_listed = check(listed.input_schema, &mut call.arguments);
     if current.is_some() {
         fits_listed.clone().map_err(|violations| invalid(call.name, violations))?;
@@ -58,12 +60,15 @@ pub(super) fn plan<'a>(
             plan.apply(&alias.adapter, &call.arguments)?;
         }
     }
-    let known = current.and_then(|_| {
-        history.iter().position(|previous| previous.input_schema == *listed.input_schema)
+    let known = current.and_then(|_| listed_as(history, listed, route));
+    let earlier = known.or_else(|| {
+        let checked = plan.arguments(&call.arguments);
+        let sent = as_sent.as_ref().unwrap_or(checked);
+        let (age, arguments) = written_for(history, route.input_schema, checked, sent)?;
+        plan.adapted = Some(arguments);
+        Some(age)
     });
-    match known
-        .or_else(|| written_for(history, route.input_schema, plan.arguments(&call.arguments)))
-    {
+    match earlier {
         Some(age) => {
             history[..=age]
                 .iter()
@@ -129,20 +134,38 @@ impl<'a> Plan<'a> {
     }
 }
 
-/// The position in `history` of the earlier definition that these arguments were written for.
-fn written_for(history: &[Previous], current: &Schema, arguments: &Value) -> Option<usize> {
+/// The position in `history` of the definition that an old catalog version lists.
+fn listed_as(history: &[Previous], listed: Route<'_>, current: Route<'_>) -> Option<usize> {
+    // Where an adapter changes only results, the input schemas are all alike.
+    let input_tells = listed.input_schema != current.input_schema;
+    history.iter().position(|previous| {
+        previous.input_schema == *listed.input_schema
+            && (input_tells || previous.output_schema.as_ref() == listed.output_schema)
+    })
+}
+
+/// The position in `history` of the earlier definition that a call was written for, and the
+/// arguments as that reads them. `checked` is how the current definition reads those `sent`.
+fn written_for(
+    history: &[Previous],
+    current: &Schema,
+    checked: &Value,
+    sent: &Value,
+) -> Option<(usize, Value)> {
     if history.is_empty() {
         return None;
     }
-    let fits_current = current.accepts(arguments);
+    let fits_current = current.accepts(checked);
     // A renamed optional argument fits both definitions, but only the old one declares it.
-    let declares_more = |previous: &Previous| {
+    let declares_more = |previous: &Previous, arguments: &Value| {
         declared_only_by(&previous.input_schema, current, arguments).next().is_some()
-            || (declared_only_by(current, &previous.input_schema, arguments).next().is_none()
+            || (declared_only_by(current, &previous.input_schema, sent).next().is_none()
                 && renames_any(previous, arguments))
     };
-    history.iter().position(|previous| {
-        previous.input_schema.accepts(arguments) && (!fits_current || declares_more(previous))
+    history.iter().enumerate().find_map(|(age, previous)| {
+        let mut arguments = sent.clone();
+        check(&previous.input_schema, &mut arguments).ok()?;
+        (!fits_current || declares_more(previous, &arguments)).then_some((age, arguments))
     })
 }
 

@@ -1,6 +1,7 @@
 //! Whether this caller may call this tool now, whatever the arguments.
 
 use portico_protocol::{Object, Tool};
+use portico_releases::{Kind, PublishedTool};
 use serde_json::Value;
 
 use super::{Call, Stop};
@@ -14,24 +15,39 @@ pub(super) fn check(
     params: &Object,
 ) -> Result<(), Box<Stop>> {
     let route = current.unwrap_or(listed);
-    check_controls(call.name, route)?;
+    let successor = successor(route);
+    check_controls(call.name, route, successor)?;
     let (known, actual) = (&listed.tool.definition, &route.tool.definition);
     if let Some((_, risk)) = current.and_then(|_| actual.hints().new_risks(known.hints()).next()) {
         return Err(refused(call.name, &format!("unlike in this catalog version, it {risk}")));
     }
     check_sign_in(call, actual, params)?;
+    successor.map_or(Ok(()), |tool| check_sign_in(call, &tool.definition, params))?;
     check_rate(call)
 }
 
-fn check_controls(name: &str, route: Route<'_>) -> Result<(), Box<Stop>> {
-    // After a rename or a new prefix, the old name is an alias of the new one in all but listing.
+/// The same tool under the name that it has since a rename or a new prefix. The old name's
+/// definition is frozen, so whatever restricts the new one has to hold for it too.
+fn successor(route: Route<'_>) -> Option<&PublishedTool> {
+    let release = route.section.release;
     let source = route.controls.live.as_ref().map_or(&route.tool.source, |live| &live.source);
-    let newest_name = route.section.release.namespace.public_name(source);
+    let newest_name = release.namespace.public_name(source);
+    let is_renamed = *newest_name != *route.tool.name();
+    is_renamed.then(|| release.tools.iter().find(|tool| *tool.name() == *newest_name)).flatten()
+}
+
+fn check_controls(
+    name: &str,
+    route: Route<'_>,
+    successor: Option<&PublishedTool>,
+) -> Result<(), Box<Stop>> {
+    let suspension = |kind, name| route.section.controls_of(kind, name).suspended.as_ref();
     let suspensions = [
-        &route.section.controls_of(name).suspended,
-        &route.controls.suspended,
-        &route.section.controls_of(&newest_name).suspended,
-        &route.section.controls.suspended,
+        route.alias.and_then(|_| suspension(Kind::Alias, name)),
+        suspension(Kind::Tool, name),
+        route.controls.suspended.as_ref(),
+        successor.and_then(|tool| suspension(Kind::Tool, tool.name())),
+        route.section.controls.suspended.as_ref(),
     ];
     if let Some(message) = suspensions.into_iter().flatten().next() {
         return Err(Stop::tool_error(

@@ -1,13 +1,16 @@
 //! The routing tables: from a public name or URI to a vertical and its own name for the thing.
 
-use std::{collections::HashMap, sync::Arc};
+use std::{
+    collections::{HashMap, HashSet},
+    sync::Arc,
+};
 
 use once_cell::sync::{Lazy, OnceCell};
 use portico_conformance::Severity;
 use portico_protocol::{Fault, PublicName, Schema, VerticalId, widget};
 use portico_releases::{
-    Alias, Catalog, Published, PublishedTool, Release, ReleaseId, ToolControls, VerticalControls,
-    Widget,
+    Alias, Catalog, Kind, Published, PublishedTool, Release, ReleaseId, ToolControls,
+    VerticalControls, Widget,
 };
 
 use super::lists::ListCache;
@@ -24,31 +27,47 @@ pub(crate) struct Section<'a> {
 }
 
 impl<'a> Section<'a> {
-    pub(crate) fn controls_of(&self, name: &str) -> &'a ToolControls {
-        self.controls.tools.get(name).unwrap_or(&NO_TOOL_CONTROLS)
+    fn of(catalog: &'a Catalog, (id, release): &'a (ReleaseId, Arc<Release>)) -> Self {
+        let controls = catalog.controls.get(&release.vertical).unwrap_or(&NO_VERTICAL_CONTROLS);
+        Self { id, release, controls }
+    }
+
+    pub(crate) fn controls_of(&self, kind: Kind, name: &str) -> &'a ToolControls {
+        self.controls.of(kind, name).unwrap_or(&NO_TOOL_CONTROLS)
     }
 
     pub(crate) fn tools(self) -> impl Iterator<Item = &'a PublishedTool> {
-        self.release.tools.iter().filter(move |tool| self.serves(tool.definition.name()))
+        self.release.tools.iter().filter(move |tool| self.serves(Kind::Tool, tool.name()))
     }
 
     pub(crate) fn prompts(self) -> impl Iterator<Item = &'a Published> {
-        self.release.prompts.iter().filter(move |prompt| self.serves(field(prompt, "name")))
+        self.release.prompts.iter().filter(move |it| self.serves(Kind::Prompt, field(it, "name")))
     }
 
     pub(crate) fn resources(self) -> impl Iterator<Item = &'a Published> {
-        self.release.resources.iter().filter(move |resource| self.serves(field(resource, "uri")))
+        let all = self.release.resources.iter();
+        all.filter(move |it| self.serves(Kind::Resource, field(it, "uri")))
     }
 
     pub(crate) fn templates(self) -> impl Iterator<Item = &'a Published> {
-        self.release
-            .resource_templates
-            .iter()
-            .filter(move |template| self.serves(field(template, "uriTemplate")))
+        let all = self.release.resource_templates.iter();
+        all.filter(move |it| self.serves(Kind::ResourceTemplate, field(it, "uriTemplate")))
     }
 
-    fn serves(&self, name: &str) -> bool {
-        !self.controls_of(name).retired
+    fn serves(&self, kind: Kind, name: &str) -> bool {
+        !self.controls.retired && !self.controls.is_retired(kind, name)
+    }
+
+    /// The team's own URI for one that is listed, or fits a template. That may have been published
+    /// under an earlier prefix.
+    fn listed_source(self, uri: &str) -> Option<String> {
+        let resource = self.resources().find(|resource| field(resource, "uri") == uri);
+        resource.map(|resource| resource.source.clone()).or_else(|| {
+            self.templates().find_map(|template| {
+                let rest = uri.strip_prefix(literal_start(field(template, "uriTemplate")))?;
+                Some([literal_start(&template.source), rest].concat())
+            })
+        })
     }
 }
 
@@ -81,32 +100,25 @@ struct Entry {
 impl Index {
     pub(super) fn new(catalog: Arc<Catalog>) -> Self {
         let entry = |release, tool, alias| Entry { release, tool, alias, schemas: OnceCell::new() };
-        let releases = || {
-            let is_served = |release: &Release| {
-                catalog.controls.get(&release.vertical).is_none_or(|controls| !controls.retired)
-            };
-            catalog
-                .releases
-                .iter()
-                .map(|(_, release)| release)
-                .enumerate()
-                .filter(move |(_, release)| is_served(release))
-        };
-        let mut names = HashMap::new();
-        for (r, release) in releases() {
-            for (t, tool) in release.tools.iter().enumerate() {
-                names.entry(tool.definition.name().into()).or_insert(entry(r, t, None));
+        let sections = || catalog.releases.iter().map(|it| Section::of(&catalog, it)).enumerate();
+        let (mut names, mut gone) = (HashMap::new(), HashSet::new());
+        for (r, section) in sections() {
+            let tools = section.release.tools.iter().enumerate();
+            for (t, tool) in tools.filter(|(_, tool)| section.serves(Kind::Tool, tool.name())) {
+                names.entry(tool.name().into()).or_insert(entry(r, t, None));
+                gone.extend(section.controls_of(Kind::Tool, tool.name()).gone.then(|| tool.name()));
             }
         }
-        // After all tools, so that an alias never hides one.
-        for (r, release) in releases() {
-            for (a, alias) in release.aliases.iter().enumerate() {
-                if let Some(t) = release
-                    .tools
-                    .iter()
-                    .position(|tool| tool.definition.name() == alias.target.as_str())
-                {
-                    names.entry(alias.name.clone()).or_insert(entry(r, t, Some(a)));
+        // After all tools, so that an alias hides none but one that its server no longer has.
+        for (r, section) in sections() {
+            for (a, alias) in section.release.aliases.iter().enumerate() {
+                let is_served = section.serves(Kind::Alias, &alias.name)
+                    && section.serves(Kind::Tool, &alias.target);
+                let is_free = !names.contains_key(&alias.name) || gone.contains(&*alias.name);
+                let target =
+                    section.release.tools.iter().position(|it| it.name() == &*alias.target);
+                if let Some(t) = target.filter(|_| is_served && is_free) {
+                    names.insert(alias.name.clone(), entry(r, t, Some(a)));
                 }
             }
         }
@@ -118,7 +130,7 @@ impl Index {
         &'a self,
         scope: Option<&'a VerticalId>,
     ) -> impl Iterator<Item = Section<'a>> {
-        let all = self.catalog.releases.iter().map(|release| self.section(release));
+        let all = self.catalog.releases.iter().map(|release| Section::of(&self.catalog, release));
         all.filter(move |section| {
             !section.controls.retired
                 && scope.is_none_or(|scope| *scope == section.release.vertical)
@@ -149,12 +161,9 @@ impl Index {
 
     pub(crate) fn route(&self, name: &str) -> Option<Route<'_>> {
         let entry = self.names.get(name)?;
-        let section = self.section(&self.catalog.releases[entry.release]);
+        let section = Section::of(&self.catalog, &self.catalog.releases[entry.release]);
         let tool = &section.release.tools[entry.tool];
-        let controls = section.controls_of(tool.definition.name());
-        if controls.retired || !section.serves(name) {
-            return None;
-        }
+        let controls = section.controls_of(Kind::Tool, tool.name());
         let (input_schema, output_schema) = entry.schemas.get_or_init(|| {
             // Only the bypass serves a tool without an input schema.
             let input = tool.definition.input_schema().cloned().unwrap_or(true.into());
@@ -223,9 +232,12 @@ impl Index {
         };
         let defined = by_definition();
         let section = defined.or_else(by_prefix)?;
-        let source = section.release.namespace.decode_uri(uri).unwrap_or_else(|| uri.into());
+        let source =
+            section.release.namespace.decode_uri(uri).or_else(|| section.listed_source(uri));
+        let source = source.unwrap_or_else(|| uri.into());
         let is_listed = section.resources().any(|resource| resource.source == source);
-        let is_readable = section.serves(uri) && (is_listed || !self.is_withheld(section, &source));
+        let is_readable = section.serves(Kind::Resource, uri)
+            && (is_listed || !self.is_withheld(section, &source));
         (is_readable && scope.is_none_or(|scope| *scope == section.release.vertical))
             .then_some((section, source))
     }
@@ -258,14 +270,6 @@ impl Index {
             .into_iter()
             .find(|id| id.as_str() == name)
             .or_else(|| Some(&by_alias()?.release.vertical))
-    }
-
-    fn section<'a>(&'a self, (id, release): &'a (ReleaseId, Arc<Release>)) -> Section<'a> {
-        Section {
-            id,
-            release,
-            controls: self.catalog.controls.get(&release.vertical).unwrap_or(&NO_VERTICAL_CONTROLS),
-        }
     }
 }
 

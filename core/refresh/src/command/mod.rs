@@ -43,6 +43,7 @@ pub enum Command {
 }
 
 /// A vertical, or else the public name of a tool, alias or prompt, or the URI of a resource.
+/// `alias:NAME` and `prompt:NAME` tell those from a tool of the same name.
 #[derive(Clone, Debug)]
 pub struct Subject {
     pub name: String,
@@ -97,6 +98,7 @@ fn run(
         | Command::Suspend { subject, .. }
         | Command::Resume(subject) => switches::find(state, subject)?,
     };
+    let name = name.as_deref();
     let (action, summary) = match command {
         Command::Publish { only, candidate, force, .. } => {
             (Action::Publish, publish::publish(track, only, candidate.as_ref(), *force, moment)?)

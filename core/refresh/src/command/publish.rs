@@ -66,7 +66,7 @@ fn why_not(track: &Track, name: &str) -> String {
         Some(Reason::Gone | Reason::Renamed) => "it is no longer offered; retire it".into(),
         Some(_) => "it shares a widget with something else that is held; publish both".into(),
         None if track.report.withheld_tools.iter().any(|tool| **tool == *name) => check,
-        None if track.controls.is_retired(name) => "it is retired; resume it first".into(),
+        None if track.retired_names().contains(name) => "it is retired; resume it first".into(),
         None => format!("no change to it is held; see `portico status {}`", track.id),
     }
 }

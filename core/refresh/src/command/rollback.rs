@@ -56,7 +56,8 @@ pub(super) fn restore(
         // These adapters led to definitions that are now withdrawn.
         let undone = |release| history[..=place].iter().any(|entry| entry.release == release);
         for tool in controls.tools.values_mut() {
-            tool.previous.retain(|shape| !undone(shape.release.clone()));
+            let oldest = tool.previous.extract_if(.., |shape| undone(shape.release.clone())).last();
+            tool.undone_adapter = oldest.map(|shape| shape.adapter).or(tool.undone_adapter.take());
         }
     });
     track.settle(Gate::Closed, moment);

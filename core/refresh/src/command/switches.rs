@@ -1,4 +1,4 @@
-//! Retire, suspend and resume. Each takes a name within a vertical, or `None` for all of it.
+//! Retire, suspend and resume. Each takes an item's key within a vertical, or `None` for all of it.
 
 use portico_releases::{Gate, Item, Kind};
 
@@ -12,8 +12,8 @@ use crate::{
 
 pub(super) fn find<'a>(
     state: &'a mut State,
-    subject: &'a Subject,
-) -> Result<(&'a mut Track, Option<&'a str>), Refusal> {
+    subject: &Subject,
+) -> Result<(&'a mut Track, Option<String>), Refusal> {
     let name = subject.name.as_str();
     match &subject.within {
         Some(vertical) => _ = track_of(state, vertical)?,
@@ -25,18 +25,23 @@ pub(super) fn find<'a>(
     let having = |has: &dyn Fn(&Track) -> bool| -> Vec<_> {
         tracks().filter(|track| has(track)).map(|track| track.id.clone()).collect()
     };
+    let is_meant = |item: Item| item.name == name || item.key() == name;
     // A published name wins over one that another vertical merely offers.
     let mut owners = having(&|track| {
         let mut items = track.release.iter().flat_map(|release| release.items());
-        track.controls.tools.contains_key(name) || items.any(|item| item.name == name)
+        items.any(is_meant) || track.controls.tools.contains_key(&*key_in(track, name))
     });
     if owners.is_empty() {
-        owners = having(&|track| items(track).any(|item| item.name == name));
+        owners = having(&|track| track.items().any(is_meant));
     }
     match owners.as_slice() {
-        [owner] => Ok((track_of(state, owner)?, Some(name))),
+        [owner] => {
+            let track = track_of(state, owner)?;
+            let key = key_in(track, name);
+            Ok((track, Some(key)))
+        }
         [] => {
-            let known = tracks().flat_map(items).map(|item| item.name);
+            let known = tracks().flat_map(Track::items).map(|item| item.name);
             let known = known.chain(state.tracks.keys().map(ToString::to_string));
             let hint = nearest(name, known).map(|near| format!("; did you mean {near}?"));
             Err(Refusal::UnknownName { name: name.into(), hint: hint.unwrap_or_default() })
@@ -45,9 +50,10 @@ pub(super) fn find<'a>(
     }
 }
 
-fn items(track: &Track) -> impl Iterator<Item = Item> {
-    let offered = track.candidate.iter().map(|candidate| &candidate.release);
-    track.release.as_deref().into_iter().chain(offered).flat_map(|release| release.items())
+/// A bare name is the tool's, if there is one.
+fn key_in(track: &Track, name: &str) -> String {
+    let named = track.items().filter(|item| item.name == name).min();
+    named.map_or_else(|| name.into(), |item| item.key())
 }
 
 fn nearest(name: &str, known: impl Iterator<Item = String>) -> Option<String> {
@@ -89,7 +95,9 @@ pub(super) fn suspend(
     name: Option<&str>,
     message: &str,
 ) -> Result<String, Refusal> {
-    let is_callable = |name: &str| items(track).any(|it| it.claim() == Item::new(Kind::Tool, name));
+    let is_callable = |key: &str| {
+        track.items().any(|it| matches!(it.kind, Kind::Tool | Kind::Alias) && it.key() == key)
+    };
     if let Some(name) = name.filter(|name| !is_callable(name)) {
         return Err(Refusal::NotSuspendable(name.into()));
     }

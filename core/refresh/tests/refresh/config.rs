@@ -136,7 +136,7 @@ async fn an_alias_stays_until_it_is_retired_and_takes_no_tools_name() {
     assert_eq!(world.release("shop").await.aliases.len(), 1);
     assert_eq!(world.held("shop").await, ["old Gone"]);
     world.run(Command::Retire("old".into())).await;
-    assert!(world.controls("shop", "old").await.retired);
+    assert!(world.controls("shop", "alias:old").await.retired);
 }
 
 #[tokio::test]

@@ -57,7 +57,7 @@ pub struct InvalidAdapter(serde_json::Error);
 
 impl Adapter {
     /// The key in a tool's `_meta` under which its team declares an adapter.
-    pub const META_KEY: &'static str = "portico/adapter";
+    pub(crate) const META_KEY: &'static str = "portico/adapter";
 
     pub fn declared_by(tool: &Tool) -> Result<Option<Self>, InvalidAdapter> {
         Option::deserialize(&tool.0["_meta"][Self::META_KEY]).map_err(InvalidAdapter)

@@ -30,7 +30,9 @@ pub(super) fn keep_old_shapes(
                 },
             ),
             // The older adapters lead to a shape that nothing leads on from.
-            _ => previous.clear(),
+            _ if change.breaks_input => previous.clear(),
+            // Their calls still fit, but the results that they were promised no longer come.
+            _ => previous.iter_mut().for_each(|shape| shape.output_schema = None),
         }
     }
 }
@@ -49,6 +51,10 @@ pub(super) fn steer(controls: &mut VerticalControls, held: &[Difference]) {
         tool.live = difference.live.clone();
         // Leaving the list does not make a tool safe again.
         tool.refused = if tool.gone { refusals.remove(name) } else { difference.refused.clone() };
+    }
+    for tool in controls.tools.values_mut() {
+        let in_use = tool.live.as_ref().and_then(|live| live.adapter.as_ref());
+        tool.undone_adapter.take_if(|undone| in_use != Some(undone));
     }
     controls.tools.retain(|_, tool| *tool != ToolControls::default());
 }

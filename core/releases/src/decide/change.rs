@@ -94,6 +94,7 @@ pub(super) struct Difference {
     pub(super) live: Option<Live>,
     pub(super) refused: Option<String>,
     pub(super) breaks: bool,
+    pub(super) breaks_input: bool,
     /// Nothing differs but what the server says of itself.
     pub(super) only_server: bool,
 }
@@ -117,7 +118,14 @@ impl Difference {
             needs_force: breaks,
             adapter_gaps: Vec::new(),
         };
-        Self { pending, live: None, refused: None, breaks, only_server: false }
+        Self {
+            pending,
+            live: None,
+            refused: None,
+            breaks,
+            breaks_input: breaks,
+            only_server: false,
+        }
     }
 
     pub(super) fn item(&self) -> Item {

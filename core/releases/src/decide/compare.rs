@@ -5,12 +5,16 @@ use std::collections::{HashMap, HashSet};
 use serde_json::Value;
 
 use super::{Difference, Reason, tools, widgets::Bodies};
-use crate::{Candidate, Kind, Published, Release};
+use crate::{Candidate, Kind, Published, Release, VerticalControls};
 
-pub(super) fn compare(published: &Release, candidate: &Candidate) -> Vec<Difference> {
+pub(super) fn compare(
+    published: &Release,
+    candidate: &Candidate,
+    controls: &VerticalControls,
+) -> Vec<Difference> {
     let bodies = Bodies::new(published, &candidate.release);
     let mut differences = Vec::from_iter(settings(published, &candidate.release));
-    differences.extend(tools::compare(published, candidate, &bodies));
+    differences.extend(tools::compare(published, candidate, controls, &bodies));
     differences.extend(aliases(published, candidate));
     for ((kind, old), (_, new)) in published.lists().into_iter().zip(candidate.release.lists()) {
         differences.extend(list(kind, old, new, candidate, &bodies));

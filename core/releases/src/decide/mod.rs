@@ -67,9 +67,9 @@ pub fn decide(
         _ if current.namespace != candidate.release.namespace => Gate::Closed,
         _ => gate,
     };
-    let is_retired = |item: &Item| controls.is_retired(&item.name);
+    let is_retired = |item: &Item| controls.is_retired(item.kind, &item.name);
 
-    let differences = compare(current, candidate);
+    let differences = compare(current, candidate, controls);
     let admitted = differences
         .iter()
         .filter(|difference| !is_retired(&difference.item()) && gate.admits(&difference.pending));
@@ -92,7 +92,7 @@ pub fn decide(
             calls::keep_old_shapes(&mut controls, id, current, &shipped);
         }
         controls.keep_widgets(current, &next);
-        remaining = compare(&next, candidate);
+        remaining = compare(&next, candidate, &controls);
         next
     });
     calls::steer(&mut controls, &remaining);
@@ -100,7 +100,9 @@ pub fn decide(
     let new_prefix = remaining.iter().any(|other| other.pending.reason == Reason::NewPrefix);
     let mut held: Vec<_> = remaining
         .into_iter()
-        .filter(|difference| !controls.is_retired(&difference.pending.name))
+        .filter(|difference| {
+            !controls.is_retired(difference.pending.kind, &difference.pending.name)
+        })
         .filter(|difference| !(new_prefix && difference.follows_from_prefix()))
         .collect();
     if held.len() > 1 {

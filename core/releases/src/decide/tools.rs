@@ -6,16 +6,20 @@ use portico_protocol::{Schema, Tool};
 use serde_json::Value;
 
 use super::{Calls, Difference, Reason, widgets::Bodies};
-use crate::{Adapter, Candidate, Change, Kind, Live, PublishedTool, Release, diff_tools, overlay};
+use crate::{
+    Adapter, Candidate, Change, Kind, Live, PublishedTool, Release, VerticalControls, diff_tools,
+    overlay,
+};
 
 pub(super) fn compare(
     published: &Release,
     candidate: &Candidate,
+    controls: &VerticalControls,
     bodies: &Bodies<'_>,
 ) -> Vec<Difference> {
     let offered = Offered::new(candidate);
     let changed = published.tools.iter().filter_map(|old| match offered.successor_of(old) {
-        Some(new) => changed(old, new, candidate, bodies),
+        Some(new) => changed(old, new, candidate, controls, bodies),
         None => Some(Difference::new(Kind::Tool, old.name(), Reason::Gone, Vec::new())),
     });
     let known: HashSet<_> = published.tools.iter().map(PublishedTool::name).collect();
@@ -53,6 +57,7 @@ fn changed(
     old: &PublishedTool,
     new: &PublishedTool,
     candidate: &Candidate,
+    controls: &VerticalControls,
     bodies: &Bodies<'_>,
 ) -> Option<Difference> {
     let new_bodies: Vec<_> =
@@ -85,7 +90,10 @@ fn changed(
     let mut difference = Difference::new(Kind::Tool, old.name(), reason, details);
     difference.pending.path = changes.first().map(|it| it.path.clone()).unwrap_or_default();
     difference.breaks = breaks;
-    let adapter = candidate.adapters.get(&new.source).filter(|_| breaks);
+    difference.breaks_input =
+        changes.iter().any(|change| change.breaks() && !change.path.starts_with("/outputSchema"));
+    let undone = || controls.of(Kind::Tool, old.name())?.undone_adapter.as_ref();
+    let adapter = candidate.adapters.get(&new.source).or_else(undone).filter(|_| breaks);
     let adapter =
         adapter.and_then(|adapter| checked(adapter, &old.definition, live, &mut difference));
     difference.pending.needs_force = !risks.is_empty() || (breaks && adapter.is_none());
@@ -96,7 +104,9 @@ fn changed(
         () => Calls::Served,
     };
     difference.refused = (!risks.is_empty()).then(|| risks.join("; "));
-    difference.live = (breaks || old.source != new.source).then(|| Live {
+    // Even a compatible input schema may bind an argument to a header that the server insists on.
+    let new_input = old.definition.input_schema() != live.input_schema();
+    difference.live = (breaks || new_input || old.source != new.source).then(|| Live {
         source: new.source.clone(),
         input_schema: Schema::new(live.0["inputSchema"].clone()),
         adapter,

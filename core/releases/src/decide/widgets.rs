@@ -49,7 +49,9 @@ pub(super) fn keep_together(
     let bodies = Bodies::new(published, &candidate.release);
     let (old_links, new_links) = (links(published), links(&candidate.release));
     let reasons: HashMap<_, _> = (differences.iter())
-        .filter(|difference| !controls.is_retired(&difference.pending.name))
+        .filter(|difference| {
+            !controls.is_retired(difference.pending.kind, &difference.pending.name)
+        })
         .map(|difference| (difference.item(), difference.pending.reason))
         .collect();
 

@@ -223,7 +223,7 @@ fn holders(
 pub fn without_private_parts(tool: &Tool) -> Tool {
     let mut tool = tool.clone();
     let Some(fields) = tool.0.as_object_mut() else { return tool };
-    fields.get_mut("outputSchema").into_iter().for_each(internal::strip_schema);
+    fields.get_mut("outputSchema").into_iter().for_each(internal::strip_output_schema);
     if let Some(Value::Object(meta)) = fields.get_mut("_meta")
         && meta.shift_remove(Adapter::META_KEY).is_some()
         && meta.is_empty()

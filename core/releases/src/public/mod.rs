@@ -11,7 +11,7 @@ use portico_conformance::{Listed, Policy, Subject, check_all};
 use portico_protocol::{Namespace, Offer, PublicName, ToolName, VerticalId};
 use url::Url;
 
-use crate::{Adapter, Candidate, Item, Overlay, Release, VerticalControls};
+use crate::{Adapter, Candidate, Item, Kind, Overlay, Release, VerticalControls};
 
 /// All that the config says about one vertical's public definitions.
 #[derive(Clone, Debug)]
@@ -84,11 +84,11 @@ pub struct Serving<'a> {
 impl Serving<'_> {
     /// The public names and URIs that no other vertical can have. What is retired gives them up.
     pub fn claims(self) -> impl Iterator<Item = Item> {
-        self.release.items().filter(move |item| self.has(&item.name)).map(Item::claim)
+        self.release.items().filter(move |item| self.has(item.kind, &item.name)).map(Item::claim)
     }
 
-    fn has(self, name: &str) -> bool {
-        !self.controls.retired && !self.controls.is_retired(name)
+    fn has(self, kind: Kind, name: &str) -> bool {
+        !self.controls.retired && !self.controls.is_retired(kind, name)
     }
 }
 
@@ -137,7 +137,7 @@ fn listed<'a>(serving: Serving<'a>, observed: &[Observed<'a>]) -> Vec<Listed<'a>
     let heirs: HashMap<_, _> = (own.iter())
         .flat_map(|it| offered.iter().map(|name| (it.profile.namespace.public_name(name), *name)))
         .collect();
-    let tools = serving.release.tools.iter().filter(|tool| serving.has(tool.name()));
+    let tools = serving.release.tools.iter().filter(|tool| serving.has(Kind::Tool, tool.name()));
     tools
         .map(|tool| {
             // `search`, renamed to `shop_search`, does not collide with its former self.

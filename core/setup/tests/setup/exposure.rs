@@ -9,6 +9,9 @@ fn dashboards_are_open_only_where_no_other_machine_reaches_them() {
     for (place, config, variable, is_open) in [
         (Place::Loopback, "", None, true),
         (Place::Loopback, "public_url = \"https://tunnel.example\"", None, false),
+        (Place::Loopback, "access.allowed_hosts = [\"tunnel.example\"]", None, false),
+        (Place::Loopback, "access.allowed_origins = [\"*\"]", None, false),
+        (Place::Loopback, "access.allowed_origins = [\"https://console.example\"]", None, true),
         (Place::Network, "", None, false),
         (Place::Watch, "", watch("http://127.0.0.1:9000/.rt/logs"), true),
         (Place::Watch, "", watch("http://[::]:9000/.rt/logs"), false),

@@ -6,9 +6,10 @@ use futures_util::future::try_join_all;
 
 use super::CallKey;
 use crate::{
-    Index, Store, StoreError,
+    Store, StoreError,
     item::{self, Item, text},
     keys,
+    tables::Index,
 };
 
 const SMALLEST_PAGE: usize = 10;

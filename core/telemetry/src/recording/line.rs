@@ -109,13 +109,17 @@ impl Metrics {
     }
 
     pub(super) fn lost_records(&self, count: usize) -> String {
-        let metrics = json!({
-            "Namespace": self.namespace,
-            "Dimensions": [[]],
-            "Metrics": [{"Name": "LostRecords", "Unit": "Count"}],
-        });
-        let now = Timestamp::now().as_millisecond();
-        json!({"_aws": {"Timestamp": now, "CloudWatchMetrics": [metrics]}, "LostRecords": count})
-            .to_string()
+        metric_line(self.namespace.as_str().unwrap_or_default(), "LostRecords", count)
     }
+}
+
+/// A log line from which CloudWatch makes one count.
+pub fn metric_line(namespace: &str, name: &str, count: usize) -> String {
+    let metrics = json!({
+        "Namespace": namespace,
+        "Dimensions": [[]],
+        "Metrics": [{"Name": name, "Unit": "Count"}],
+    });
+    let now = Timestamp::now().as_millisecond();
+    json!({"_aws": {"Timestamp": now, "CloudWatchMetrics": [metrics]}, name: count}).to_string()
 }

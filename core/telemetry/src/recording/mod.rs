@@ -25,7 +25,7 @@ use uuid::Uuid;
 pub(crate) use self::record::is_plain_request_id;
 use self::{line::Metrics, log::Log, otlp::Exporter, outbox::Outbox, rate_limit::RateLimit};
 pub use self::{
-    line::{LineError, read_log},
+    line::{LineError, metric_line, read_log},
     otlp::Otlp,
 };
 

@@ -112,7 +112,8 @@ impl Traffic {
     pub fn replay(&self, verticals: BTreeSet<VerticalId>, tools: &[NewTool]) -> Replay {
         let (mut replay, mut reasons) = (Replay::default(), BTreeMap::<_, usize>::new());
         for call in &self.calls {
-            if !call.vertical.as_ref().is_some_and(|vertical| verticals.contains(vertical)) {
+            // Bypass and preview calls are a team's trials, not traffic.
+            if call.bypass || !call.vertical.as_ref().is_some_and(|it| verticals.contains(it)) {
                 continue;
             }
             let verdict = self.verdict(call, tools);
