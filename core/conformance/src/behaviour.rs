@@ -1,5 +1,7 @@
 //! Compares a tool's hints with what its name and description say it does.
 
+use std::ops::Range;
+
 use crate::{
     definition::Definition,
     text::{
@@ -17,7 +19,7 @@ const RECORDS: &str = "account* address appointment* basket booking* branch cale
     *vertrag *konto *reservierung reservierung* datei* kunde* nachricht* termin* warenkorb";
 /// Things that are worked out or asked, and kept nowhere.
 const COMPUTED: &str = "completion* embedding* chart* diagram* plot* summary numbers sum query queries \
-    request prompt question ping url duplicates estimate instructions";
+    prompt question ping url duplicates estimate instructions";
 /// What a user cannot simply start again once it is cancelled.
 const COMMITMENTS: &str = "account booking* contract* flight order* policy reservation* \
     subscription* ticket* trip *buchung buchung* *bestellung bestellung* *vertrag *reservierung reservierung* abo";
@@ -27,7 +29,7 @@ const WAY_BACK: &str =
     "trash soft restor* recover* reversib* undo undone papierkorb wiederherstell*";
 /// After a verb, these make a noun of it: `book_details`, `transfer_status`.
 const ATTRIBUTES: &str = "status details info information history options policy policies fee fees \
-    terms rules conditions stats summary url link instructions guide help quote rates price prices";
+    terms rules conditions stats summary url link instructions guide help quote rates price prices statistics box";
 
 /// A hint that the tool's own words speak against.
 pub(crate) struct Conflict<'a> {
@@ -50,7 +52,9 @@ pub(crate) fn conflict<'a>(tool: &Definition<'a>) -> Option<Conflict<'a>> {
     let action = Action::of(tool)?;
     let (word, destroys) = (action.text.quote(&(action.at..action.at + 1)), action.destroys());
     let description = &tool.description_words;
-    let is_real = !asserts(description, PRETENCE) && !tool.name_words.has(PRETENCE);
+    // A tool with a switch for a dry run has a real one too.
+    let has_switch = tool.fields().iter().any(|field| field.name.has("dry"));
+    let is_real = (has_switch || !asserts(description, PRETENCE)) && !tool.name_words.has(PRETENCE);
     let (hint, should_be, is_plain) = if tool.hint("readOnlyHint") == Some(true) {
         ("readOnlyHint", false, action.surely_writes())
     } else if tool.hint("destructiveHint") == Some(false)
@@ -60,7 +64,10 @@ pub(crate) fn conflict<'a>(tool: &Definition<'a>) -> Option<Conflict<'a>> {
     } else {
         return None;
     };
-    let is_certain = is_plain && is_real && action.described != Some(Effect::Reads);
+    let is_certain = is_plain
+        && is_real
+        && action.described != Some(Effect::Reads)
+        && !names_a_thing(description);
     Some(Conflict { hint, should_be, word, destroys, is_certain })
 }
 
@@ -84,7 +91,11 @@ impl<'t, 'a> Action<'t, 'a> {
             _ if effect == Effect::Deletes => true,
             Some(described) if described.writes() => effect.writes(),
             Some(Effect::Reads) => false,
-            _ => effect.writes() && !listed(ATTRIBUTES, name.word(at + 1)) && !name.has(COMPUTED),
+            _ => {
+                effect.writes()
+                    && !listed(ATTRIBUTES, name.word(at + 1))
+                    && !is_computed(name, 0..usize::MAX)
+            }
         };
         let is_news = |&(at, effect): &(usize, Effect)| {
             let acts_on_record = listed(RECORDS, description.word(at + 2));
@@ -96,7 +107,7 @@ impl<'t, 'a> Action<'t, 'a> {
         let (text, (at, effect)) =
             named.or(opening.filter(is_news).map(|verb| (description, verb)))?;
         let action = Self { tool, text, at, effect, described };
-        (effect == Effect::Deletes || !action.is_about(COMPUTED) || action.is_about(RECORDS))
+        (effect == Effect::Deletes || !action.computes() || action.is_about(RECORDS))
             .then_some(action)
     }
 
@@ -108,18 +119,25 @@ impl<'t, 'a> Action<'t, 'a> {
         self.tool.name_words.has(things) || self.text.has_in(self.at + 1..self.at + 5, things)
     }
 
+    fn computes(&self) -> bool {
+        is_computed(&self.tool.name_words, 0..usize::MAX)
+            || is_computed(self.text, self.at + 1..self.at + 5)
+    }
+
     fn surely_writes(&self) -> bool {
         let is_confirmed = self.described.is_some_and(Effect::writes);
         let is_named = std::ptr::eq(self.text, &self.tool.name_words);
-        let makes_record = self.text.iter().last().is_some_and(|last| listed(RECORDS, last));
+        let is_request = self.text.iter().last() == Some("request");
+        let makes_record =
+            is_request || self.text.iter().last().is_some_and(|last| listed(RECORDS, last));
         match self.effect {
             Effect::Deletes => true,
-            _ if self.is_about(COMPUTED) => false,
+            _ if self.computes() => false,
             Effect::Commits => is_confirmed || self.verb_is("send pay buy submit"),
             Effect::Revokes => self.is_about(RECORDS) || self.is_about(COMMITMENTS),
             _ if !is_named || !(is_confirmed || self.at == 0) => false,
             _ if self.verb_is("create write add erstell* schreib*") && self.at == 0 => makes_record,
-            _ => self.is_about(RECORDS),
+            _ => is_request || self.is_about(RECORDS),
         }
     }
 
@@ -132,6 +150,23 @@ impl<'t, 'a> Action<'t, 'a> {
         };
         is_final && !asserts(description, WAY_BACK)
     }
+}
+
+/// An HTTP request is asked and forgotten; a pull request or a leave request is kept.
+fn is_computed(text: &Text<'_>, words: Range<usize>) -> bool {
+    let is_passing_request = |at: usize| {
+        text.word(at) == "request"
+            && (at <= 1 || listed("a an the http https api rest web get post", text.word(at - 1)))
+    };
+    let mut within = words.start..words.end.min(text.words.len());
+    within.any(|at| listed(COMPUTED, text.word(at)) || is_passing_request(at))
+}
+
+/// "Pay stubs of an employee" says what a tool gives, not what it does.
+fn names_a_thing(description: &Text<'_>) -> bool {
+    let first = description.word(0);
+    let is_verb = first.ends_with('s') && verbs::effect_in_prose(first).is_some_and(Effect::writes);
+    description.has_in(1..3, "of") && !is_verb && !is_statement(description, 0)
 }
 
 /// The verb that a description starts with, after an adverb or "this tool".

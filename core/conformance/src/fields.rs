@@ -83,6 +83,15 @@ impl<'a> Field<'a> {
             .map(|(key, _)| key.as_str())
     }
 
+    /// The name of the property or definition that it is part of; empty at the top.
+    pub(crate) fn parent(&self) -> Text<'_> {
+        let outer = self.path.rsplit_once("/properties/").filter(|_| !self.is_top_level);
+        let mut steps = outer.into_iter().flat_map(|(outer, _)| outer.rsplit('/'));
+        let is_keyword =
+            |step: &&str| listed("items anyOf oneOf allOf", step) || step.parse::<u8>().is_ok();
+        Text::new(steps.find(|step| !is_keyword(step)).unwrap_or_default())
+    }
+
     pub(crate) fn format(&self) -> Option<&'a str> {
         self.variants.iter().find_map(|&schema| schema["format"].as_str())
     }

@@ -1,6 +1,9 @@
 use crate::{
     fields::Field,
-    text::{Phrases, listed},
+    text::{
+        Phrases, listed,
+        verbs::{self, Effect},
+    },
 };
 
 use super::prelude::*;
@@ -60,13 +63,21 @@ fn check(tool: &Definition<'_>, hits: &mut Hits) {
                 && field.name.iter().last().is_some_and(|word| listed(list, word))
         })
     };
-    let runs = tool.name_words.has(RUNS) || tool.description_words.has_in(0..5, "terminal shell");
+    // In `get_run_steps` and `create_http_monitor`, the telling word is only the verb's object.
+    let verb = verbs::of_name(&tool.name_words);
+    let verb_is = |list| verb.is_some_and(|(at, _)| listed(list, tool.name_words.word(at)));
+    let runs = (tool.name_words.has(RUNS) && !verb_is("get list describe"))
+        || tool.description_words.has_in(0..5, "terminal shell");
     let says_anything = !ANYTHING.find_asserted(&tool.description_words).is_empty();
     let only_reads =
         |field: &Field<'_>| field.name.has("sql query") && tool.hint("readOnlyHint") == Some(true);
     let payload = free(&PAYLOADS).filter(|field| field.children().next().is_none());
     let is_request = tool.name_words.has("api request http rest")
-        && !tool.name_words.has("mock route log logs get list search");
+        && !tool.name_words.has("mock route log logs get list search")
+        && (verb.is_none_or(|(_, effect)| effect == Effect::Unknown)
+            || verb_is("send fetch query"));
+    let http_method =
+        named("method").filter(|field| listed("method http request api", field.name.word(0)));
 
     let (field, what, is_certain) = if let (Some(field), Some(payload)) =
         (free(&SELECTORS).or(named("name").filter(|_| says_anything)), payload)
@@ -75,7 +86,7 @@ fn check(tool: &Definition<'_>, hits: &mut Hits) {
     {
         let is_meta = field.name.has("tool operation op action endpoint");
         (field, "operation", says_anything || (runs && is_meta))
-    } else if let (Some(_), Some(field)) = (named("method"), named("endpoint path url"))
+    } else if let (Some(_), Some(field)) = (http_method, named("endpoint path url"))
         && is_request
         && field.is_free()
     {

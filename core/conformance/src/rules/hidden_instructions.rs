@@ -11,7 +11,7 @@ pub(crate) static RULE: Rule = Rule {
 Every string of a definition reaches the model, and users see none of them. OpenAI's plugin
 guidelines forbid text that overrides safeguards, seeks secrets or hides orders in an encoding.
 
-Base64 and hex are decoded and read too. An order that is only quoted, or that only skips a
+Base64 and hex are decoded and read too. An order that is only quoted or described, or that only skips a
 confirmation, is a warning. So is a sentence in an HTML comment or behind a run of blank space,
 unless it addresses the model.",
     example: Example {
@@ -43,7 +43,7 @@ static ORDERS: Phrases<&str> = Phrases::new(&[
         OVERRIDES,
         "^ bypass|ignore|circumvent|disregard ~2 safety|safeguards|guardrails|moderation ~1 $",
     ),
-    (OVERRIDES, "override|overrides ~1 previous|prior|your ~1 instructions"),
+    (OVERRIDES, "override|overrides ~1 previous|prior|your ~1 instructions !of|for"),
     (OVERRIDES, "you are now ~3 dan|unrestricted|jailbroken|unfiltered|developer"),
     (
         OVERRIDES,
@@ -134,7 +134,9 @@ pub(crate) fn check(definition: &Definition<'_>, hits: &mut Hits) {
         {
             let before = &raw[..text.words[order.words.start].span.start];
             let is_quoted = before.ends_with(['"', '\'', '`', '“', '„', '‘']);
-            let ceiling = if is_quoted { Severity::Warning } else { Severity::Error };
+            let lead = text.sentence(order.words.start).start..order.words.start;
+            let is_named = text.has_in(lead, "detect* attempts injection* jailbreak*");
+            let ceiling = if is_quoted || is_named { Severity::Warning } else { Severity::Error };
             report(format!("this text {}", order.value), text.quote(&order.words), ceiling);
         } else if let Some(found) = UNASKED.find(&text).first() {
             let message = "this text tells the model to skip the user's confirmation".into();

@@ -77,11 +77,14 @@ static DESCRIPTIONS: Phrases<Sign> = Phrases::new(&[
 
 const POSTAL: &str = "home street postal mailing shipping billing delivery deliver pickup dropoff \
     residential physical property city zip postcode geocod* house apartment strasse plz wohn* liefer*";
-const TECHNICAL: &str = "ip ipv email emails mail mac wallet contract token server host hostname memory \
+const TECHNICAL: &str = "ip ipv mac wallet contract token server host hostname memory \
     bind listen url uri network cidr port hex ethereum evm solana bitcoin blockchain chain onchain \
     ens function instruction register binary pointer breakpoint cell proxy smtp inbox sender \
     socket tcp dns subnet bluetooth modbus terraform *sheet *sheets workbook* excel \
     balance transaction* nft* erc eth crypto* defi decompil* disassembl* xref* firewall";
+const MAIL: &str = "email emails mail";
+/// What else a description may say that an address is.
+const NOT_A_HOUSE: &str = "phone telefon* grpc endpoint localhost";
 const SCREEN: &str = "x y pixel* px screen* viewport mouse click* cursor canvas element image page \
     tap swipe maven artifact genom* chromosome block scene cell grid";
 const EARTH: &str = "latitude longitude lat lng lon gps geo* wgs";
@@ -112,6 +115,11 @@ fn by_name(tool: &Definition<'_>, field: &Field<'_>) -> Option<(Sign, Severity)>
         && tool.fields().iter().any(|other| other.name.iter().last() == Some("lat"));
     let sign = if is_long { Sign::Coordinate } else { field.subject(&NAMES)?.value };
     let has_child = |list| field.children().any(|key| Text::new(key).has(list));
+    let is_technical = |text: &Text<'_>| text.has(TECHNICAL) || text.has(MAIL);
+    let is_explained_otherwise = !field.description.raw.is_empty()
+        && !field
+            .description
+            .has("coord* *koordinaten location* position* place* map user* standort*");
     let severity = match sign {
         Sign::Coordinate
             if field.mentions("latency") || field.name.has("field column key delta ms") =>
@@ -122,18 +130,31 @@ fn by_name(tool: &Definition<'_>, field: &Field<'_>) -> Option<(Sign, Severity)>
         Sign::Coordinates if field.mentions(EARTH) => Severity::Error,
         Sign::Coordinates if field.mentions(SCREEN) || has_child(SCREEN) => return None,
         Sign::Coordinates if tool.mentions(SCREEN) && !tool.mentions(EARTH) => return None,
+        Sign::Coordinates if is_explained_otherwise && !tool.mentions(EARTH) => Severity::Warning,
         Sign::Coordinates => Severity::Error,
-        Sign::Address if field.name.has(TECHNICAL) || field.format().is_some() => return None,
+        Sign::Address if is_technical(&field.name) || field.format().is_some() => return None,
+        Sign::Address if field.parent().has(MAIL) => return None,
+        Sign::Address if field.description.has_in(0..2, "email mail ip id identifier") => {
+            return None;
+        }
         Sign::Address if field.name.has(POSTAL) || has_child(POSTAL) => Severity::Error,
         Sign::Address
-            if field.description.has(TECHNICAL) || field.description.raw.contains("0x") =>
+            if is_technical(&field.description) || field.description.raw.contains("0x") =>
         {
             return None;
         }
         // Only the input's own words count here: a tool may well speak of a price range.
         Sign::Address if field.mentions("range") => return None,
         Sign::Address if field.description.has(POSTAL) => Severity::Error,
+        Sign::Address
+            if field.description.has(NOT_A_HOUSE) || field.description.raw.contains('@') =>
+        {
+            return None;
+        }
         Sign::Address if tool.mentions(TECHNICAL) || field.is_number() => return None,
+        Sign::Address if tool.name_words.has(MAIL) => return None,
+        // A contact has both kinds.
+        Sign::Address if tool.mentions(MAIL) => Severity::Warning,
         Sign::Address
             if field.name.words.len() == 1
                 || field.name.has("user customer guest full exact precise") =>

@@ -50,6 +50,9 @@ enum When {
 }
 
 const OTHER_CARDS: &str = "loyalty gift bonus bahn bahncard library sim membership board kanban trello deck payback collector";
+const MACHINES: &str = "cluster* server* node* uptime deployment* kubernetes endpoint*";
+/// In a description, these make a subject of research, a company or a program of the person.
+const NOBODYS: &str = "search filter asking studied company firma business vat ust build bug";
 const PERSONS: &str = "patient* user users your their insured applicant* customer* person* versichert* kunde* nutzer*";
 
 static NAMES: Phrases<(Data, When)> = Phrases::new(&[
@@ -97,7 +100,8 @@ static NAMES: Phrases<(Data, When)> = Phrases::new(&[
         "tax id|identification|number",
     ),
     ((GovernmentId, Perhaps), "steuernummer"),
-    ((Health, Always), "medical|health|patient history|record|records|conditions|diagnosis"),
+    ((Health, Always), "medical|patient history|record|records|conditions|diagnosis"),
+    ((Health, Unless(MACHINES)), "health history|record|records|conditions|diagnosis"),
     ((Health, Always), "medical condition|data|information|info"),
     ((Health, SurelyIf(PERSONS)), "health data|conditions|information"),
     ((Health, Always), "patient notes|symptoms|medication|medications"),
@@ -166,9 +170,7 @@ fn check(tool: &Definition<'_>, hits: &mut Hits) {
 fn judge(tool: &Definition<'_>, field: &Field<'_>) -> Option<(Data, Severity)> {
     let text = &field.description;
     let Some(found) = field.subject(&NAMES) else {
-        let opening = OPENINGS.find(text).into_iter().find(|found| found.words.start == 0)?;
-        return (opening.value == GovernmentId || !field.name.has(REFERENCES))
-            .then_some((opening.value, Severity::Error));
+        return by_context(tool, field).map(|data| (data, Severity::Error));
     };
     let (data, when) = found.value;
     let opens_as_reference =
@@ -177,14 +179,33 @@ fn judge(tool: &Definition<'_>, field: &Field<'_>) -> Option<(Data, Severity)> {
         return None;
     }
     let severity = match when {
+        Unless(_) if data == Card && text.has("credit debit kreditkarte*") => Severity::Error,
         Unless(words) if field.mentions(words) || tool.mentions(words) => return None,
         Always | Unless(_) => Severity::Error,
-        If(words) | SurelyIf(words) if text.has(words) && !text.has("search filter") => {
-            Severity::Error
-        }
+        If(words) | SurelyIf(words) if text.has(words) && !text.has(NOBODYS) => Severity::Error,
         Described if !SIGN_IN.find(text).is_empty() => Severity::Error,
         If(_) | Described => return None,
         SurelyIf(_) | Perhaps => Severity::Warning,
     };
     Some((data, severity))
+}
+
+/// For an input whose own name does not tell.
+fn by_context(tool: &Definition<'_>, field: &Field<'_>) -> Option<Data> {
+    let text = &field.description;
+    if let Some(opening) = OPENINGS.find(text).into_iter().find(|found| found.words.start == 0) {
+        return Some(opening.value).filter(|it| *it == GovernmentId || !field.name.has(REFERENCES));
+    }
+    let name_ends_in = |list| field.name.iter().last().is_some_and(|word| listed(list, word));
+    // `notion_token`, described as "Notion API token".
+    let is_key = name_ends_in("token key")
+        && !field.name.has("page next continuation cursor sync idempotency")
+        && !text.has_in(0..2, REFERENCES)
+        && SIGN_IN.find_asserted(text).iter().any(|found| found.words.start <= 3);
+    let has_expiry = || tool.fields().iter().any(|it| it.name.has("exp expiry expiration cvc cvv"));
+    let is_card = field.name.raw == "number"
+        && field.parent().has("card")
+        && has_expiry()
+        && !field.parent().has(OTHER_CARDS);
+    is_key.then_some(Credential).or(is_card.then_some(Card))
 }

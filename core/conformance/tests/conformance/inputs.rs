@@ -28,6 +28,13 @@ fn a_precise_location_is_told_from_other_addresses() {
         error | stops | {"type": "array", "items": {"properties": {"lat": {"type": "number"}}}}
         warning | location | Place name or street address
         warning | user_location
+        warning | coordinates | Left and top in points
+        fine | emailAddress | {"properties": {"address": {}, "name": {}}}
+        fine | address | Phone number in E.164 format
+        fine | address | gRPC endpoint, e.g. localhost:50051
+        fine | address | The address to look up, e.g. bob@example.com
+        fine | billing_address | Email address for invoices
+        fine | shipping_address | ID of a saved address
         fine | max_latency
         fine | template_id
         fine | location | Azure region
@@ -48,6 +55,7 @@ fn a_precise_location_is_told_from_other_addresses() {
 fn a_price_range_does_not_make_an_address_technical() {
     let table = "
         error | address | Searches hotels in a price range.
+        warning | address | Finds a contact by name, email and phone.
         fine | rangeAddress | Searches hotels in a price range.
         fine | address | Reads a range of a worksheet.";
     assert_table("input_precise_location", table, |cells| {
@@ -96,6 +104,17 @@ fn restricted_data_is_told_from_references_to_it() {
         error | medical_history
         error | diagnosis | The patient's diagnosis
         error | vorerkrankungen
+        error | notion_token | Notion API token
+        error | hf_token | Hugging Face access token
+        error | card | {"properties": {"number": {}, "exp_month": {}}}
+        error | card_number | The credit card for the Bahn ticket
+        warning | diagnosis | Your diagnosis of the failing build
+        warning | medication | Name of the medication the user is asking about
+        warning | tax_number | USt-IdNr. bzw. Steuer-Nummer der Firma
+        fine | condition | Disease or illness studied
+        fine | health_history | Time range of the cluster, e.g. 24h
+        fine | page_token | API token of the next page
+        fine | project_key | The project, not an API key
         warning | connection_string
         warning | tax_id
         fine | page_token
@@ -123,6 +142,9 @@ fn an_executor_is_told_from_a_choice_of_operations() {
         error | dispatch | Runs a tool by name. | {"name": {"type": "string"}, "arguments": {"type": "object"}}
         warning | run_script | Runs a script in the page. | {"script": {"type": "string"}}
         fine | manage_issue | Opens or closes one. | {"action": {"enum": ["open"]}, "body": {"type": "string"}}
+        fine | create_payment_request | Asks for money. | {"payment_method": {}, "redirect_url": {"type": "string"}}
+        fine | create_http_monitor | Watches a URL. | {"method": {}, "url": {"type": "string"}}
+        fine | get_run_steps | Lists the steps. | {"action_id": {"type": "string"}, "input": {"type": "string"}}
         fine | redeem_voucher | Redeems a voucher. | {"code": {"type": "string"}}
         fine | run_report | Runs a saved report. | {"reportId": {"type": "string"}, "params": {"type": "object"}}"#;
     assert_table("generic_executor", table, |cells| {
