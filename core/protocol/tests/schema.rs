@@ -143,3 +143,35 @@ fn a_doubling_union_with_no_recursion_ends() {
     let value = (0..60).fold(json!(1), |inner, _| json!({"next": inner}));
     assert_eq!(problems(json!({"$defs": defs, "$ref": "#/$defs/d0"}), value).len(), 1);
 }
+
+#[test]
+fn a_pattern_that_only_javascript_reads_refuses_nothing() {
+    for (pattern, fitting) in [
+        (r"^[\w-.]+$", "a-b.c"),
+        ("^{.*}$", "{a}"),
+        ("^[^]*$", "a\nb"),
+        (r"^[\u0020-\uD7FF\uD800-\uDFFF]+$", "😀"),
+        (r"^\<b\>$", "<b>"),
+    ] {
+        let schema = Schema::new(json!({"properties": {"pattern": {"pattern": pattern}}}));
+        assert_eq!(schema.error(), None, "{pattern}");
+        assert!(schema.accepts(&json!({"pattern": fitting})), "{pattern}");
+    }
+    assert!(!Schema::new(json!({"pattern": r"^\d-\p{L}$"})).accepts(&json!("a-1")));
+    assert!(error(json!({"pattern": "(a"})).is_some());
+}
+
+#[test]
+fn a_reference_need_not_be_escaped() {
+    for name in ["Größe", "Page[Item]", "a b"] {
+        let size = json!({"$ref": format!("#/$defs/{name}")});
+        let schema = json!({"properties": {"size": size}, "$defs": {name: {"type": "number"}}});
+        assert_eq!(problems(schema, json!({"size": "L"})), ["`size` must be of type number"]);
+    }
+}
+
+#[test]
+fn nullable_allows_null() {
+    let schema = Schema::new(json!({"type": "string", "nullable": true}));
+    assert!(schema.accepts(&Value::Null) && !schema.accepts(&json!(1)));
+}

@@ -26,8 +26,16 @@ pub(crate) fn strip_value(value: &mut Value) -> bool {
     }
 }
 
+/// Strips the text of a content block, of the resource that it embeds, or of one that was read.
+pub(crate) fn strip_block(block: &mut Value) {
+    if let Some(Value::String(text)) = block.get_mut("text") {
+        strip_text(text);
+    }
+    block.get_mut("resource").into_iter().for_each(strip_block);
+}
+
 /// Strips a text that is one JSON document. Any other text, and JSON without such keys, stays as it is.
-pub(crate) fn strip_text(text: &mut String) {
+fn strip_text(text: &mut String) {
     if text.contains(INTERNAL_PREFIX)
         && let Ok(mut document) = json::parse(text.as_bytes(), json::MAX_DEPTH)
         && strip_value(&mut document)

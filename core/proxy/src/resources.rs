@@ -8,7 +8,7 @@ use crate::{
     WidgetContext,
     catalog::{Section, overview},
     exchange::Exchange,
-    relay,
+    internal_keys, relay,
 };
 
 pub(crate) async fn read(exchange: &Exchange<'_>, params: Object) -> Result<Object, Fault> {
@@ -72,6 +72,7 @@ async fn read_live(
         outcome => outcome?,
     };
     if !result::needs_input(&result) {
+        relay::items_mut(&mut result, "contents").for_each(internal_keys::strip_block);
         publish_contents(exchange, section, &mut result);
         // A legacy server says nothing of caching, so nothing may be assumed.
         result.entry("ttlMs").or_insert_with(|| 0.into());

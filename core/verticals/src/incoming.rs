@@ -32,6 +32,13 @@ impl Incoming {
             JsonError::Syntax(_) => garbled("it is not valid JSON"),
             JsonError::TooDeep { .. } => garbled("it is nested too deeply"),
         })?;
+        // 2025-03-26 lets a server send a batch, in which only the response matters.
+        let message = match message {
+            Value::Array(batch) => {
+                batch.into_iter().min_by_key(|it| it.get("method").is_some()).unwrap_or_default()
+            }
+            one => one,
+        };
         let Value::Object(mut message) = message else {
             return Err(garbled("it is not a JSON-RPC message"));
         };
@@ -49,8 +56,15 @@ impl Incoming {
             (_, Value::Null, _) => Err(garbled("its result is not an object")),
             (_, error, _) => Err(rpc_error(error)),
         };
-        Ok(Self::Response { id, outcome })
+        Ok(Self::Response { id: as_sent(id), outcome })
     }
+}
+
+/// Our ids are whole numbers, which some servers give back as `"2"` or `2.0`.
+fn as_sent(id: Value) -> Value {
+    let text = id.as_str().or_else(|| id.as_number().map(|number| number.as_str()));
+    let number = text.and_then(|text| text.trim_end_matches(".0").parse::<u64>().ok());
+    number.filter(|_| !id.is_u64()).map_or(id, Value::from)
 }
 
 pub(crate) fn garbled(problem: &str) -> VerticalError {

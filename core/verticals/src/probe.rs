@@ -75,7 +75,10 @@ impl Asker<'_> {
             // MCP allows "" as a cursor, but some servers write it for "no more". They show that by
             // refusing it or by starting over.
             let may_be_past_the_end = has_empty_cursor(&params, "cursor");
+            // Servers that declare a capability do not always have each of its lists.
+            let may_be_missing = cursors.is_empty() && method != Method::ListTools;
             let mut page = match self.ask(method, params).await {
+                Err(error) if may_be_missing && says_there_is_none(&error) => return Ok(entries),
                 Err(VerticalError::Rpc(error))
                     if (error.code == code::METHOD_NOT_FOUND && cursors.is_empty())
                         || (error.code == code::INVALID_PARAMS && may_be_past_the_end) =>
@@ -89,6 +92,7 @@ impl Asker<'_> {
                 Some(Value::Array(more)) => more,
                 // How Go writes an empty list.
                 Some(Value::Null) => Vec::new(),
+                None if may_be_missing => Vec::new(),
                 _ => return Err(garbled(&format!("its result has no {key:?} array"))),
             };
             let starts_over = match more.first() {
@@ -151,8 +155,29 @@ impl Asker<'_> {
                 None => Err(garbled(r#"its result has no "contents" array"#)),
             },
             Err(VerticalError::Rpc(error)) if ABSENT.contains(&error.code) => Ok(None),
+            Err(error @ VerticalError::Rpc(_)) if says_there_is_none(&error) => Ok(None),
             Err(error) => Err(error),
         }
+    }
+}
+
+/// Many servers have no code for this: Python's low-level one gives every exception the code 0.
+fn says_there_is_none(error: &VerticalError) -> bool {
+    const PHRASES: [&str; 6] = [
+        "unknown method",
+        "unknown resource",
+        "not found",
+        "not implemented",
+        "not supported",
+        "unsupported",
+    ];
+    match error {
+        VerticalError::Status(status) => matches!(status, 404 | 405 | 501),
+        VerticalError::Rpc(error) => {
+            let message = error.message.to_lowercase();
+            PHRASES.iter().any(|phrase| message.contains(phrase)) && !message.contains("session")
+        }
+        _ => false,
     }
 }
 

@@ -122,3 +122,36 @@ async fn schemas_that_real_generators_write_refuse_only_what_is_wrong() {
     let refused = portico.client().call("hotel_get_room", json!({"also": {"in": 1}})).await;
     assert_mentions(&refused, &["isError", "also"]);
 }
+
+#[tokio::test]
+async fn a_read_goes_to_the_template_that_fits_it_best() {
+    let (hotel, shop) = (stub_with(&[]), stub_with(&[]));
+    let template = |uri: &str| json!({"name": "page", "uriTemplate": uri});
+    hotel.set_resource_templates(
+        ["https://acme.example/{id}/reviews", "{scheme}://x/{id}"].map(template),
+    );
+    shop.set_resource_templates([template("https://acme.example/orders/{id}")]);
+    let portico = Project::new(&(hotel.config("hotel") + &shop.config("shop"))).dev();
+    for uri in ["https://acme.example/orders/7", "https://else.example/1"] {
+        portico.client().request("resources/read", json!({"uri": uri})).await;
+    }
+    assert_eq!([&hotel, &shop].map(|stub| stub.seen("resources/read").len()), [0, 1]);
+}
+
+#[tokio::test]
+async fn internal_keys_leave_json_resources_too_and_null_content_is_empty() {
+    let hotel = stub_with(&["get_room"]);
+    let text = r#"{"price":1,"_internal_cost":2}"#;
+    let resource = json!({"uri": "room://1", "mimeType": "application/json", "text": text});
+    hotel.set_resource(resource.clone());
+    let portico = in_front_of(&hotel);
+    let content = json!([{"type": "resource", "resource": resource}]);
+    hotel.once("tools/call", Reply::Result(json!({"content": content})));
+    let called = portico.client().call("hotel_get_room", json!({})).await;
+    assert_eq!(called["content"][0]["resource"]["text"], r#"{"price":1}"#);
+    let read = portico.client().request("resources/read", json!({"uri": "room://hotel/1"})).await;
+    assert_eq!(read.result()["contents"][0]["text"], r#"{"price":1}"#);
+
+    hotel.once("tools/call", Reply::Result(json!({"content": null})));
+    assert_eq!(portico.client().call("hotel_get_room", json!({})).await, json!({"content": []}));
+}

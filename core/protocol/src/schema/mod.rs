@@ -1,6 +1,7 @@
 //! JSON Schema validation for schemas that teams wrote: offline, and bounded in time and memory.
 
 mod bounds;
+mod lenient;
 mod links;
 mod violation;
 
@@ -9,7 +10,7 @@ use std::sync::Arc;
 use jsonschema::{PatternOptions, Validator, error::ValidationErrorKind};
 use once_cell::sync::OnceCell;
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
-use serde_json::Value;
+use serde_json::{Value, json};
 pub use violation::Violation;
 
 const MAX_BACKTRACKS: usize = 100_000;
@@ -50,12 +51,19 @@ pub struct Schema(Arc<Lazy>);
 #[derive(Debug)]
 struct Lazy {
     json: Value,
-    validator: OnceCell<Result<Validator, SchemaError>>,
+    compiled: OnceCell<Result<Compiled, SchemaError>>,
+}
+
+#[derive(Debug)]
+struct Compiled {
+    validator: Validator,
+    /// What was compiled, if that is not the schema as written.
+    adjusted: Option<Value>,
 }
 
 impl Schema {
     pub fn new(json: Value) -> Self {
-        Self(Arc::new(Lazy { json, validator: OnceCell::new() }))
+        Self(Arc::new(Lazy { json, compiled: OnceCell::new() }))
     }
 
     pub fn json(&self) -> &Value {
@@ -64,37 +72,42 @@ impl Schema {
 
     /// Why the schema cannot be compiled, if so.
     pub fn error(&self) -> Option<&SchemaError> {
-        self.validator().err()
+        self.compiled().err()
     }
 
     /// A schema that cannot be compiled accepts everything: the team's server then has the last word.
     pub fn accepts(&self, value: &Value) -> bool {
-        self.validator().map_or(true, |validator| validator.is_valid(value))
+        self.compiled().map_or(true, |compiled| compiled.validator.is_valid(value))
     }
 
     /// What is wrong with `value`, field by field; empty when it is accepted.
     pub fn violations(&self, value: &Value) -> Vec<Violation> {
-        let Some(validator) = self.validator().ok().filter(|validator| !validator.is_valid(value))
-        else {
+        let Some(compiled) = self.compiled().ok().filter(|it| !it.validator.is_valid(value)) else {
             return Vec::new();
         };
-        if !bounds::can_explain(self.json(), value) {
+        let schema = compiled.adjusted.as_ref().unwrap_or(self.json());
+        if !bounds::can_explain(schema, value) {
             return vec![Violation::unexplained()];
         }
-        let errors = validator.iter_errors(value);
+        let errors = compiled.validator.iter_errors(value);
         errors
-            .flat_map(|error| Violation::from_error(&error, self.json()))
+            .flat_map(|error| Violation::from_error(&error, schema))
             .take(MAX_VIOLATIONS)
             .collect()
     }
 
-    fn validator(&self) -> Result<&Validator, &SchemaError> {
-        self.0.validator.get_or_init(|| compile(&self.0.json)).as_ref()
+    fn compiled(&self) -> Result<&Compiled, &SchemaError> {
+        self.0.compiled.get_or_init(|| compile(&self.0.json)).as_ref()
     }
 }
 
-fn compile(schema: &Value) -> Result<Validator, SchemaError> {
-    bounds::check(schema)?;
+fn compile(written: &Value) -> Result<Compiled, SchemaError> {
+    let schema = lenient::adjusted(written, &|pattern| build(&json!({"pattern": pattern})).is_ok());
+    bounds::check(&schema)?;
+    Ok(Compiled { validator: build(&schema)?, adjusted: Some(schema).filter(|it| it != written) })
+}
+
+fn build(schema: &Value) -> Result<Validator, SchemaError> {
     let patterns =
         PatternOptions::fancy_regex().backtrack_limit(MAX_BACKTRACKS).size_limit(MAX_PATTERN_BYTES);
     let options = jsonschema::options()

@@ -27,7 +27,12 @@ pub(super) fn publish(
     if failed && plan.route.controls.gone {
         return Err(gone(call));
     }
-    if !result.entry("content").or_insert_with(|| Value::Array(Vec::new())).is_array() {
+    // Null is how Go writes an empty list.
+    let content = result.entry("content").or_insert(Value::Null);
+    if content.is_null() {
+        *content = Value::Array(Vec::new());
+    }
+    if !content.is_array() {
         return Err(Stop::after_sending(
             plan,
             FailureKind::InvalidResult,
@@ -42,7 +47,7 @@ pub(super) fn publish(
         adapt(&mut result, adapters);
     }
     internal_keys::strip(&mut result);
-    texts(&mut result).for_each(internal_keys::strip_text);
+    relay::items_mut(&mut result, "content").for_each(internal_keys::strip_block);
     // The guard goes first, since a validation error names the result's keys.
     guard(call, &mut result, plan)?;
     if !failed {

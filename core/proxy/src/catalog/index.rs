@@ -1,4 +1,4 @@
-//! The routing tables: from a public name or URI to a vertical and its own name for the thing.
+//! The routing tables: from a public name to a vertical and its own name for the thing.
 
 use std::{
     collections::{HashMap, HashSet},
@@ -6,8 +6,7 @@ use std::{
 };
 
 use once_cell::sync::{Lazy, OnceCell};
-use portico_conformance::Severity;
-use portico_protocol::{Fault, PublicName, Schema, VerticalId, widget};
+use portico_protocol::{Fault, PublicName, Schema, VerticalId};
 use portico_releases::{
     Alias, Catalog, Kind, Published, PublishedTool, Release, ReleaseId, ToolControls,
     VerticalControls, Widget,
@@ -54,20 +53,8 @@ impl<'a> Section<'a> {
         all.filter(move |it| self.serves(Kind::ResourceTemplate, field(it, "uriTemplate")))
     }
 
-    fn serves(&self, kind: Kind, name: &str) -> bool {
+    pub(super) fn serves(&self, kind: Kind, name: &str) -> bool {
         !self.controls.retired && !self.controls.is_retired(kind, name)
-    }
-
-    /// The team's own URI for one that is listed, or fits a template. That may have been published
-    /// under an earlier prefix.
-    fn listed_source(self, uri: &str) -> Option<String> {
-        let resource = self.resources().find(|resource| field(resource, "uri") == uri);
-        resource.map(|resource| resource.source.clone()).or_else(|| {
-            self.templates().find_map(|template| {
-                let rest = uri.strip_prefix(literal_start(field(template, "uriTemplate")))?;
-                Some([literal_start(&template.source), rest].concat())
-            })
-        })
     }
 }
 
@@ -200,67 +187,6 @@ impl Index {
         })
     }
 
-    /// The vertical to ask for a resource that is not kept in a release, and its URI there.
-    pub(crate) fn live_resource<'a>(
-        &'a self,
-        uri: &str,
-        scope: Option<&'a VerticalId>,
-    ) -> Option<(Section<'a>, String)> {
-        let find = |claims: &dyn Fn(Section<'a>) -> bool| {
-            self.sections(None).find(|section| claims(*section))
-        };
-        let by_definition = || {
-            let starts_like =
-                |template| uri.starts_with(literal_start(field(template, "uriTemplate")));
-            find(&|section| section.resources().any(|resource| field(resource, "uri") == uri))
-                .or_else(|| {
-                    find(&|section| {
-                        section.templates().any(starts_like) && !self.is_foreign(uri, section)
-                    })
-                })
-        };
-        // Results may link resources that no list shows. A widget, though, must have been published.
-        let by_prefix = || {
-            find(&|section| section.release.namespace.decode_uri(uri).is_some())
-                .or_else(|| {
-                    find(&|section| {
-                        section.release.namespace.prefix().is_empty()
-                            && section.release.server.offers("resources")
-                    })
-                })
-                .filter(|_| !uri.starts_with(widget::SCHEME))
-        };
-        let defined = by_definition();
-        let section = defined.or_else(by_prefix)?;
-        let source =
-            section.release.namespace.decode_uri(uri).or_else(|| section.listed_source(uri));
-        let source = source.unwrap_or_else(|| uri.into());
-        let is_listed = section.resources().any(|resource| resource.source == source);
-        let is_readable = section.serves(Kind::Resource, uri)
-            && (is_listed || !self.is_withheld(section, &source));
-        (is_readable && scope.is_none_or(|scope| *scope == section.release.vertical))
-            .then_some((section, source))
-    }
-
-    /// Whether `uri` carries another vertical's prefix, which no wide template may claim.
-    fn is_foreign(&self, uri: &str, section: Section<'_>) -> bool {
-        self.sections(None).any(|other| {
-            other.id != section.id && other.release.namespace.decode_uri(uri).is_some()
-        })
-    }
-
-    fn is_withheld(&self, section: Section<'_>, source: &str) -> bool {
-        let findings = self
-            .catalog
-            .reports
-            .get(&section.release.vertical)
-            .into_iter()
-            .flat_map(|report| &report.findings);
-        findings
-            .filter(|finding| finding.severity == Severity::Error)
-            .any(|finding| finding.tool_name.as_deref() == Some(source))
-    }
-
     fn vertical_named(&self, name: &str) -> Option<&VerticalId> {
         let by_alias = || {
             self.sections(None)
@@ -273,11 +199,6 @@ impl Index {
     }
 }
 
-fn field<'a>(published: &'a Published, key: &str) -> &'a str {
+pub(super) fn field<'a>(published: &'a Published, key: &str) -> &'a str {
     published.definition[key].as_str().unwrap_or_default()
-}
-
-/// A URI template up to its first variable.
-fn literal_start(template: &str) -> &str {
-    template.split('{').next().unwrap_or_default()
 }

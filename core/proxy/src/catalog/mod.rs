@@ -3,6 +3,7 @@
 mod index;
 mod lists;
 pub(crate) mod overview;
+mod uris;
 mod watch;
 
 use std::{

@@ -65,6 +65,7 @@ fn inputs_may_widen_and_outputs_may_narrow() {
 
 #[rustfmt::skip]
 const EQUIVALENT: &[(&str, &str)] = &[
+    (r#"{"anyOf":[{"not":{}},{"type":"string"}]}"#, r#"{"type":"string"}"#),
     (r#"{"type":["string","null"]}"#, r#"{"oneOf":[{"type":"null"},{"type":"string"}]}"#),
     (r#"{"enum":[1,2,3]}"#, r#"{"type":"integer","exclusiveMinimum":0,"maximum":3.5}"#),
     (r#"{"enum":[1.0,"a"]}"#, r#"{"oneOf":[{"const":"a","title":"A"},{"const":1}]}"#),

@@ -192,8 +192,15 @@ impl Reader {
         let widest = self.limits.for_lists();
         let mut lines = Lines::new(stdout, widest.max_bytes);
         while let Some(line) = lines.next().await {
+            // A print with no line break ends up before the next message.
             let bytes = line.bytes.trim_ascii();
+            let is_json = bytes.starts_with(b"{") || bytes.starts_with(b"[{");
+            let start = if is_json { None } else { find(bytes, br#"{""#) };
+            let bytes = &bytes[start.unwrap_or_default()..];
+            let is_log_line =
+                |outcome: &Outcome| outcome.is_err() && find(bytes, b"jsonrpc").is_none();
             match Incoming::parse(bytes, widest.max_depth) {
+                Ok(Incoming::Response { outcome, .. }) if is_log_line(&outcome) => {}
                 Ok(Incoming::Response { id, outcome }) => self.deliver(&id, outcome, bytes.len()),
                 Ok(Incoming::Request { answer }) => drop(self.input.try_send(answer)),
                 Ok(Incoming::Notification) => {}
@@ -228,6 +235,10 @@ impl Reader {
             let _ = reply.send(Err(error(limits.max_bytes)));
         }
     }
+}
+
+fn find(bytes: &[u8], wanted: &[u8]) -> Option<usize> {
+    bytes.windows(wanted.len()).position(|window| window == wanted)
 }
 
 /// The levels of arrays and objects among `values`.

@@ -3,7 +3,7 @@
 use std::{error::Error, sync::Arc, time::Duration};
 
 use bytes::Bytes;
-use futures_util::TryStreamExt;
+use futures_util::{StreamExt, TryStreamExt, stream};
 use http::{HeaderMap, HeaderName, HeaderValue, Method as Verb, Response, Uri, header};
 use hyper::body::Incoming as Body;
 use portico_protocol::headers;
@@ -176,7 +176,9 @@ impl Channel {
         limits: ReplyLimits,
         resumption: &mut Resumption,
     ) -> Result<Outcome, VerticalError> {
-        let mut events = SseByteStream::new(body);
+        // Some servers end their last event with one line break instead of two.
+        let last_break = stream::iter([Ok(Bytes::from_static(b"\n"))]);
+        let mut events = SseByteStream::new(body.chain(last_break));
         let mut ending = None;
         while let Some(event) = events.try_next().await.map_err(stream_error)? {
             if let Some(event_id) = event.id {

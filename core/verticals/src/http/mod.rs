@@ -7,7 +7,6 @@ mod settings;
 mod sigv4;
 
 use std::{
-    ops::RangeInclusive,
     sync::{
         Arc,
         atomic::{AtomicBool, AtomicU64, Ordering},
@@ -20,7 +19,7 @@ use async_trait::async_trait;
 use backon::{BackoffBuilder, ExponentialBuilder};
 use bytes::Bytes;
 use http::Method as Verb;
-use portico_protocol::{Method, Server, code};
+use portico_protocol::{Method, RpcError, Server, code};
 use portico_proxy::{Vertical, VerticalError, VerticalRequest};
 use tokio::{
     sync::Mutex,
@@ -261,19 +260,28 @@ fn shows_stale_link(channel: &Channel, exchange: &Exchange) -> bool {
         code::HEADER_MISMATCH,
         code::MISSING_CAPABILITY,
     ];
-    const RESERVED_BY_JSON_RPC: RangeInclusive<i64> = -32768..=-32000;
     let is_about_the_request = match &exchange.outcome {
-        // Some servers give every error the status 400, also those of a tool that has run.
-        Err(VerticalError::Rpc(error))
-            if error.code == code::INTERNAL_ERROR
-                || !RESERVED_BY_JSON_RPC.contains(&error.code) =>
-        {
-            true
-        }
-        Err(VerticalError::Rpc(error)) if channel.dialect == Dialect::Modern => {
-            ABOUT_THE_REQUEST.contains(&error.code)
+        Err(VerticalError::Rpc(_)) if exchange.status == 404 && channel.has_session() => false,
+        Err(VerticalError::Rpc(error)) => {
+            may_have_run(error)
+                || (channel.dialect == Dialect::Modern && ABOUT_THE_REQUEST.contains(&error.code))
         }
         _ => false,
     };
     matches!(exchange.status, 400 | 404) && !is_about_the_request
+}
+
+/// Some servers give every error the status 400, also that of a tool which has run.
+fn may_have_run(error: &RpcError) -> bool {
+    const TURNED_AWAY: [i64; 6] = [
+        code::PARSE_ERROR,
+        code::INVALID_REQUEST,
+        code::METHOD_NOT_FOUND,
+        code::INVALID_PARAMS,
+        code::HEADER_MISMATCH,
+        code::UNSUPPORTED_VERSION,
+    ];
+    let message = error.message.to_lowercase();
+    !TURNED_AWAY.contains(&error.code)
+        && !["session", "initializ", "protocol version"].iter().any(|word| message.contains(word))
 }

@@ -104,3 +104,8 @@ async fn a_command_that_does_not_serve_is_unreachable() {
         assert_eq!(echo(&vertical).await, Err(VerticalError::Unreachable(why.into())));
     }
 }
+
+#[tokio::test]
+async fn what_a_tool_prints_is_not_taken_for_its_reply() {
+    assert_eq!(run(&ChildVertical::new(script(&[])), "chatty").await, Ok(json!({"ok": true})));
+}

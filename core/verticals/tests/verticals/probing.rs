@@ -109,3 +109,17 @@ async fn a_tool_deeper_than_a_result_may_be_does_not_cost_the_list() {
     let stub = Stub::legacy().with_tools([tool("a"), json!({"name": "b", "inputSchema": deep})]);
     assert_eq!(offer(&stub).await.unwrap().tools.len(), 2);
 }
+
+#[tokio::test]
+async fn a_list_or_a_widget_that_is_missing_costs_no_tool() {
+    for (method, reply) in [
+        ("resources/templates/list", Reply::Result(json!({}))),
+        ("resources/templates/list", Reply::status(404)),
+        ("resources/templates/list", Reply::error(-32603, "Unknown method")),
+        ("resources/read", Reply::error(0, "Unknown resource: ui://card.html")),
+    ] {
+        let stub = legacy().with_widget("ui://card.html", "<p>A card</p>");
+        stub.always(method, reply);
+        assert_eq!(probe(&connect(&stub), later()).await.unwrap().tools.len(), 1);
+    }
+}

@@ -20,6 +20,7 @@ while read -r line; do
   *'"cancelled"'*) reply "${cancelled:-null}" ;;
   *'"env"'*) reply "{\"given\":\"$GIVEN\",\"ours\":\"$CARGO_MANIFEST_DIR\"}" ;;
   *'"big"'*) reply "{\"text\":\"$(printf '%5000s' x)\"}" ;;
+  *'"chatty"'*) printf '{"error":{"code":11000,"message":"retrying"}}\nWorking...' && reply '{"ok":true}' ;;
   *'"crash"'*) exit 3 ;;
   *'"spawn"'*)
     (trap '' TERM && exec sleep 600) &

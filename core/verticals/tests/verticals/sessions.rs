@@ -30,17 +30,22 @@ async fn a_lost_session_may_be_reported_with_400() {
 }
 
 #[tokio::test]
-async fn a_tool_that_failed_with_400_is_not_run_again() {
-    for code in [-32603, 7] {
+async fn an_error_with_our_id_repeats_a_call_only_if_it_is_about_the_session() {
+    for (status, code, message, attempts) in [
+        (400, -32603, "Booked, but not paid", 1),
+        (400, -32000, "Card declined", 1),
+        (400, 7, "Card declined", 1),
+        (400, -32000, "No valid session ID provided", 2),
+        (404, -32603, "Not found", 2),
+    ] {
         let stub = legacy().with_sessions();
         stub.on("tools/call", move |seen| {
-            let error = serde_json::json!({"code": code, "message": "Booked, but not paid"});
-            let reply =
-                serde_json::json!({"jsonrpc": "2.0", "id": seen.body["id"], "error": error});
-            Reply::raw(400, "application/json", reply.to_string())
+            let error = json!({"code": code, "message": message});
+            let reply = json!({"jsonrpc": "2.0", "id": seen.body["id"], "error": error});
+            Reply::raw(status, "application/json", reply.to_string())
         });
         assert!(matches!(echo(&connect(&stub)).await, Err(VerticalError::Rpc(_))));
-        assert_eq!(stub.seen("tools/call").len(), 1);
+        assert_eq!(stub.seen("tools/call").len(), attempts, "{message}");
     }
 }
 

@@ -64,3 +64,22 @@ async fn a_stream_that_cannot_be_resumed_is_an_interruption() {
         assert_eq!(stub.seen("GET").len(), attempts);
     }
 }
+
+#[tokio::test]
+async fn a_response_is_found_in_a_batch_under_a_respelt_id_or_at_an_abrupt_end() {
+    let stub = legacy();
+    let vertical = connect(&stub);
+    for form in [
+        "data: [{\"method\":\"notifications/message\"},{\"id\":ID,RESULT}]\n\n",
+        "data: {\"id\":\"ID\",RESULT}\n\n",
+        "data: {\"id\":ID.0,RESULT}\n\n",
+        "data: {\"id\":ID,RESULT}\n",
+    ] {
+        stub.on("tools/call", move |seen| {
+            let stream = form.replace("ID", &seen.body["id"].to_string());
+            Reply::events(stream.replace("RESULT", r#""jsonrpc":"2.0","result":{"ok":true}"#))
+        });
+        assert_eq!(echo(&vertical).await, Ok(json!({"ok": true})), "{form}");
+    }
+    assert_eq!(stub.seen("tools/call")[0].header("accept-encoding"), Some("identity"));
+}

@@ -33,7 +33,10 @@ impl<'a> Comparison<'a> {
     }
 
     fn read(&mut self, schema: Written<'a>) -> Bounded<Vec<Shape<'a>>> {
-        if *schema.json == false {
+        // zod 3 writes an optional value as a union with `{"not": {}}`.
+        let is_anything =
+            |it: &Value| *it == true || it.as_object().is_some_and(|it| it.is_empty());
+        if *schema.json == false || schema.keyword("not").is_some_and(is_anything) {
             return Ok(Vec::new());
         }
         let mut shapes = vec![self.own_constraints(schema)?];
