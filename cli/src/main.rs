@@ -11,10 +11,11 @@ mod session;
 mod stack;
 mod stdio;
 
-use std::{path::Path, process::ExitCode};
+use std::{path::Path, process::ExitCode, thread};
 
 use clap::Parser;
 use portico_setup::{Environment, LogFormat, load_dotenv, start_logging};
+use tokio::runtime::{Builder, Runtime};
 
 use crate::{commands::Command, globals::Globals};
 
@@ -69,9 +70,19 @@ fn run() -> anyhow::Result<Exit> {
     }
     start_logging(&Environment::of_process(), command.log_level(), LogFormat::Text)?;
 
-    let runtime = tokio::runtime::Runtime::new()?;
+    let runtime = runtime()?;
     let exit = runtime.block_on(command.run(&globals));
     // A read of stdin cannot be interrupted, and would keep the process alive.
     runtime.shutdown_background();
     exit
+}
+
+/// On half the cores: the store and the verticals are on this machine too, and workers that compete
+/// with them spend their time waking one another.
+fn runtime() -> std::io::Result<Runtime> {
+    let mut builder = Builder::new_multi_thread();
+    if std::env::var_os("TOKIO_WORKER_THREADS").is_none() {
+        builder.worker_threads(thread::available_parallelism().map_or(1, |n| n.get().div_ceil(2)));
+    }
+    builder.enable_all().build()
 }

@@ -37,8 +37,18 @@ pub fn parse(bytes: &[u8], max_depth: usize) -> Result<Value, JsonError> {
 }
 
 fn parse_strictly(bytes: &[u8], limit: usize) -> Result<Value, JsonError> {
+    // Checking UTF-8 once is cheaper than checking each string. The other reader says where it fails.
+    match str::from_utf8(bytes) {
+        Ok(text) => read(serde_json::Deserializer::from_str(text), limit),
+        Err(_) => read(serde_json::Deserializer::from_slice(bytes), limit),
+    }
+}
+
+fn read<'a>(
+    mut reader: serde_json::Deserializer<impl serde_json::de::Read<'a>>,
+    limit: usize,
+) -> Result<Value, JsonError> {
     let too_deep = Cell::new(false);
-    let mut reader = serde_json::Deserializer::from_slice(bytes);
     Bounded { levels_left: limit, too_deep: &too_deep }
         .deserialize(&mut reader)
         .and_then(|value| reader.end().map(|()| value))

@@ -26,6 +26,11 @@ pub fn links(meta: &Value) -> Vec<&str> {
 
 /// Gives every widget link in a `_meta` object its public form.
 pub fn encode_links(meta: &mut Value, namespace: &Namespace) {
+    // Most results have no link, and following a pointer allocates.
+    let may_link = |key: &String| key.starts_with("ui") || key.starts_with("openai/");
+    if !meta.as_object().is_some_and(|meta| meta.keys().any(may_link)) {
+        return;
+    }
     for pointer in LINK_POINTERS {
         if let Some(Value::String(uri)) = meta.pointer_mut(pointer) {
             *uri = namespace.encode_uri(uri).into_owned();
