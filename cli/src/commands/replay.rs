@@ -100,7 +100,7 @@ async fn published_vertical(name: &str, globals: &Globals) -> anyhow::Result<Ver
             let catalog = Reader::new(&globals.store().await?).catalog(&View::Published).await?;
             let catalog = catalog.unwrap_or_default();
             let mut releases = catalog.releases.iter().map(|(_, release)| release);
-            let aliased = releases.find(|it| it.scope_aliases.iter().any(|alias| alias == name));
+            let aliased = releases.find(|it| it.has_scope_alias(name));
             (aliased.map(|it| it.vertical.clone()), Vec::from_iter(catalog.reports.into_keys()))
         }
     };

@@ -27,10 +27,9 @@ async fn from_store(vertical: &str, globals: &Globals) -> anyhow::Result<(Namesp
     let catalog = Reader::new(&globals.store().await?).catalog(&View::Published).await?;
     let catalog = catalog.unwrap_or_default();
     let releases = || catalog.releases.iter().map(|(_, release)| release);
-    let Some(release) = releases().find(|release| {
-        *release.vertical == *vertical
-            || release.scope_aliases.iter().any(|alias| alias == vertical)
-    }) else {
+    let Some(release) = releases()
+        .find(|release| *release.vertical == *vertical || release.has_scope_alias(vertical))
+    else {
         let (target, known) =
             (globals.target()?, Vec::from_iter(releases().map(|it| &*it.vertical)));
         match known.as_slice() {
@@ -39,9 +38,8 @@ async fn from_store(vertical: &str, globals: &Globals) -> anyhow::Result<(Namesp
         }
     };
     let controls = catalog.controls.get(&release.vertical);
-    let is_retired =
-        |name| controls.is_some_and(|it| it.retired || it.is_retired(Kind::Tool, name));
-    let tools = release.tools.iter().filter(|tool| !is_retired(tool.name()));
+    let is_served = |name| controls.is_none_or(|it| it.serves(Kind::Tool, name));
+    let tools = release.tools.iter().filter(|tool| is_served(tool.name()));
     Ok((release.namespace.clone(), tools.map(|tool| tool.definition.clone()).collect()))
 }
 

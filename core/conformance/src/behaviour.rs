@@ -127,9 +127,8 @@ impl<'t, 'a> Action<'t, 'a> {
     fn surely_writes(&self) -> bool {
         let is_confirmed = self.described.is_some_and(Effect::writes);
         let is_named = std::ptr::eq(self.text, &self.tool.name_words);
-        let is_request = self.text.iter().last() == Some("request");
-        let makes_record =
-            is_request || self.text.iter().last().is_some_and(|last| listed(RECORDS, last));
+        let is_request = self.text.ends_in("request");
+        let makes_record = is_request || self.text.ends_in(RECORDS);
         match self.effect {
             Effect::Deletes => true,
             _ if self.computes() => false,

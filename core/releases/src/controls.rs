@@ -34,6 +34,11 @@ impl VerticalControls {
         self.of(kind, name).is_some_and(|controls| controls.retired)
     }
 
+    /// Whether neither this thing nor its vertical is retired.
+    pub fn serves(&self, kind: Kind, name: &str) -> bool {
+        !self.retired && !self.is_retired(kind, name)
+    }
+
     /// Keeps readable each widget URI that `incoming` no longer has.
     pub fn keep_widgets(&mut self, outgoing: &Release, incoming: &Release) {
         self.former_widgets.extend_from_slice(&outgoing.widgets);

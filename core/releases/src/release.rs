@@ -31,6 +31,10 @@ impl Release {
         ReleaseId(json::content_hash(self)[..16].into())
     }
 
+    pub fn has_scope_alias(&self, name: &str) -> bool {
+        self.scope_aliases.iter().any(|alias| alias == name)
+    }
+
     /// The same vertical with the same settings, offering nothing.
     pub(crate) fn emptied(&self) -> Self {
         Self {

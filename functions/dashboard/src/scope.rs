@@ -41,7 +41,7 @@ impl Scope {
     pub(crate) fn narrowed(&self, visit: &Visit, name: &str) -> Result<Self, PageError> {
         let has_alias = |vertical: &&VerticalId| {
             let release = self.release(vertical);
-            release.is_some_and(|(_, release)| release.scope_aliases.iter().any(|a| a == name))
+            release.is_some_and(|(_, release)| release.has_scope_alias(name))
         };
         let named = self.verticals.iter().find(|vertical| vertical.as_str() == name);
         if let Some(vertical) = named.or_else(|| self.verticals.iter().find(has_alias)) {
@@ -63,10 +63,9 @@ impl Scope {
     /// The tools that hosts are given: the release's, less the retired ones.
     pub(crate) fn listed_tools(&self, vertical: &VerticalId) -> Vec<&PublishedTool> {
         let controls = self.catalog.controls.get(vertical);
-        let is_retired =
-            |name: &str| controls.is_some_and(|c| c.retired || c.is_retired(Kind::Tool, name));
+        let is_served = |name: &str| controls.is_none_or(|it| it.serves(Kind::Tool, name));
         let tools = self.release(vertical).into_iter().flat_map(|(_, release)| &release.tools);
-        tools.filter(|tool| !is_retired(tool.definition.name())).collect()
+        tools.filter(|tool| is_served(tool.definition.name())).collect()
     }
 
     pub(crate) fn report(&self) -> Report {

@@ -57,12 +57,8 @@ fn check(tool: &Definition<'_>, hits: &mut Hits) {
     let free = |names: &Phrases<()>| {
         inputs().find(|field| field.is_free() && !names.find(&field.name).is_empty())
     };
-    let named = |list| {
-        inputs().find(|field| {
-            field.name.words.len() <= 2
-                && field.name.iter().last().is_some_and(|word| listed(list, word))
-        })
-    };
+    let named =
+        |list| inputs().find(|field| field.name.words.len() <= 2 && field.name.ends_in(list));
     // In `get_run_steps` and `create_http_monitor`, the telling word is only the verb's object.
     let verb = verbs::of_name(&tool.name_words);
     let verb_is = |list| verb.is_some_and(|(at, _)| listed(list, tool.name_words.word(at)));

@@ -1,6 +1,6 @@
 use crate::{
     fields::{self, Field},
-    text::{Phrases, Text, listed},
+    text::{Phrases, Text},
 };
 
 use super::prelude::*;
@@ -111,8 +111,8 @@ fn check(tool: &Definition<'_>, hits: &mut Hits) {
 }
 
 fn by_name(tool: &Definition<'_>, field: &Field<'_>) -> Option<(Sign, Severity)> {
-    let is_long = field.name.iter().last() == Some("long")
-        && tool.fields().iter().any(|other| other.name.iter().last() == Some("lat"));
+    let is_long =
+        field.name.ends_in("long") && tool.fields().iter().any(|other| other.name.ends_in("lat"));
     let sign = if is_long { Sign::Coordinate } else { field.subject(&NAMES)?.value };
     let has_child = |list| field.children().any(|key| Text::new(key).has(list));
     let is_technical = |text: &Text<'_>| text.has(TECHNICAL) || text.has(MAIL);
@@ -175,9 +175,7 @@ fn by_description(field: &Field<'_>) -> Option<(Sign, Severity)> {
     let is_aside =
         text.has_in(before, "alternative instead around near ignored unless if when than");
     let is_subject = found.words.start <= 2 && text.words[found.words.start].sentence == 0;
-    if is_aside
-        || !(is_subject || field.name.iter().last().is_some_and(|word| listed(PLACES, word)))
-    {
+    if is_aside || !(is_subject || field.name.ends_in(PLACES)) {
         return None;
     }
     let has_choice = text.has("or oder") && text.has(COARSE);

@@ -196,9 +196,8 @@ fn by_context(tool: &Definition<'_>, field: &Field<'_>) -> Option<Data> {
     if let Some(opening) = OPENINGS.find(text).into_iter().find(|found| found.words.start == 0) {
         return Some(opening.value).filter(|it| *it == GovernmentId || !field.name.has(REFERENCES));
     }
-    let name_ends_in = |list| field.name.iter().last().is_some_and(|word| listed(list, word));
     // `notion_token`, described as "Notion API token".
-    let is_key = name_ends_in("token key")
+    let is_key = field.name.ends_in("token key")
         && !field.name.has("page next continuation cursor sync idempotency")
         && !text.has_in(0..2, REFERENCES)
         && SIGN_IN.find_asserted(text).iter().any(|found| found.words.start <= 3);

@@ -79,6 +79,11 @@ impl<'a> Text<'a> {
         within.any(|word| listed(list, &word.text))
     }
 
+    /// Whether the last word is [`listed`].
+    pub(crate) fn ends_in(&self, list: &str) -> bool {
+        self.words.last().is_some_and(|word| listed(list, &word.text))
+    }
+
     /// These words as they were written.
     pub(crate) fn quote(&self, words: &Range<usize>) -> &'a str {
         &self.raw[self.words[words.start].span.start..self.words[words.end - 1].span.end]

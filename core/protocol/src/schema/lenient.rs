@@ -1,7 +1,6 @@
 //! What generators write and JavaScript's validators accept, in terms that ours does too.
 
-use std::fmt::Write;
-
+use percent_encoding::{AsciiSet, CONTROLS, utf8_percent_encode};
 use serde_json::Value;
 
 /// The schema to compile in place of `schema`. Hosts are still given the original.
@@ -25,7 +24,7 @@ fn adjust(schema: &mut Value, compiles: &impl Fn(&str) -> bool) {
     for (keyword, value) in keywords {
         match (keyword.as_str(), value) {
             ("$ref", Value::String(target)) if target.starts_with("#/") => {
-                *target = escaped(target)
+                *target = escaped(&target[1..])
             }
             ("type", kind) if is_nullable && kind.is_string() && *kind != "null" => {
                 *kind = Value::Array(vec![kind.take(), "null".into()]);
@@ -52,14 +51,20 @@ fn is_foreign(pattern: &str, compiles: &impl Fn(&str) -> bool) -> bool {
 }
 
 /// Generators leave `Größe` and `Page[Item]` as they are, although a URI cannot hold them.
-fn escaped(reference: &str) -> String {
-    let mut escaped = String::from("#");
-    for byte in reference.bytes().skip(1) {
-        if byte.is_ascii_alphanumeric() || b"-._~!$&'()*+,;=:@/?%".contains(&byte) {
-            escaped.push(byte.into());
-        } else {
-            let _infallible = write!(escaped, "%{byte:02X}");
-        }
-    }
-    escaped
+fn escaped(fragment: &str) -> String {
+    const UNFIT: &AsciiSet = &CONTROLS
+        .add(b' ')
+        .add(b'"')
+        .add(b'#')
+        .add(b'<')
+        .add(b'>')
+        .add(b'[')
+        .add(b'\\')
+        .add(b']')
+        .add(b'^')
+        .add(b'`')
+        .add(b'{')
+        .add(b'|')
+        .add(b'}');
+    format!("#{}", utf8_percent_encode(fragment, UNFIT))
 }

@@ -36,25 +36,24 @@ impl<'a> Section<'a> {
     }
 
     pub(crate) fn tools(self) -> impl Iterator<Item = &'a PublishedTool> {
-        self.release.tools.iter().filter(move |tool| self.serves(Kind::Tool, tool.name()))
+        self.release.tools.iter().filter(move |tool| self.controls.serves(Kind::Tool, tool.name()))
     }
 
     pub(crate) fn prompts(self) -> impl Iterator<Item = &'a Published> {
-        self.release.prompts.iter().filter(move |it| self.serves(Kind::Prompt, field(it, "name")))
+        self.release
+            .prompts
+            .iter()
+            .filter(move |it| self.controls.serves(Kind::Prompt, field(it, "name")))
     }
 
     pub(crate) fn resources(self) -> impl Iterator<Item = &'a Published> {
         let all = self.release.resources.iter();
-        all.filter(move |it| self.serves(Kind::Resource, field(it, "uri")))
+        all.filter(move |it| self.controls.serves(Kind::Resource, field(it, "uri")))
     }
 
     pub(crate) fn templates(self) -> impl Iterator<Item = &'a Published> {
         let all = self.release.resource_templates.iter();
-        all.filter(move |it| self.serves(Kind::ResourceTemplate, field(it, "uriTemplate")))
-    }
-
-    pub(super) fn serves(&self, kind: Kind, name: &str) -> bool {
-        !self.controls.retired && !self.controls.is_retired(kind, name)
+        all.filter(move |it| self.controls.serves(Kind::ResourceTemplate, field(it, "uriTemplate")))
     }
 }
 
@@ -91,7 +90,8 @@ impl Index {
         let (mut names, mut gone) = (HashMap::new(), HashSet::new());
         for (r, section) in sections() {
             let tools = section.release.tools.iter().enumerate();
-            for (t, tool) in tools.filter(|(_, tool)| section.serves(Kind::Tool, tool.name())) {
+            for (t, tool) in tools.filter(|(_, it)| section.controls.serves(Kind::Tool, it.name()))
+            {
                 names.entry(tool.name().into()).or_insert(entry(r, t, None));
                 gone.extend(section.controls_of(Kind::Tool, tool.name()).gone.then(|| tool.name()));
             }
@@ -99,8 +99,8 @@ impl Index {
         // After all tools, so that an alias hides none but one that its server no longer has.
         for (r, section) in sections() {
             for (a, alias) in section.release.aliases.iter().enumerate() {
-                let is_served = section.serves(Kind::Alias, &alias.name)
-                    && section.serves(Kind::Tool, &alias.target);
+                let is_served = section.controls.serves(Kind::Alias, &alias.name)
+                    && section.controls.serves(Kind::Tool, &alias.target);
                 let is_free = !names.contains_key(&alias.name) || gone.contains(&*alias.name);
                 let target =
                     section.release.tools.iter().position(|it| it.name() == &*alias.target);
@@ -188,10 +188,7 @@ impl Index {
     }
 
     fn vertical_named(&self, name: &str) -> Option<&VerticalId> {
-        let by_alias = || {
-            self.sections(None)
-                .find(|section| section.release.scope_aliases.iter().any(|alias| alias == name))
-        };
+        let by_alias = || self.sections(None).find(|section| section.release.has_scope_alias(name));
         self.scope_names()
             .into_iter()
             .find(|id| id.as_str() == name)

@@ -15,14 +15,14 @@ impl Index {
         uri: &str,
         scope: Option<&'a VerticalId>,
     ) -> Option<(Section<'a>, String)> {
-        let (section, listed_as) = match self.listed(uri).or_else(|| self.templated(uri)) {
-            Some((section, source)) => (section, source),
-            None => (self.by_prefix(uri)?, uri.into()),
-        };
+        let (section, listed_as) = self
+            .listed(uri)
+            .or_else(|| self.templated(uri))
+            .or_else(|| Some((self.by_prefix(uri)?, uri.into())))?;
         // What is listed under an earlier prefix does not decode.
         let source = section.release.namespace.decode_uri(uri).unwrap_or(listed_as);
         let is_listed = section.resources().any(|resource| resource.source == source);
-        let is_readable = section.serves(Kind::Resource, uri)
+        let is_readable = section.controls.serves(Kind::Resource, uri)
             && (is_listed || !self.is_withheld(section, &source));
         (is_readable && scope.is_none_or(|scope| *scope == section.release.vertical))
             .then_some((section, source))

@@ -84,11 +84,8 @@ pub struct Serving<'a> {
 impl Serving<'_> {
     /// The public names and URIs that no other vertical can have. What is retired gives them up.
     pub fn claims(self) -> impl Iterator<Item = Item> {
-        self.release.items().filter(move |item| self.has(item.kind, &item.name)).map(Item::claim)
-    }
-
-    fn has(self, kind: Kind, name: &str) -> bool {
-        !self.controls.retired && !self.controls.is_retired(kind, name)
+        let items = self.release.items();
+        items.filter(move |item| self.controls.serves(item.kind, &item.name)).map(Item::claim)
     }
 }
 
@@ -137,7 +134,11 @@ fn listed<'a>(serving: Serving<'a>, observed: &[Observed<'a>]) -> Vec<Listed<'a>
     let heirs: HashMap<_, _> = (own.iter())
         .flat_map(|it| offered.iter().map(|name| (it.profile.namespace.public_name(name), *name)))
         .collect();
-    let tools = serving.release.tools.iter().filter(|tool| serving.has(Kind::Tool, tool.name()));
+    let tools = serving
+        .release
+        .tools
+        .iter()
+        .filter(|tool| serving.controls.serves(Kind::Tool, tool.name()));
     tools
         .map(|tool| {
             // `search`, renamed to `shop_search`, does not collide with its former self.

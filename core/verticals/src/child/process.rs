@@ -10,6 +10,7 @@ use std::{
     time::Duration,
 };
 
+use memchr::memmem::find;
 use portico_protocol::Method;
 use portico_proxy::{VerticalError, VerticalRequest};
 use serde_json::Value;
@@ -235,10 +236,6 @@ impl Reader {
             let _ = reply.send(Err(error(limits.max_bytes)));
         }
     }
-}
-
-fn find(bytes: &[u8], wanted: &[u8]) -> Option<usize> {
-    bytes.windows(wanted.len()).position(|window| window == wanted)
 }
 
 /// The levels of arrays and objects among `values`.
