@@ -12,10 +12,10 @@ use axum::{
 use portico_access::Perimeter;
 use portico_demo::{NAMES, TOOLCHECKER, ToolCheckerSettings};
 use portico_protocol::{
-    Era, Fault, LEGACY_VERSIONS, Message, Method, Object, Request, RequestId, VERSIONS, json,
-    json::into_object, meta_key, result,
+    Era, Fault, LEGACY_VERSIONS, Message, Method, Object, Request, RequestId, VERSIONS, Vertical,
+    VerticalError, VerticalRequest, json, json::into_object, meta_key, result,
 };
-use portico_proxy::{Context, Transport, Vertical, VerticalError, VerticalRequest};
+use portico_proxy::{Context, Transport};
 use serde_json::{Value, json};
 use tokio::time::Instant;
 

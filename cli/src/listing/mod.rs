@@ -8,8 +8,7 @@ use std::{fmt, io::Read, path::PathBuf, sync::Arc, time::Duration};
 
 use anyhow::{Context, anyhow, bail};
 use portico_conformance::{Enricher, Policy, Subject};
-use portico_protocol::{Namespace, Offer};
-use portico_proxy::Vertical;
+use portico_protocol::{Namespace, Offer, Vertical};
 use portico_setup::{
     config::{WebUrl, parse_duration},
     decode_text,

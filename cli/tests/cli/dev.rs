@@ -62,7 +62,7 @@ async fn shutdown_writes_the_last_records() {
     portico.stop().exits(0);
 
     let reader = Reader::new(Some(&Store::local(&store.url())), Thresholds::default());
-    let page = reader.calls(&portico_proxy::Access::Reviewer, &CallQuery::default()).await;
+    let page = reader.calls(&portico_protocol::Access::Reviewer, &CallQuery::default()).await;
     assert_eq!(page.unwrap().calls.len(), 20);
 }
 

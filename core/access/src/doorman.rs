@@ -2,8 +2,7 @@ use std::time::Duration;
 
 use http::{HeaderMap, header};
 use jiff::Timestamp;
-use portico_protocol::VerticalId;
-use portico_proxy::Access;
+use portico_protocol::{Access, VerticalId};
 use serde::Deserialize;
 
 use crate::{Grant, Pass, TokenError, Tokens};

@@ -17,7 +17,7 @@ mod widget;
 
 use std::sync::Arc;
 
-use portico_proxy::Vertical;
+use portico_protocol::Vertical;
 pub use toolchecker::{SettingError, ToolCheckerSettings};
 
 /// The name of the ToolChecker vertical.

@@ -2,8 +2,9 @@
 
 use async_trait::async_trait;
 use once_cell::sync::Lazy;
-use portico_protocol::{Era, Fault, Method, Object, Server, json::into_object};
-use portico_proxy::{Vertical, VerticalError, VerticalRequest};
+use portico_protocol::{
+    Era, Fault, Method, Object, Server, Vertical, VerticalError, VerticalRequest, json::into_object,
+};
 use serde_json::{Value, json};
 use tokio::time::Instant;
 

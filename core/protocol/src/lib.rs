@@ -4,6 +4,7 @@
 //! server sent, so unknown fields, key order and every digit survive. Start at [`Message`] for
 //! what a host sends, [`Offer`] for what a server has, and [`Fault`] for what can go wrong.
 
+mod access;
 mod era;
 mod fault;
 pub mod headers;
@@ -15,9 +16,12 @@ mod namespace;
 mod offer;
 pub mod result;
 mod schema;
+mod status;
 mod tool;
+mod vertical;
 pub mod widget;
 
+pub use access::{Access, User, challenge};
 pub use era::{Era, LEGACY_VERSIONS, MODERN_VERSION, VERSIONS, meta_key};
 pub use fault::{Fault, RpcError, code};
 pub use json::Object;
@@ -27,4 +31,6 @@ pub use names::{PublicName, ToolName, VerticalId};
 pub use namespace::Namespace;
 pub use offer::{Offer, Server};
 pub use schema::{Schema, SchemaError, Violation};
+pub use status::{CallStatus, FailureKind};
 pub use tool::{Hints, Tool};
+pub use vertical::{Vertical, VerticalError, VerticalRequest};

@@ -7,7 +7,8 @@ use std::{
 
 use tokio::time::Instant;
 
-use crate::{Limits, VerticalError};
+use crate::Limits;
+use portico_protocol::VerticalError;
 
 pub(crate) struct Breaker {
     threshold: u32,

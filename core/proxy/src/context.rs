@@ -1,7 +1,8 @@
 use http::HeaderMap;
 use tokio::time::Instant;
 
-use crate::{Access, User, View};
+use crate::View;
+use portico_protocol::{Access, User};
 
 #[derive(Clone, Copy, Debug, Default, Eq, PartialEq)]
 pub enum Transport {

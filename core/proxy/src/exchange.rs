@@ -1,8 +1,8 @@
-use portico_protocol::{Era, Fault, Method, Object, RequestId, VerticalId, json};
+use portico_protocol::{Access, Era, Fault, Method, Object, RequestId, VerticalId, json};
 use tokio::time::Instant;
 
 use crate::{
-    Access, Context, Proxy, Reply, View, call,
+    Context, Proxy, Reply, View, call,
     catalog::{Index, List},
     handshake, prompts, relay, resources,
 };

@@ -2,9 +2,8 @@
 //!
 //! [`Proxy::handle`] turns the bytes of a message into the bytes of its reply, the same on Lambda,
 //! the local server, stdio and the command line. What it needs from outside comes through four
-//! traits: [`CatalogSource`], [`Vertical`], [`Host`] and [`Recorder`].
+//! traits: [`CatalogSource`], [`portico_protocol::Vertical`], [`Host`] and [`Recorder`].
 
-mod access;
 mod admission;
 mod breaker;
 mod call;
@@ -24,9 +23,7 @@ mod relay;
 mod reply;
 mod resources;
 mod trace;
-mod vertical;
 
-pub use access::{Access, User, challenge};
 pub use admission::{admit, era_of};
 pub use catalog::Watch;
 pub use catalog_source::{CatalogError, CatalogSource, View};
@@ -35,7 +32,6 @@ pub use guard::{Guard, GuardAction};
 pub use host::{Caller, Host, WidgetContext};
 pub use limits::Limits;
 pub use proxy::{Proxy, ProxyParts, Upstream};
-pub use recorder::{AnsweredCall, CallStatus, Failure, FailureKind, RateLimiter, Recorder};
+pub use recorder::{AnsweredCall, Failure, RateLimiter, Recorder};
 pub use reply::Reply;
 pub use trace::Trace;
-pub use vertical::{Vertical, VerticalError, VerticalRequest};

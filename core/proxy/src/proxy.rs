@@ -1,14 +1,13 @@
 use std::{collections::HashMap, sync::Arc, time::Duration};
 
 use futures_util::future::join_all;
-use portico_protocol::{Era, Fault, Message, Request, RequestId, VerticalId, json};
+use portico_protocol::{Era, Fault, Message, Request, RequestId, Vertical, VerticalId, json};
 use portico_releases::Catalog;
 use serde_json::Value;
 use tokio::time::Instant;
 
 use crate::{
-    CatalogSource, Context, Guard, Host, Limits, RateLimiter, Recorder, Reply, Vertical, View,
-    admission,
+    CatalogSource, Context, Guard, Host, Limits, RateLimiter, Recorder, Reply, View, admission,
     breaker::Breaker,
     catalog::{Catalogs, Watch, overview},
     exchange::Exchange,

@@ -3,9 +3,8 @@
 use std::time::Duration;
 
 use jiff::Timestamp;
-use portico_protocol::{VerticalId, Violation};
+use portico_protocol::{CallStatus, FailureKind, VerticalId, Violation};
 use portico_releases::ReleaseId;
-use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use crate::{Caller, Trace};
@@ -64,53 +63,11 @@ impl AnsweredCall<'_> {
     }
 }
 
-#[derive(Clone, Copy, Debug, Deserialize, Eq, Hash, PartialEq, Serialize)]
-#[serde(rename_all = "lowercase")]
-pub enum CallStatus {
-    Ok,
-    /// The vertical failed.
-    Error,
-    /// The proxy refused before routing.
-    Blocked,
-}
-
 #[derive(Clone, Debug)]
 pub struct Failure {
     pub kind: FailureKind,
-    /// What the caller was told. Free text if [`FailureKind::quotes_the_vertical`]; a refusal may
-    /// also name a key that the caller made up.
+    /// What the caller was told. It may quote the vertical, or a key that the caller made up.
     pub message: String,
     /// The arguments that were refused, or the result fields that were wrong.
     pub violations: Vec<Violation>,
-}
-
-/// Why a call failed. The serialised names are stable: they are the envelope's `debug_code`s.
-#[derive(Clone, Copy, Debug, Deserialize, Eq, Hash, PartialEq, Serialize)]
-#[serde(rename_all = "SCREAMING_SNAKE_CASE")]
-pub enum FailureKind {
-    UnknownTool,
-    InvalidArguments,
-    SignInRequired,
-    RateLimited,
-    Suspended,
-    /// The team changed the tool in a way that this call cannot follow.
-    ToolChanged,
-    CircuitOpen,
-    Unavailable,
-    Timeout,
-    /// The vertical answered with a JSON-RPC error.
-    UpstreamError,
-    /// The tool itself reported `isError`.
-    ToolError,
-    InvalidResult,
-    ResultTooLarge,
-    ResultBlocked,
-    /// The caller went away while the vertical was at work, so there was no reply.
-    Abandoned,
-}
-
-impl FailureKind {
-    fn is_outage(self) -> bool {
-        matches!(self, Self::CircuitOpen | Self::Unavailable)
-    }
 }

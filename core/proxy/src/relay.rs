@@ -3,17 +3,15 @@
 use std::time::Duration;
 
 use portico_protocol::{
-    Era, Fault, Method, Namespace, Object, RpcError, VerticalId, code,
+    Era, Fault, Method, Namespace, Object, RpcError, VerticalError, VerticalId, VerticalRequest,
+    code,
     json::{into_object, object_at},
     meta_key, result, widget,
 };
 use serde_json::Value;
 use tokio::time::{Instant, timeout_at};
 
-use crate::{
-    VerticalError, VerticalRequest, View, catalog::Section, exchange::Exchange, handshake,
-    internal_keys,
-};
+use crate::{View, catalog::Section, exchange::Exchange, handshake, internal_keys};
 
 /// The `_meta` key under which verticals learn who signed in. A caller cannot set it.
 const SUBJECT_KEY: &str = "portico/subject";

@@ -2,9 +2,7 @@
 
 use bytes::Bytes;
 use http::StatusCode;
-use portico_protocol::{Era, Fault, RequestId, json};
-
-use crate::FailureKind;
+use portico_protocol::{Era, FailureKind, Fault, RequestId, json};
 
 #[derive(Clone, Debug, Default)]
 pub struct Reply {

@@ -2,7 +2,7 @@
 
 use std::{sync::Arc, time::Duration};
 
-use portico_proxy::Vertical;
+use portico_protocol::Vertical;
 use portico_releases::Profile;
 use reqwest::Url;
 use serde::{Deserialize, Serialize};

@@ -5,8 +5,8 @@ use std::{collections::HashMap, sync::Arc, time::Duration};
 use axum::http::{HeaderMap, HeaderName, HeaderValue};
 use indexmap::IndexMap;
 use portico_demo::TOOLCHECKER;
-use portico_protocol::VerticalId;
-use portico_proxy::{Guard, Upstream, Vertical};
+use portico_protocol::{Vertical, VerticalId};
+use portico_proxy::{Guard, Upstream};
 use portico_verticals::{
     ChildSettings, ChildVertical, HttpSettings, HttpVertical, ReplyLimits, SigV4, TlsSettings,
 };

@@ -1,6 +1,6 @@
 //! Every key of both tables.
 
-use portico_proxy::CallStatus;
+use portico_protocol::CallStatus;
 
 use crate::{
     item::{Item, text},

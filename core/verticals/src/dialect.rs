@@ -3,11 +3,11 @@
 use std::{io::Write, sync::LazyLock};
 
 use portico_protocol::{
-    LEGACY_VERSIONS, MODERN_VERSION, Method, Object, RpcError, Server, code,
+    LEGACY_VERSIONS, MODERN_VERSION, Method, Object, RpcError, Server, VerticalError,
+    VerticalRequest, code,
     json::{self, into_object},
     meta_key, widget,
 };
-use portico_proxy::{VerticalError, VerticalRequest};
 use serde_json::{Value, json};
 use tokio::time::Instant;
 

@@ -1,10 +1,9 @@
 //! The messages that a server sends.
 
 use portico_protocol::{
-    Object, RpcError, code,
+    Object, RpcError, VerticalError, code,
     json::{self, JsonError},
 };
-use portico_proxy::VerticalError;
 use serde_json::{Value, json};
 
 pub(crate) type Outcome = Result<Object, VerticalError>;

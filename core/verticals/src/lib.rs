@@ -1,7 +1,7 @@
 //! Clients for MCP servers over HTTP and over a child process.
 //!
 //! [`HttpVertical`] and [`ChildVertical`] hide a server's era, sessions and transport behind
-//! [`portico_proxy::Vertical`]. [`probe`] asks any vertical for everything that it offers.
+//! [`portico_protocol::Vertical`]. [`probe`] asks any vertical for everything that it offers.
 
 mod child;
 mod dialect;

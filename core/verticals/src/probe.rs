@@ -3,8 +3,9 @@
 use std::collections::{BTreeMap, BTreeSet, HashSet};
 
 use futures_util::{StreamExt, TryStreamExt, stream};
-use portico_protocol::{Method, Object, Offer, Tool, code, json, widget};
-use portico_proxy::{Vertical, VerticalError, VerticalRequest};
+use portico_protocol::{
+    Method, Object, Offer, Tool, Vertical, VerticalError, VerticalRequest, code, json, widget,
+};
 use serde_json::Value;
 use tokio::time::{Instant, timeout_at};
 

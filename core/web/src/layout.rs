@@ -1,6 +1,6 @@
 use askama::Template;
 use axum::response::{Html, IntoResponse, Response};
-use portico_proxy::Access;
+use portico_protocol::Access;
 
 use crate::{PageError, Tab, Visit};
 

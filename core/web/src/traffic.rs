@@ -1,7 +1,7 @@
 //! Pieces that both the overview and the logs show. A template includes one as `{{ piece|safe }}`.
 
 use askama::Template;
-use portico_proxy::CallStatus;
+use portico_protocol::CallStatus;
 use portico_telemetry::{CallRecord, Funnel, Light, Stage};
 
 use crate::{Prose, format};

@@ -2,7 +2,7 @@ use std::sync::Arc;
 
 use axum::extract::FromRequestParts;
 use http::{HeaderMap, StatusCode, Uri, header, request::Parts};
-use portico_proxy::Access;
+use portico_protocol::Access;
 use serde::de::DeserializeOwned;
 
 use crate::{Page, PageError, Tab, site::Mount};

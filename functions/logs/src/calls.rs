@@ -7,7 +7,7 @@ use axum::{
     response::{Html, IntoResponse, Response},
 };
 use jiff::{SignedDuration, Timestamp};
-use portico_proxy::CallStatus;
+use portico_protocol::CallStatus;
 use portico_telemetry::{CallKey, CallPage, CallQuery, CallRecord, Window};
 use portico_web::{
     PageError, Params, Tab, Visit, format,

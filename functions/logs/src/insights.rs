@@ -6,7 +6,8 @@ use axum::{
     extract::State,
     response::{IntoResponse, Response},
 };
-use portico_proxy::{Access, View};
+use portico_protocol::Access;
+use portico_proxy::View;
 use portico_telemetry::Insights;
 use portico_web::{PageError, Params, Tab, Visit, format, traffic::FunnelBars};
 use serde::Deserialize;

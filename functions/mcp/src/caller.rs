@@ -6,7 +6,8 @@ use http::{HeaderMap, StatusCode, header, request::Parts};
 use portico_access::{
     Door, Grant, OAuth, OAuthError, REQUEST_ID, Tokens, bearer, requested_origin,
 };
-use portico_proxy::{Context, Transport, User, View, challenge};
+use portico_protocol::{User, challenge};
+use portico_proxy::{Context, Transport, View};
 use tokio::time::Instant;
 
 use crate::{Endpoint, address::Address, refusal::Refusal, well_known};

@@ -7,8 +7,7 @@ use axum::{
     http::{StatusCode, request::Parts},
 };
 use portico_access::{Door, Doorman, requested_origin};
-use portico_protocol::{Object, Tool, json};
-use portico_proxy::Access;
+use portico_protocol::{Access, Object, Tool, json};
 use portico_web::{PageError, Visit};
 use serde_json::{Value, json};
 use tokio::time::Instant;

@@ -5,7 +5,7 @@ use std::{collections::BTreeSet, time::Duration};
 
 use anyhow::ensure;
 use jiff::Timestamp;
-use portico_proxy::CallStatus;
+use portico_protocol::CallStatus;
 use portico_telemetry::{CallKey, CallQuery, CallRecord, parse_query};
 
 pub(super) use self::source::Calls;

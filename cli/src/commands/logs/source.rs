@@ -1,6 +1,6 @@
 //! Recorded calls, from whichever target was named.
 
-use portico_proxy::Access;
+use portico_protocol::Access;
 use portico_store::Store;
 use portico_telemetry::{CallPage, CallQuery, CallRecord, Reader, Thresholds};
 

@@ -1,8 +1,7 @@
 use std::collections::BTreeMap;
 
 use anyhow::bail;
-use portico_protocol::VerticalId;
-use portico_proxy::Access;
+use portico_protocol::{Access, VerticalId};
 use portico_refresh::{AuditEntry, Reader, Status};
 use portico_store::Store;
 use portico_telemetry::{PreviousUse, Thresholds};

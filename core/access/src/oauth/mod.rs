@@ -4,7 +4,7 @@ mod keys;
 
 use jsonwebtoken::{AlgorithmFamily, Validation, errors::ErrorKind};
 use keys::Keys;
-use portico_proxy::User;
+use portico_protocol::User;
 use serde::Deserialize;
 use serde_json::{Value, json};
 use url::Url;

@@ -3,8 +3,7 @@
 use std::time::Duration;
 
 use jiff::{Timestamp, fmt::rfc2822};
-use portico_protocol::{Object, json, result};
-use portico_proxy::{VerticalError, VerticalRequest};
+use portico_protocol::{Object, VerticalError, VerticalRequest, json, result};
 use reqwest::{
     Client, RequestBuilder, Response,
     header::{AUTHORIZATION, RETRY_AFTER},

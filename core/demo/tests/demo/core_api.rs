@@ -11,7 +11,7 @@ use axum::{
     response::{IntoResponse, Response},
 };
 use portico_demo::{SettingError, ToolCheckerSettings};
-use portico_proxy::VerticalError;
+use portico_protocol::VerticalError;
 use serde_json::{Value, json};
 
 use crate::Demo;

@@ -7,8 +7,9 @@ mod toolchecker;
 use std::{sync::Arc, time::Duration};
 
 use portico_demo::ToolCheckerSettings;
-use portico_protocol::{Method, Offer, Schema, json::into_object, result};
-use portico_proxy::{Vertical, VerticalError, VerticalRequest};
+use portico_protocol::{
+    Method, Offer, Schema, Vertical, VerticalError, VerticalRequest, json::into_object, result,
+};
 use serde_json::{Value, json};
 use tokio::time::Instant;
 

@@ -3,12 +3,12 @@
 
 use std::borrow::Cow;
 
-use portico_protocol::{Fault, Schema, ToolName, Violation};
+use portico_protocol::{FailureKind, Fault, Schema, ToolName, Violation};
 use portico_releases::{AdaptError, Adapter, Previous, ReleaseId};
 use serde_json::Value;
 
 use super::{Call, Stop};
-use crate::{FailureKind, View, catalog::Route};
+use crate::{View, catalog::Route};
 
 /// A call that is fit to be sent, and what its result has to go through.
 pub(super) struct Plan<'a> {

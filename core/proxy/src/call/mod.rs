@@ -12,7 +12,9 @@ mod stop;
 use std::time::Duration;
 
 use jiff::Timestamp;
-use portico_protocol::{Era, Fault, Method, Object, headers, json::object_at, result};
+use portico_protocol::{
+    Era, FailureKind, Fault, Method, Object, VerticalRequest, headers, json::object_at, result,
+};
 use portico_releases::ReleaseId;
 use serde_json::Value;
 use stop::Stop;
@@ -20,8 +22,7 @@ use tokio::time::Instant;
 use uuid::Uuid;
 
 use crate::{
-    AnsweredCall, Caller, Failure, FailureKind, Reply, Trace, Transport, VerticalRequest, View,
-    admission,
+    AnsweredCall, Caller, Failure, Reply, Trace, Transport, View, admission,
     catalog::{Index, Route},
     exchange::Exchange,
 };

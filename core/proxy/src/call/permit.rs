@@ -1,11 +1,11 @@
 //! Whether this caller may call this tool now, whatever the arguments.
 
-use portico_protocol::{Object, Tool};
+use portico_protocol::{FailureKind, Object, Tool, User, challenge};
 use portico_releases::{Kind, PublishedTool};
 use serde_json::Value;
 
 use super::{Call, Stop};
-use crate::{FailureKind, User, access, catalog::Route};
+use crate::catalog::Route;
 
 /// `current` is today's route for a tool that the caller knows from an old catalog version.
 pub(super) fn check(
@@ -74,7 +74,7 @@ fn check_sign_in(call: &Call<'_>, tool: &Tool, params: &Object) -> Result<(), Bo
         Some(_) => ("insufficient_scope", "This tool needs more permissions"),
         None => ("invalid_token", "Sign in to use this tool"),
     };
-    let challenge = access::challenge(
+    let challenge = challenge(
         metadata,
         &[("error", error), ("error_description", description), ("scope", &scopes.join(" "))],
     );

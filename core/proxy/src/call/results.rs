@@ -1,11 +1,11 @@
 //! From what a vertical answered to a result that is fit for the host.
 
-use portico_protocol::{Era, Object, code, json, result, widget};
+use portico_protocol::{Era, FailureKind, Object, VerticalError, code, json, result, widget};
 use serde_json::Value;
 
 use super::{Call, Stop, arguments::Plan};
 use crate::{
-    FailureKind, GuardAction, VerticalError, internal_keys,
+    GuardAction, internal_keys,
     relay::{self, RelayError},
 };
 

@@ -1,10 +1,10 @@
 //! The ways in which a call fails: what is recorded, and what the host is told.
 
 use http::StatusCode;
-use portico_protocol::{Fault, Object, RpcError, Violation, code, result};
+use portico_protocol::{FailureKind, Fault, Object, RpcError, Violation, code, result};
 
 use super::{Call, arguments::Plan};
-use crate::{Failure, FailureKind, Reply};
+use crate::{Failure, Reply};
 
 /// Ends the pipeline. Boxed wherever it travels, since nearly all calls succeed.
 pub(super) struct Stop {

@@ -8,7 +8,7 @@ use std::{
 
 use bytes::Bytes;
 use portico_protocol::{
-    Era, Object, VerticalId,
+    Access, Era, Object, VerticalId,
     json::{self, object_at},
 };
 use portico_releases::Published;
@@ -16,7 +16,7 @@ use serde::Serialize;
 use serde_json::Value;
 
 use super::{Section, overview};
-use crate::{Access, exchange::Exchange, relay, resources};
+use crate::{exchange::Exchange, relay, resources};
 
 #[derive(Clone, Copy, Eq, Hash, PartialEq)]
 pub(crate) enum List {

@@ -13,12 +13,12 @@ use std::{
 
 pub(crate) use index::{Index, Route, Section};
 pub(crate) use lists::List;
-use portico_protocol::Fault;
+use portico_protocol::{Access, Fault};
 use portico_releases::{Catalog, Widget};
 use serde_json::Value;
 pub use watch::Watch;
 
-use crate::{Access, CatalogError, CatalogSource, Context, View};
+use crate::{CatalogError, CatalogSource, Context, View};
 
 /// Anyone may ask for any old version, so only this many views stay indexed.
 const MAX_VIEWS: usize = 8;

@@ -3,12 +3,11 @@
 use std::collections::{BTreeSet, HashSet};
 
 use portico_conformance::Report;
-use portico_protocol::{Object, VerticalId, widget};
+use portico_protocol::{Access, Object, VerticalId, widget};
 use portico_releases::Widget;
 use serde_json::{Value, json};
 
 use super::{Index, Section};
-use crate::Access;
 
 const VERSIONS: &str = "proxy://meta/versions";
 const SCOPE: &str = "proxy://meta/scope";

@@ -1,7 +1,6 @@
 use std::time::Duration;
 
-use portico_protocol::{Offer, json};
-use portico_proxy::Vertical;
+use portico_protocol::{Offer, Vertical, json};
 use tokio::time::Instant;
 
 use crate::VerticalPlan;

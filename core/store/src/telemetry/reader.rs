@@ -2,8 +2,7 @@
 
 use futures_util::future::try_join_all;
 use jiff::Timestamp;
-use portico_protocol::VerticalId;
-use portico_proxy::{Access, CallStatus};
+use portico_protocol::{Access, CallStatus, VerticalId};
 use serde::{Deserialize, Serialize};
 
 use super::{

@@ -1,8 +1,7 @@
 use std::fmt;
 
 use jiff::Timestamp;
-use portico_protocol::VerticalId;
-use portico_proxy::{CallStatus, FailureKind};
+use portico_protocol::{CallStatus, FailureKind, VerticalId};
 use portico_releases::ReleaseId;
 use serde::{Deserialize, Serialize, Serializer};
 use serde_json::Value;

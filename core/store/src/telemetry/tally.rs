@@ -3,7 +3,7 @@
 use std::{collections::BTreeMap, ops::AddAssign};
 
 use jiff::Timestamp;
-use portico_proxy::CallStatus;
+use portico_protocol::CallStatus;
 
 use super::EncodedCall;
 use crate::item::Item;

@@ -9,8 +9,7 @@ use std::{
 use aws_sdk_dynamodb::types::{PutRequest, WriteRequest};
 use futures_util::{StreamExt, TryStreamExt, stream};
 use jiff::Timestamp;
-use portico_protocol::VerticalId;
-use portico_proxy::CallStatus;
+use portico_protocol::{CallStatus, VerticalId};
 
 use super::{EncodedCall, Rollups, Shard};
 use crate::{

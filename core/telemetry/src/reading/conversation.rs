@@ -1,8 +1,7 @@
 use std::collections::BTreeSet;
 
 use jiff::Timestamp;
-use portico_protocol::VerticalId;
-use portico_proxy::CallStatus;
+use portico_protocol::{CallStatus, VerticalId};
 use portico_store::{CallKey, CallPage, CallRecord};
 use serde::Serialize;
 

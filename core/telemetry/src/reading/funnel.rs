@@ -1,7 +1,6 @@
 //! How many conversations go from a search to details to a booking.
 
-use portico_protocol::VerticalId;
-use portico_proxy::CallStatus;
+use portico_protocol::{CallStatus, VerticalId};
 use portico_store::CallRecord;
 use serde::Serialize;
 

@@ -185,7 +185,7 @@ fn sum<'a>(tallies: impl IntoIterator<Item = &'a Tally>) -> Figures {
 
 #[cfg(test)]
 mod tests {
-    use portico_proxy::CallStatus::{self, Blocked, Error, Ok};
+    use portico_protocol::CallStatus::{self, Blocked, Error, Ok};
 
     use super::*;
 

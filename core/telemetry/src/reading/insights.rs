@@ -6,8 +6,7 @@ use std::{
 };
 
 use jiff::Timestamp;
-use portico_protocol::VerticalId;
-use portico_proxy::{CallStatus, FailureKind};
+use portico_protocol::{CallStatus, FailureKind, VerticalId};
 use portico_releases::{Catalog, PublishedTool};
 use portico_store::CallRecord;
 use serde::Serialize;

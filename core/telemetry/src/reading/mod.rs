@@ -11,8 +11,7 @@ use std::{collections::BTreeMap, sync::Arc};
 use futures_util::future::try_join_all;
 use jiff::Timestamp;
 use portico_privacy::IdHasher;
-use portico_protocol::VerticalId;
-use portico_proxy::Access;
+use portico_protocol::{Access, VerticalId};
 use portico_releases::Catalog;
 use portico_store::{
     CallKey, CallPage, CallQuery, CallReader, CallRecord, Period, Rollup, Store, StoreError,

@@ -1,7 +1,7 @@
 //! Filters as people type them, in a URL or on the command line.
 
 use jiff::{Span, SpanRelativeTo, Timestamp, civil::DateTime, tz::TimeZone};
-use portico_proxy::CallStatus;
+use portico_protocol::CallStatus;
 use portico_store::CallQuery;
 
 #[derive(Debug, thiserror::Error)]

@@ -1,7 +1,7 @@
 //! A call's log line: its record, after a few fields that say what the line is.
 
 use jiff::Timestamp;
-use portico_proxy::CallStatus;
+use portico_protocol::CallStatus;
 use portico_store::{CallRecord, EncodedCall};
 use serde::Deserialize;
 use serde_json::{Value, json};

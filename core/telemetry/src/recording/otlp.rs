@@ -10,7 +10,8 @@ use std::{
     time::Duration,
 };
 
-use portico_proxy::{AnsweredCall, CallStatus};
+use portico_protocol::CallStatus;
+use portico_proxy::AnsweredCall;
 use portico_store::CallRecord;
 use reqwest::{
     Client, Url,

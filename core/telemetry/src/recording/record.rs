@@ -3,7 +3,8 @@
 use std::time::Duration;
 
 use portico_privacy::{Finder, IdHasher, Masker, Mode};
-use portico_proxy::{AnsweredCall, Failure, FailureKind};
+use portico_protocol::FailureKind;
+use portico_proxy::{AnsweredCall, Failure};
 use portico_store::{CallKey, CallRecord, Refusal};
 use serde_json::Value;
 

@@ -8,8 +8,7 @@ use std::{
     sync::Arc,
 };
 
-use portico_protocol::{Schema, Tool, VerticalId};
-use portico_proxy::FailureKind;
+use portico_protocol::{FailureKind, Schema, Tool, VerticalId};
 use portico_releases::{Adapter, PublishedTool, Release, ReleaseId};
 use portico_store::CallRecord;
 use serde::Serialize;

@@ -1,5 +1,6 @@
 use axum::{Json, Router, http::HeaderMap, routing::post};
-use portico_proxy::{FailureKind, Trace};
+use portico_protocol::FailureKind;
+use portico_proxy::Trace;
 use portico_telemetry::{Otlp, Settings, Telemetry};
 use serde_json::{Value, json};
 use tokio::{net::TcpListener, sync::mpsc};

@@ -1,6 +1,6 @@
 use std::time::Duration;
 
-use portico_proxy::FailureKind;
+use portico_protocol::FailureKind;
 use portico_telemetry::Settings;
 use serde_json::json;
 

@@ -1,6 +1,6 @@
 use std::time::Duration;
 
-use portico_proxy::{Access, CallStatus, FailureKind};
+use portico_protocol::{Access, CallStatus, FailureKind};
 use portico_telemetry::{CallQuery, CallRecord, Light, Settings, Window, parse_query};
 use serde_json::json;
 

@@ -1,6 +1,7 @@
 use std::{io::Write, sync::mpsc, time::Duration};
 
-use portico_proxy::{Caller, FailureKind};
+use portico_protocol::FailureKind;
+use portico_proxy::Caller;
 use portico_telemetry::{Masker, Mode, Settings, Telemetry};
 use serde_json::json;
 

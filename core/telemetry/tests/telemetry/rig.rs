@@ -6,8 +6,8 @@ use std::{
 
 use jiff::Timestamp;
 use portico_embedded::Embedded;
-use portico_protocol::{Schema, VerticalId};
-use portico_proxy::{Access, AnsweredCall, Caller, Failure, FailureKind, Recorder, Trace};
+use portico_protocol::{Access, FailureKind, Schema, VerticalId};
+use portico_proxy::{AnsweredCall, Caller, Failure, Recorder, Trace};
 use portico_releases::ReleaseId;
 use portico_store::{Store, TableNames};
 use portico_telemetry::{

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use portico_proxy::{CallStatus, FailureKind};
+use portico_protocol::{CallStatus, FailureKind};
 use portico_store::{CallKey, CallWriter, EncodedCall, Rollups};
 use portico_telemetry::{CallQuery, CallRecord, Reader, Settings, Telemetry, Window, parse_query};
 use portico_testkit::eventually;

@@ -16,8 +16,7 @@ use futures_util::{
     FutureExt,
     future::{BoxFuture, Shared},
 };
-use portico_protocol::Server;
-use portico_proxy::{Vertical, VerticalError, VerticalRequest};
+use portico_protocol::{Server, Vertical, VerticalError, VerticalRequest};
 use tokio::time::{Instant, timeout, timeout_at};
 
 use self::process::Process;

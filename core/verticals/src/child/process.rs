@@ -11,8 +11,7 @@ use std::{
 };
 
 use memchr::memmem::find;
-use portico_protocol::Method;
-use portico_proxy::{VerticalError, VerticalRequest};
+use portico_protocol::{Method, VerticalError, VerticalRequest};
 use serde_json::Value;
 use tokio::{
     io::AsyncWriteExt,

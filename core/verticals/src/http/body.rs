@@ -7,7 +7,7 @@ use std::{
 use bytes::Bytes;
 use futures_util::{Stream, TryStreamExt};
 use hyper::body::{Body, Incoming};
-use portico_proxy::VerticalError;
+use portico_protocol::VerticalError;
 
 use super::pool::cause;
 

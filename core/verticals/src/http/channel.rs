@@ -6,8 +6,7 @@ use bytes::Bytes;
 use futures_util::{StreamExt, TryStreamExt, stream};
 use http::{HeaderMap, HeaderName, HeaderValue, Method as Verb, Response, Uri, header};
 use hyper::body::Incoming as Body;
-use portico_protocol::headers;
-use portico_proxy::{VerticalError, VerticalRequest};
+use portico_protocol::{VerticalError, VerticalRequest, headers};
 use serde_json::Value;
 use sse_stream::SseByteStream;
 

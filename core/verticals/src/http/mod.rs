@@ -19,8 +19,7 @@ use async_trait::async_trait;
 use backon::{BackoffBuilder, ExponentialBuilder};
 use bytes::Bytes;
 use http::Method as Verb;
-use portico_protocol::{Method, RpcError, Server, code};
-use portico_proxy::{Vertical, VerticalError, VerticalRequest};
+use portico_protocol::{Method, RpcError, Server, Vertical, VerticalError, VerticalRequest, code};
 use tokio::{
     sync::Mutex,
     time::{Instant, sleep, timeout_at},

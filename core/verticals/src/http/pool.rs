@@ -17,7 +17,7 @@ use hyper_util::{
     },
     rt::{TokioExecutor, TokioIo, TokioTimer},
 };
-use portico_proxy::VerticalError;
+use portico_protocol::VerticalError;
 use tokio::net::TcpStream;
 use tower::{BoxError, ServiceExt, util::BoxCloneSyncService};
 use url::Url;

@@ -10,7 +10,7 @@ use aws_sigv4::{
     http_request::{SignableBody, SignableRequest, SigningSettings, sign},
     sign::v4,
 };
-use portico_proxy::VerticalError;
+use portico_protocol::VerticalError;
 use tokio::sync::Mutex;
 
 /// Credentials are fetched again this long before they expire, or this long after they came.

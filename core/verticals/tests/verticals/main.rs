@@ -11,8 +11,7 @@ mod streams;
 
 use std::time::Duration;
 
-use portico_protocol::{Method, json::into_object};
-use portico_proxy::{Vertical, VerticalError, VerticalRequest};
+use portico_protocol::{Method, Vertical, VerticalError, VerticalRequest, json::into_object};
 use portico_testkit::{Stub, tool};
 use portico_verticals::{HttpSettings, HttpVertical};
 use serde_json::{Value, json};

@@ -1,6 +1,7 @@
 use async_trait::async_trait;
-use portico_protocol::{Method, Object, RpcError, Server, headers::MirroredParam};
 use tokio::time::Instant;
+
+use crate::{Method, Object, RpcError, Server, headers::MirroredParam};
 
 /// A team's MCP server, wherever it runs. Implementations hide its era, sessions and transport.
 #[async_trait]

@@ -1,4 +1,4 @@
-use portico_protocol::VerticalId;
+use crate::VerticalId;
 
 /// Whose findings, logs and withheld tools a caller may see.
 #[derive(Clone, Debug, Default, Eq, Hash, PartialEq)]
