@@ -1,9 +1,9 @@
 use std::collections::{BTreeSet, HashMap};
 
 use anyhow::{Context, bail, ensure};
+use portico_ledger::{Reader, Status};
 use portico_protocol::{Tool, VerticalId};
 use portico_proxy::View;
-use portico_refresh::{Reader, Status};
 use portico_releases::Adapter;
 use portico_telemetry::{CallQuery, CallRecord, NewTool, Replay, Shares, Traffic, parse_query};
 

@@ -2,9 +2,9 @@
 
 use anyhow::{Context, bail};
 use portico_conformance::unbranded;
+use portico_ledger::Reader;
 use portico_protocol::{Namespace, Offer, Tool, json};
 use portico_proxy::View;
-use portico_refresh::Reader;
 use portico_releases::Kind;
 use serde_json::{Value, json};
 

@@ -9,10 +9,10 @@ use std::{
 use indexmap::IndexMap;
 use portico_access::{Doorman, Exposure, OAuth, OAuthSettings, Perimeter, Tokens};
 use portico_demo::ToolCheckerSettings;
+use portico_ledger::{Catalogs, Ledger};
 use portico_models::Models;
 use portico_protocol::VerticalId;
 use portico_proxy::{Limits, Upstream};
-use portico_refresh::{Catalogs, Ledger};
 use portico_releases::Manifest;
 use portico_store::Store;
 use tokio::sync::OnceCell;

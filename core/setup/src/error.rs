@@ -12,7 +12,7 @@ pub enum SetupError {
     #[error(transparent)]
     ToolChecker(#[from] portico_demo::SettingError),
     #[error(transparent)]
-    Refresh(#[from] portico_refresh::Error),
+    Refresh(#[from] portico_ledger::Error),
     #[error("the vertical `{id}` cannot be set up: {problem}")]
     Vertical { id: VerticalId, problem: String },
     #[error("cannot read the secret {id}: {problem}")]

@@ -2,8 +2,8 @@
 
 use std::{convert::Infallible, time::Duration};
 
+use portico_ledger::{Actor, Plan, RefreshOptions, Refresher, VerticalPlan};
 use portico_protocol::VerticalId;
-use portico_refresh::{Actor, Plan, RefreshOptions, Refresher, VerticalPlan};
 use portico_releases::{Overlay, Profile, UnlistedAlias};
 
 use crate::{

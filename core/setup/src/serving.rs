@@ -7,9 +7,9 @@ use std::{
 };
 
 use portico_chatgpt::ChatGpt;
+use portico_ledger::Catalogs;
 use portico_privacy::Masker;
 use portico_proxy::{CatalogSource, Host, Proxy, ProxyParts, RateLimiter, View};
-use portico_refresh::Catalogs;
 use portico_telemetry::{Otlp, Reader, Settings, Telemetry, Thresholds, metric_line};
 use tracing::Level;
 

@@ -11,8 +11,8 @@ use axum::{
 use indexmap::IndexMap;
 use jiff::Timestamp;
 use portico_conformance::{Finding, Report, Rule, Severity};
+use portico_ledger::FindingRecord;
 use portico_protocol::{PublicName, VerticalId};
-use portico_refresh::FindingRecord;
 use portico_web::{PageError, Params, Prose, Tab, Visit, format};
 use serde::Deserialize;
 

@@ -27,7 +27,7 @@ const SECTION: Section = Section {
 
 /// What the pages read from. None of it can write.
 struct Dashboard {
-    ledger: portico_refresh::Reader,
+    ledger: portico_ledger::Reader,
     calls: portico_telemetry::Reader,
     widgets: Widgets,
     samples: Vec<Sample>,

@@ -12,8 +12,8 @@ use axum::{
 use jiff::Timestamp;
 use portico_access::requested_origin;
 use portico_conformance::{Finding, Report, Severity};
+use portico_ledger::VerticalStatus;
 use portico_protocol::{Tool, VerticalId};
-use portico_refresh::VerticalStatus;
 use portico_releases::CatalogVersion;
 use portico_telemetry::{CallQuery, CallRecord, Figures, Funnel, Health, Light, Window};
 use portico_web::{

@@ -8,7 +8,7 @@ use axum::{
     extract::{Path, State},
     response::{IntoResponse, Response},
 };
-use portico_refresh::{AuditEntry, HeldChange, Publish, Status, ToolState, VerticalStatus};
+use portico_ledger::{AuditEntry, HeldChange, Publish, Status, ToolState, VerticalStatus};
 use portico_releases::{GitState, Manifest};
 use portico_telemetry::PreviousUse;
 use portico_web::{PageError, Prose, Tab, Visit, format};

@@ -27,7 +27,7 @@ const SECTION: Section = Section {
 /// What the pages read from. None of it can write.
 struct Logs {
     calls: portico_telemetry::Reader,
-    ledger: portico_refresh::Reader,
+    ledger: portico_ledger::Reader,
     /// Listed even before their first call.
     verticals: Vec<VerticalId>,
 }

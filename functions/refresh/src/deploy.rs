@@ -3,7 +3,7 @@
 use std::time::{Duration, SystemTime};
 
 use backon::{ConstantBuilder, ExponentialBuilder, Retryable};
-use portico_refresh::{Actor, Outcome};
+use portico_ledger::{Actor, Outcome};
 use serde::Deserialize;
 use serde_json::{Value, json};
 

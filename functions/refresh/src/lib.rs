@@ -4,7 +4,7 @@ mod deploy;
 
 use std::time::SystemTime;
 
-use portico_refresh::{Actor, Outcome, RefreshOptions};
+use portico_ledger::{Actor, Outcome, RefreshOptions};
 use portico_setup::{SetupError, lambda};
 use serde::Deserialize;
 use serde_json::{Value, json};
@@ -16,7 +16,7 @@ pub enum Error {
     #[error(transparent)]
     Setup(#[from] SetupError),
     #[error(transparent)]
-    Refresh(#[from] portico_refresh::Error),
+    Refresh(#[from] portico_ledger::Error),
     #[error("CloudFormation could not be answered: {0}")]
     Unanswered(reqwest::Error),
 }
@@ -58,7 +58,7 @@ async fn refresh(actor: &Actor, dry_run: bool) -> Result<Outcome, Error> {
     let app = lambda::load().await?;
     if let Some(store) = app.store.as_ref().filter(|_| !dry_run) {
         // The other functions may only read this key.
-        store.id_key().await.map_err(portico_refresh::Error::from)?;
+        store.id_key().await.map_err(portico_ledger::Error::from)?;
     }
     let options = RefreshOptions { dry_run, ..RefreshOptions::default() };
     let outcome = app.refresher().await?.refresh(actor, options).await?;

@@ -8,9 +8,9 @@ mod text;
 use anyhow::{bail, ensure};
 use futures_util::future::join_all;
 use portico_conformance::{Report, RuleSet};
+use portico_ledger::Reader;
 use portico_protocol::VerticalId;
 use portico_proxy::View;
-use portico_refresh::Reader;
 use portico_releases::Profile;
 
 use self::{place::Remark, server::Server};

@@ -1,6 +1,6 @@
 use portico_conformance::{Incident, Report, Subject, Verdict, check_all};
+use portico_ledger::VerticalPlan;
 use portico_protocol::{Offer, Tool};
-use portico_refresh::VerticalPlan;
 use portico_releases::{Adapter, Profile};
 use portico_verticals::probe;
 use tokio::time::Instant;

@@ -10,7 +10,7 @@ pub(super) mod suspend;
 mod text;
 
 use anyhow::bail;
-use portico_refresh::{Actor, Command, Ledger, Outcome, Subject};
+use portico_ledger::{Actor, Command, Ledger, Outcome, Subject};
 use portico_store::Store;
 use serde::Serialize;
 

@@ -1,4 +1,4 @@
-use portico_refresh::Command;
+use portico_ledger::Command;
 use portico_releases::CandidateId;
 
 use super::WriteArgs;

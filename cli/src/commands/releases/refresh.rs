@@ -1,5 +1,5 @@
 use anyhow::Context;
-use portico_refresh::{Outcome, RefreshOptions};
+use portico_ledger::{Outcome, RefreshOptions};
 use serde_json::json;
 
 use super::{WriteArgs, print, text};

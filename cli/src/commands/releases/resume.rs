@@ -1,4 +1,4 @@
-use portico_refresh::Command;
+use portico_ledger::Command;
 
 use super::{SubjectArgs, WriteArgs};
 use crate::{Exit, globals::Globals};

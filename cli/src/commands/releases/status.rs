@@ -1,8 +1,8 @@
 use std::collections::BTreeMap;
 
 use anyhow::bail;
+use portico_ledger::{AuditEntry, Reader, Status};
 use portico_protocol::{Access, VerticalId};
-use portico_refresh::{AuditEntry, Reader, Status};
 use portico_store::Store;
 use portico_telemetry::{PreviousUse, Thresholds};
 use serde::{Deserialize, Serialize};
@@ -94,7 +94,7 @@ impl Standing {
     fn keep_only(&mut self, id: &VerticalId) -> anyhow::Result<()> {
         let known: Vec<_> = self.status.verticals.iter().map(|it| it.vertical.as_str()).collect();
         match known.as_slice() {
-            [] => bail!(portico_refresh::Error::NothingPublished),
+            [] => bail!(portico_ledger::Error::NothingPublished),
             known if known.contains(&id.as_str()) => {}
             known => bail!("there is no vertical {:?}; there are: {}", &**id, known.join(", ")),
         }

@@ -4,7 +4,7 @@ use std::{collections::BTreeMap, fmt::Display};
 
 use jiff::Timestamp;
 use portico_conformance::Severity;
-use portico_refresh::{AuditEntry, HeldChange, Outcome, Publish, Staging, Status, VerticalStatus};
+use portico_ledger::{AuditEntry, HeldChange, Outcome, Publish, Staging, Status, VerticalStatus};
 use portico_releases::{Kind, Pending, Reason};
 use portico_telemetry::PreviousUse;
 

@@ -2,8 +2,8 @@ use std::time::Duration;
 
 use indexmap::IndexMap;
 use portico_conformance::RuleSet;
+use portico_ledger::Publish;
 use portico_protocol::{Namespace, Object, PublicName, ToolName, VerticalId};
-use portico_refresh::Publish;
 use portico_releases::Adapter;
 use serde::Deserialize;
 

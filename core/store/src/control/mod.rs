@@ -1,7 +1,7 @@
 //! The control table: immutable blobs, and one pointer that is moved by compare-and-swap.
 //!
 //! A writer stores its blobs first and swaps the pointer last, so one that dies midway leaves
-//! nothing but unused blobs. What the documents mean is the business of `portico-refresh`.
+//! nothing but unused blobs. What the documents mean is the business of `portico-ledger`.
 
 mod blobs;
 

@@ -2,8 +2,8 @@
 
 use std::{sync::Arc, time::Duration};
 
+use portico_ledger::{Catalogs, Reader};
 use portico_proxy::{CatalogError, CatalogSource, View};
-use portico_refresh::{Catalogs, Reader};
 use portico_releases::CatalogVersion;
 use portico_testkit::{eventually, tool};
 

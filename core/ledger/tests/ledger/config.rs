@@ -1,8 +1,8 @@
 //! Config edits pass through the same table as a team's changes.
 
 use portico_conformance::RuleSet;
+use portico_ledger::{Command, RefreshOptions};
 use portico_protocol::{Namespace, json::into_object};
-use portico_refresh::{Command, RefreshOptions};
 use portico_releases::{Overlay, UnlistedAlias};
 use portico_testkit::{Stub, tool};
 use serde_json::{Value, json};

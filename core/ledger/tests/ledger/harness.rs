@@ -1,11 +1,11 @@
 use std::{sync::Arc, time::Duration};
 
 use portico_conformance::RuleSet;
-use portico_proxy::View;
-use portico_refresh::{
+use portico_ledger::{
     Actor, Command, Error, Ledger, Outcome, Plan, Publish, RefreshOptions, Refresher, Refusal,
     VerticalPlan, VerticalStatus,
 };
+use portico_proxy::View;
 use portico_releases::{Catalog, Profile, Reason, Release, ToolControls};
 use portico_testkit::{Stub, tool};
 use portico_verticals::{HttpSettings, HttpVertical};

@@ -1,7 +1,7 @@
 //! Names, order, prompts and resources.
 
+use portico_ledger::{Command, Refusal};
 use portico_protocol::Namespace;
-use portico_refresh::{Command, Refusal};
 
 use portico_testkit::{Stub, tool};
 use serde_json::json;
@@ -53,7 +53,7 @@ async fn a_name_belongs_to_one_vertical_until_it_is_retired() {
 
     let ambiguous = world.refusal(Command::Resume("get_b".into())).await;
     assert!(matches!(ambiguous, Refusal::Ambiguous { .. }));
-    let subject = portico_refresh::Subject { name: "get_b".into(), within: Some("late".into()) };
+    let subject = portico_ledger::Subject { name: "get_b".into(), within: Some("late".into()) };
     assert!(matches!(world.refusal(Command::Resume(subject)).await, Refusal::Collision { .. }));
 }
 

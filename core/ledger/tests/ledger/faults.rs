@@ -5,7 +5,7 @@ use std::time::Duration;
 use futures_util::future::join_all;
 use portico_conformance::RuleSet;
 use portico_embedded::Embedded;
-use portico_refresh::{Publish, RefreshOptions};
+use portico_ledger::{Publish, RefreshOptions};
 use portico_store::Store;
 use portico_testkit::{Reply, Stub, eventually, tool, widget_tool};
 use serde_json::json;

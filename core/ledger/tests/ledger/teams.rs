@@ -1,8 +1,8 @@
 //! What a team is told and can try: findings, its webhook, its staging server.
 
 use portico_embedded::Embedded;
+use portico_ledger::RefreshOptions;
 use portico_proxy::View;
-use portico_refresh::RefreshOptions;
 use portico_releases::Reason;
 use portico_store::Store;
 use portico_testkit::{Reply, Stub, tool};

@@ -1,8 +1,8 @@
 //! What format 1 has stored must stay readable for ever.
 
 use portico_embedded::Embedded;
+use portico_ledger::Command;
 use portico_proxy::View;
-use portico_refresh::Command;
 use portico_releases::CatalogVersion;
 use portico_store::Store;
 use serde_json::{Value, json};

@@ -1,4 +1,4 @@
-use portico_refresh::{Action, Actor, Command, Publish, Refusal};
+use portico_ledger::{Action, Actor, Command, Publish, Refusal};
 use portico_testkit::{Stub, tool};
 use serde_json::{Value, json};
 

@@ -1,6 +1,6 @@
 //! A tool and its widget are published or held together.
 
-use portico_refresh::{Command, Publish};
+use portico_ledger::{Command, Publish};
 use portico_testkit::{Reply, Stub, widget_tool};
 
 use crate::harness::*;
