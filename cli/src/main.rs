@@ -5,6 +5,7 @@ mod globals;
 mod listing;
 mod output;
 mod remote;
+mod replay;
 mod secrets;
 mod server;
 mod session;

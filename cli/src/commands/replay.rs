@@ -1,11 +1,12 @@
 use std::collections::{BTreeSet, HashMap};
 
+use crate::replay::{NewTool, Replay, Shares, Traffic};
 use anyhow::{Context, bail, ensure};
 use portico_ledger::{Reader, Status};
 use portico_protocol::{Tool, VerticalId};
 use portico_proxy::View;
 use portico_releases::Adapter;
-use portico_telemetry::{CallQuery, CallRecord, NewTool, Replay, Shares, Traffic, parse_query};
+use portico_telemetry::{CallQuery, CallRecord, parse_query};
 
 use super::logs::Calls;
 use crate::{

@@ -3,8 +3,8 @@
 use std::net::TcpListener;
 
 use portico_embedded::Embedded;
-use portico_store::{CallQuery, Store};
-use portico_telemetry::{Reader, Thresholds};
+use portico_store::Store;
+use portico_telemetry::{CallQuery, Reader, Thresholds};
 use portico_testkit::{Project, Stub, eventually, free_port, tool};
 use serde_json::json;
 

@@ -69,12 +69,13 @@ impl Store {
         &self.tables
     }
 
+    pub fn is_local(&self) -> bool {
+        self.is_local
+    }
+
     /// Every request goes through here, so that a local endpoint gets its tables on first use, and
     /// again after it was emptied, at no cost to the requests that find them.
-    pub(crate) async fn send<T, E, F>(
-        &self,
-        request: impl Fn(&Client) -> F,
-    ) -> Result<T, SdkError<E>>
+    pub async fn send<T, E, F>(&self, request: impl Fn(&Client) -> F) -> Result<T, SdkError<E>>
     where
         E: ProvideErrorMetadata,
         F: Future<Output = Result<T, SdkError<E>>>,
@@ -91,7 +92,7 @@ impl Store {
     }
 
     /// Follows a query through all its pages.
-    pub(crate) async fn query_all(
+    pub async fn query_all(
         &self,
         query: impl Fn(&Client) -> QueryFluentBuilder,
     ) -> Result<Vec<Item>, StoreError> {

@@ -6,46 +6,46 @@ use aws_sdk_dynamodb::types::AttributeValue;
 
 use crate::{StoreError, keys};
 
-pub(crate) type Item = HashMap<String, AttributeValue>;
+pub type Item = HashMap<String, AttributeValue>;
 
 /// The format that this version writes, and the newest that it reads.
-pub(crate) const FORMAT: u64 = 1;
-pub(crate) const FORMAT_ATTRIBUTE: &str = "fmt";
+pub const FORMAT: u64 = 1;
+pub const FORMAT_ATTRIBUTE: &str = "fmt";
 
-pub(crate) fn text(value: impl Into<String>) -> AttributeValue {
+pub fn text(value: impl Into<String>) -> AttributeValue {
     AttributeValue::S(value.into())
 }
 
-pub(crate) fn number(value: impl ToString) -> AttributeValue {
+pub fn number(value: impl ToString) -> AttributeValue {
     AttributeValue::N(value.to_string())
 }
 
 /// An item with only its key and format.
-pub(crate) fn new(key: keys::Key) -> Item {
+pub fn new(key: keys::Key) -> Item {
     let mut item = Item::from(key);
     item.insert(FORMAT_ATTRIBUTE.into(), number(FORMAT));
     item
 }
 
 /// Call this before reading anything else of an item.
-pub(crate) fn check_format(item: &Item) -> Result<(), StoreError> {
+pub fn check_format(item: &Item) -> Result<(), StoreError> {
     match number_at(item, FORMAT_ATTRIBUTE)? {
         found if found > FORMAT => Err(StoreError::NewerFormat { found, known: FORMAT }),
         _ => Ok(()),
     }
 }
 
-pub(crate) fn text_at<'a>(item: &'a Item, name: &str) -> Result<&'a str, StoreError> {
+pub fn text_at<'a>(item: &'a Item, name: &str) -> Result<&'a str, StoreError> {
     let value = item.get(name).and_then(|value| value.as_s().ok());
     value.map(String::as_str).ok_or_else(|| damaged(item, name))
 }
 
-pub(crate) fn number_at(item: &Item, name: &str) -> Result<u64, StoreError> {
+pub fn number_at(item: &Item, name: &str) -> Result<u64, StoreError> {
     let value = item.get(name).and_then(|value| value.as_n().ok()?.parse().ok());
     value.ok_or_else(|| damaged(item, name))
 }
 
-pub(crate) fn damaged(item: &Item, attribute: &str) -> StoreError {
+pub fn damaged(item: &Item, attribute: &str) -> StoreError {
     let part =
         |name| item.get(name).and_then(|value| value.as_s().ok()).map_or("?", String::as_str);
     StoreError::Damaged(format!("{} {} has no valid `{attribute}`", part(keys::PK), part(keys::SK)))

@@ -5,16 +5,12 @@
 mod connection;
 mod control;
 mod error;
-mod item;
+pub mod item;
 mod keys;
 mod tables;
-mod telemetry;
 
 pub use connection::{Store, https_client};
 pub use control::{Pointer, Swap};
 pub use error::StoreError;
-pub use tables::TableNames;
-pub use telemetry::{
-    BadCallKey, CallKey, CallPage, CallQuery, CallReader, CallRecord, CallWriter, EncodedCall,
-    Period, Refusal, Rollup, Rollups, Tally,
-};
+pub use keys::{Key, PK, SK};
+pub use tables::{BY_CONVERSATION, BY_FAILURE, BY_REQUEST, EXPIRES, Index, TableNames};

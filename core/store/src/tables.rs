@@ -13,10 +13,10 @@ use crate::{
     keys::{PK, SK},
 };
 
-pub(crate) const EXPIRES: &str = "exp";
-pub(crate) const BY_CONVERSATION: Index = Index { name: "by-conversation", partition_key: "cv" };
-pub(crate) const BY_FAILURE: Index = Index { name: "by-failure", partition_key: "fk" };
-pub(crate) const BY_REQUEST: Index = Index { name: "by-request", partition_key: "rq" };
+pub const EXPIRES: &str = "exp";
+pub const BY_CONVERSATION: Index = Index { name: "by-conversation", partition_key: "cv" };
+pub const BY_FAILURE: Index = Index { name: "by-failure", partition_key: "fk" };
+pub const BY_REQUEST: Index = Index { name: "by-request", partition_key: "rq" };
 
 #[derive(Clone, Debug, Eq, PartialEq)]
 pub struct TableNames {
@@ -39,9 +39,9 @@ struct TableDefinition {
 
 /// A sparse global index, sorted by the table's `sk`, that projects every attribute.
 #[derive(Clone, Copy, Debug, Eq, PartialEq)]
-pub(crate) struct Index {
-    pub(crate) name: &'static str,
-    pub(crate) partition_key: &'static str,
+pub struct Index {
+    pub name: &'static str,
+    pub partition_key: &'static str,
 }
 
 impl TableDefinition {

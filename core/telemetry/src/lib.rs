@@ -5,14 +5,14 @@
 
 mod reading;
 mod recording;
-mod replay;
+mod table;
 
 pub use portico_privacy::{Masker, Mode};
-pub use portico_store::{CallKey, CallPage, CallQuery, CallRecord, Refusal, StoreError};
+pub use portico_store::StoreError;
 pub use reading::{
     Conversation, ConversationPage, Figures, Funnel, FunnelStep, Health, Insights, Light, Point,
     PreviousUse, QueryError, Reader, RefusedArgument, Retry, Stage, Switch, Thresholds,
     VerticalHealth, Window, parse_query,
 };
 pub use recording::{LineError, Otlp, Settings, Telemetry, metric_line, read_log};
-pub use replay::{NewTool, Reason, Replay, Shares, Traffic};
+pub use table::{CallKey, CallPage, CallQuery, CallRecord, Refusal};

@@ -5,8 +5,7 @@ use std::{
 
 use anyhow::{Context, ensure};
 use portico_setup::{decode_text, read_text};
-use portico_store::{CallWriter, EncodedCall};
-use portico_telemetry::read_log;
+use portico_telemetry::{CallWriter, EncodedCall, read_log};
 use serde::Serialize;
 
 use crate::{Exit, globals::Globals, output};

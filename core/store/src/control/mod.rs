@@ -4,6 +4,7 @@
 //! nothing but unused blobs. What the documents mean is the business of `portico-ledger`.
 
 mod blobs;
+mod id_key;
 
 use aws_sdk_dynamodb::types::{Put, TransactWriteItem, Update};
 use jiff::Timestamp;

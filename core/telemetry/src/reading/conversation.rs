@@ -1,8 +1,8 @@
 use std::collections::BTreeSet;
 
+use crate::table::{CallKey, CallPage, CallRecord};
 use jiff::Timestamp;
 use portico_protocol::{CallStatus, VerticalId};
-use portico_store::{CallKey, CallPage, CallRecord};
 use serde::Serialize;
 
 #[derive(Clone, Debug, Serialize)]

@@ -1,7 +1,7 @@
 //! How many conversations go from a search to details to a booking.
 
+use crate::table::CallRecord;
 use portico_protocol::{CallStatus, VerticalId};
-use portico_store::CallRecord;
 use serde::Serialize;
 
 #[derive(Clone, Copy, Debug, Eq, PartialEq, Serialize)]

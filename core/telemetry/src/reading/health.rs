@@ -2,9 +2,9 @@
 
 use std::collections::BTreeMap;
 
+use crate::table::{Period, Rollup, Tally};
 use jiff::Timestamp;
 use portico_protocol::VerticalId;
-use portico_store::{Period, Rollup, Tally};
 use serde::{Deserialize, Serialize};
 
 /// From where a vertical shows yellow and red.

@@ -5,10 +5,10 @@ use std::{
     collections::{BTreeMap, BTreeSet, HashMap},
 };
 
+use crate::table::CallRecord;
 use jiff::Timestamp;
 use portico_protocol::{CallStatus, FailureKind, VerticalId};
 use portico_releases::{Catalog, PublishedTool};
-use portico_store::CallRecord;
 use serde::Serialize;
 
 use super::Funnel;

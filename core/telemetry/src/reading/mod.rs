@@ -8,14 +8,13 @@ mod query;
 
 use std::{collections::BTreeMap, sync::Arc};
 
+use crate::table::{CallKey, CallPage, CallQuery, CallReader, CallRecord, Period, Rollup};
 use futures_util::future::try_join_all;
 use jiff::Timestamp;
 use portico_privacy::IdHasher;
 use portico_protocol::{Access, VerticalId};
 use portico_releases::Catalog;
-use portico_store::{
-    CallKey, CallPage, CallQuery, CallReader, CallRecord, Period, Rollup, Store, StoreError,
-};
+use portico_store::{Store, StoreError};
 use serde::{Deserialize, Serialize};
 use tokio::sync::OnceCell;
 

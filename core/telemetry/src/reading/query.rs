@@ -1,8 +1,8 @@
 //! Filters as people type them, in a URL or on the command line.
 
+use crate::table::CallQuery;
 use jiff::{Span, SpanRelativeTo, Timestamp, civil::DateTime, tz::TimeZone};
 use portico_protocol::CallStatus;
-use portico_store::CallQuery;
 
 #[derive(Debug, thiserror::Error)]
 #[error("`{name}` must be {expected}")]

@@ -1,8 +1,8 @@
 //! A call's log line: its record, after a few fields that say what the line is.
 
+use crate::table::{CallRecord, EncodedCall};
 use jiff::Timestamp;
 use portico_protocol::CallStatus;
-use portico_store::{CallRecord, EncodedCall};
 use serde::Deserialize;
 use serde_json::{Value, json};
 

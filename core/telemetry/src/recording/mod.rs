@@ -15,10 +15,11 @@ use std::{
     time::Duration,
 };
 
+use crate::table::{CallWriter, EncodedCall};
 use jiff::Timestamp;
 use portico_privacy::{IdHasher, Masker, Mode};
 use portico_proxy::{AnsweredCall, RateLimiter, Recorder};
-use portico_store::{CallWriter, EncodedCall, Store};
+use portico_store::Store;
 use tokio::time::{sleep, timeout};
 use uuid::Uuid;
 

@@ -10,9 +10,9 @@ use std::{
     time::Duration,
 };
 
+use crate::table::CallRecord;
 use portico_protocol::CallStatus;
 use portico_proxy::AnsweredCall;
-use portico_store::CallRecord;
 use reqwest::{
     Client, Url,
     header::{CONTENT_TYPE, HeaderMap},

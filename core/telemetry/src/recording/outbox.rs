@@ -13,8 +13,9 @@ use std::{
     time::Duration,
 };
 
+use crate::table::{CallWriter, EncodedCall, Rollups};
 use futures_util::future::join_all;
-use portico_store::{CallWriter, EncodedCall, Rollups, StoreError};
+use portico_store::StoreError;
 use tokio::{sync::Notify, time::sleep};
 
 use super::lock;

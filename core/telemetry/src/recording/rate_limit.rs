@@ -3,9 +3,9 @@
 
 use std::{collections::HashMap, mem, num::NonZeroU32, sync::Mutex, time::Duration};
 
+use crate::table::{CallWriter, Period};
 use futures_util::{StreamExt, stream};
 use jiff::Timestamp;
-use portico_store::{CallWriter, Period};
 
 use super::lock;
 

@@ -2,10 +2,10 @@
 
 use std::time::Duration;
 
+use crate::table::{CallKey, CallRecord, Refusal};
 use portico_privacy::{Finder, IdHasher, Masker, Mode};
 use portico_protocol::FailureKind;
 use portico_proxy::{AnsweredCall, Failure};
-use portico_store::{CallKey, CallRecord, Refusal};
 use serde_json::Value;
 
 use super::Settings;

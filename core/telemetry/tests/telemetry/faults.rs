@@ -1,5 +1,4 @@
-use portico_store::{CallWriter, EncodedCall};
-use portico_telemetry::{Settings, read_log};
+use portico_telemetry::{CallWriter, EncodedCall, Settings, read_log};
 use portico_testkit::eventually;
 
 use crate::{

@@ -2,8 +2,10 @@
 
 use std::time::Duration;
 
-use portico_store::{CallReader, CallWriter, Period};
-use portico_telemetry::{CallQuery, CallRecord, LineError, StoreError, parse_query, read_log};
+use portico_telemetry::{
+    CallQuery, CallReader, CallRecord, CallWriter, LineError, Period, StoreError, parse_query,
+    read_log,
+};
 use serde_json::{Value, json};
 
 use crate::rig::{ALL, Rig};

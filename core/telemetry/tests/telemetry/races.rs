@@ -4,8 +4,8 @@ use std::{collections::BTreeSet, time::Duration};
 
 use futures_util::future::join_all;
 use portico_embedded::Embedded;
-use portico_store::{CallWriter, Store};
-use portico_telemetry::{Masker, Mode, Settings};
+use portico_store::Store;
+use portico_telemetry::{CallWriter, Masker, Mode, Settings};
 use portico_testkit::eventually;
 use serde_json::json;
 use tempfile::TempDir;

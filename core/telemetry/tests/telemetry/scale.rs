@@ -3,8 +3,10 @@
 use std::time::Duration;
 
 use portico_protocol::{CallStatus, FailureKind};
-use portico_store::{CallKey, CallWriter, EncodedCall, Rollups};
-use portico_telemetry::{CallQuery, CallRecord, Reader, Settings, Telemetry, Window, parse_query};
+use portico_telemetry::{
+    CallKey, CallQuery, CallRecord, CallWriter, EncodedCall, Reader, Rollups, Settings, Telemetry,
+    Window, parse_query,
+};
 use portico_testkit::eventually;
 use serde_json::json;
 

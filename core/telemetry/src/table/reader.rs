@@ -6,15 +6,14 @@ use portico_protocol::{Access, CallStatus, VerticalId};
 use serde::{Deserialize, Serialize};
 
 use super::{
-    CallKey, CallRecord, Period, Shard, Tally,
+    CallKey, CallRecord, Period, Shard, Tally, keys,
     merge::{Merge, Source},
+    shard::shards,
     writer::RECORD,
 };
-use crate::{
-    Store, StoreError,
+use portico_store::{
+    BY_CONVERSATION, BY_FAILURE, BY_REQUEST, EXPIRES, Store, StoreError,
     item::{self, Item, text},
-    keys,
-    tables::{BY_CONVERSATION, BY_FAILURE, BY_REQUEST, EXPIRES},
 };
 
 /// A page ends after looking at this many calls, even if few of them passed its filters.
@@ -142,7 +141,7 @@ impl CallReader {
     /// The narrowest partitions that hold every match.
     async fn sources(&self, access: &Access, query: &CallQuery) -> Result<Vec<Source>, StoreError> {
         let range = query.range();
-        let shards = || self.store.shards(|vertical| query.covers(access, vertical));
+        let shards = || shards(&self.store, |vertical| query.covers(access, vertical));
         let table = |shard: &Shard, range| Source::new(None, keys::calls(shard), range);
         if let Some(id) = &query.id {
             let mut sources = vec![Source::new(Some(BY_REQUEST), id.clone(), range)];
@@ -169,7 +168,7 @@ impl CallReader {
         period: Period,
         since: i64,
     ) -> Result<Vec<Rollup>, StoreError> {
-        let shards = self.store.shards(|vertical| access.covers(vertical)).await?;
+        let shards = shards(&self.store, |vertical| access.covers(vertical)).await?;
         let reads = shards.iter().map(|shard| self.rollups_of(shard, period, since));
         Ok(try_join_all(reads).await?.concat())
     }
@@ -184,7 +183,7 @@ impl CallReader {
         let items = self.store.query_all(|client| {
             client
                 .query()
-                .table_name(&self.store.tables.telemetry)
+                .table_name(&self.store.table_names().telemetry)
                 .key_condition_expression("pk = :pk AND sk >= :since")
                 .expression_attribute_values(":pk", text(&first.pk))
                 .expression_attribute_values(":since", text(&first.sk))

@@ -6,7 +6,7 @@ use jiff::Timestamp;
 use portico_protocol::CallStatus;
 
 use super::EncodedCall;
-use crate::item::Item;
+use portico_store::item::Item;
 
 /// Latency buckets end at 0.2 ms, and then at 1.25 times the one before, up to about 43 s.
 const FIRST_BUCKET_MS: f64 = 0.2;

@@ -33,7 +33,7 @@ impl Store {
         }
     }
 
-    pub(super) async fn existing_id_key(&self) -> Result<Option<String>, StoreError> {
+    pub async fn existing_id_key(&self) -> Result<Option<String>, StoreError> {
         let reply = self.send(|client| {
             let request = client.get_item().table_name(&self.tables.control);
             request.set_key(Some(keys::id_key().into())).consistent_read(true).send()

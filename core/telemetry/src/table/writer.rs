@@ -11,12 +11,10 @@ use futures_util::{StreamExt, TryStreamExt, stream};
 use jiff::Timestamp;
 use portico_protocol::{CallStatus, VerticalId};
 
-use super::{EncodedCall, Rollups, Shard};
-use crate::{
-    Store, StoreError,
+use super::{EncodedCall, Rollups, Shard, keys, shard::shard_counts};
+use portico_store::{
+    BY_CONVERSATION, BY_FAILURE, BY_REQUEST, EXPIRES, Store, StoreError,
     item::{self, Item, number, text},
-    keys,
-    tables::{BY_CONVERSATION, BY_FAILURE, BY_REQUEST, EXPIRES},
 };
 
 pub(super) const RECORD: &str = "r";
@@ -42,7 +40,7 @@ impl CallWriter {
     /// Writes one batch, and gives the positions of the calls that DynamoDB left unprocessed.
     pub async fn put(&self, calls: &[EncodedCall]) -> Result<Vec<usize>, StoreError> {
         self.announce(calls.iter().map(|call| &call.vertical).collect()).await?;
-        let table = &self.store.tables.telemetry;
+        let table = &self.store.table_names().telemetry;
         let request = |call| {
             let put = PutRequest::builder().set_item(Some(self.item(call))).build();
             WriteRequest::builder().put_request(put.expect("the item is set")).build()
@@ -68,7 +66,7 @@ impl CallWriter {
     /// Stores and counts those calls that the store lacks, and says how many that were.
     pub async fn put_missing(&self, calls: &[EncodedCall]) -> Result<usize, StoreError> {
         self.announce(calls.iter().map(|call| &call.vertical).collect()).await?;
-        let counts = self.store.shard_counts().await?;
+        let counts = shard_counts(&self.store).await?;
         let puts = calls.iter().map(|call| {
             self.put_if_missing(call, counts.get(&call.vertical).map_or(&[], Vec::as_slice))
         });
@@ -84,7 +82,7 @@ impl CallWriter {
     }
 
     async fn put_if_missing(&self, call: &EncodedCall, counts: &[u16]) -> Result<bool, StoreError> {
-        let table = &self.store.tables.telemetry;
+        let table = &self.store.table_names().telemetry;
         // Whoever recorded the call may have had another shard count.
         let own = Shard::of(call, self.shards);
         let others = counts.iter().map(|&count| Shard::of(call, count));
@@ -121,7 +119,7 @@ impl CallWriter {
         verticals: BTreeSet<&VerticalId>,
     ) -> Result<(), StoreError> {
         // A local store may be emptied at any time. On AWS thousands of instances share this key.
-        let lasts = Duration::from_secs(if self.store.is_local { 5 } else { 24 * 3600 });
+        let lasts = Duration::from_secs(if self.store.is_local() { 5 } else { 24 * 3600 });
         let announced = || self.announced.lock().unwrap_or_else(PoisonError::into_inner);
         let is_due = |vertical: &&VerticalId| {
             announced().get(*vertical).is_none_or(|when| when.elapsed() > lasts)
@@ -131,7 +129,7 @@ impl CallWriter {
             .try_for_each_concurrent(None, |vertical| async move {
                 let put = self.store.send(|client| {
                     let item = item::new(keys::shard_count(&vertical, self.shards));
-                    let request = client.put_item().table_name(&self.store.tables.telemetry);
+                    let request = client.put_item().table_name(&self.store.table_names().telemetry);
                     request.set_item(Some(item)).send()
                 });
                 put.await?;

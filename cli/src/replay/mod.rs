@@ -10,7 +10,7 @@ use std::{
 
 use portico_protocol::{FailureKind, Schema, Tool, VerticalId};
 use portico_releases::{Adapter, PublishedTool, Release, ReleaseId};
-use portico_store::CallRecord;
+use portico_telemetry::CallRecord;
 use serde::Serialize;
 
 use self::judge::Judge;
@@ -23,7 +23,7 @@ enum Verdict {
 }
 
 /// A tool as it would be, under its own or its public name.
-pub struct NewTool {
+pub(crate) struct NewTool {
     name: String,
     schema: Schema,
     adapter: Option<Adapter>,
@@ -31,7 +31,7 @@ pub struct NewTool {
 
 impl NewTool {
     /// An `adapter` from the config wins over the one that the tool declares.
-    pub fn new(tool: &Tool, adapter: Option<Adapter>) -> Self {
+    pub(crate) fn new(tool: &Tool, adapter: Option<Adapter>) -> Self {
         Self {
             name: tool.name().into(),
             schema: Schema::new(tool.input_schema().cloned().unwrap_or(false.into())),
@@ -41,47 +41,47 @@ impl NewTool {
 }
 
 /// Recorded calls, and those of the releases that served them which could be read.
-pub struct Traffic {
-    pub calls: Vec<CallRecord>,
-    pub releases: HashMap<ReleaseId, Arc<Release>>,
+pub(crate) struct Traffic {
+    pub(crate) calls: Vec<CallRecord>,
+    pub(crate) releases: HashMap<ReleaseId, Arc<Release>>,
 }
 
 #[derive(Clone, Debug, Default, Eq, PartialEq, Serialize)]
-pub struct Shares {
-    pub calls: usize,
-    pub accepted: usize,
-    pub refused: usize,
+pub(crate) struct Shares {
+    pub(crate) calls: usize,
+    pub(crate) accepted: usize,
+    pub(crate) refused: usize,
     /// The answer depends on a value that was not recorded.
-    pub unknown: usize,
+    pub(crate) unknown: usize,
 }
 
 #[derive(Clone, Debug, Default, Serialize)]
 #[serde(rename_all = "camelCase")]
-pub struct Replay {
-    pub verticals: BTreeSet<VerticalId>,
+pub(crate) struct Replay {
+    pub(crate) verticals: BTreeSet<VerticalId>,
     #[serde(flatten)]
-    pub total: Shares,
+    pub(crate) total: Shares,
     /// Those of the refused whose arguments were accepted at the time.
-    pub newly_refused: usize,
+    pub(crate) newly_refused: usize,
     /// By public name.
-    pub tools: BTreeMap<String, Shares>,
+    pub(crate) tools: BTreeMap<String, Shares>,
     /// The most frequent first.
-    pub reasons: Vec<Reason>,
+    pub(crate) reasons: Vec<Reason>,
 }
 
 #[derive(Clone, Debug, Eq, PartialEq, Serialize)]
-pub struct Reason {
-    pub tool: String,
+pub(crate) struct Reason {
+    pub(crate) tool: String,
     /// `refused` or `unknown`.
-    pub verdict: &'static str,
-    pub reason: String,
-    pub calls: usize,
+    pub(crate) verdict: &'static str,
+    pub(crate) reason: String,
+    pub(crate) calls: usize,
 }
 
 impl Traffic {
     /// The verticals whose public names these tools have or, failing that, those with which they
     /// share the most own names. The flag tells which of the two it is.
-    pub fn owners(&self, tools: &[Tool]) -> (BTreeSet<VerticalId>, bool) {
+    pub(crate) fn owners(&self, tools: &[Tool]) -> (BTreeSet<VerticalId>, bool) {
         let names: BTreeSet<_> = tools.iter().map(Tool::name).collect();
         let called = self.calls.iter().filter_map(|call| {
             Some((call.vertical.as_ref()?, call.tool.as_str(), self.own_name(call)))
@@ -108,7 +108,7 @@ impl Traffic {
         (by_own.into_keys().collect(), false)
     }
 
-    pub fn replay(&self, verticals: BTreeSet<VerticalId>, tools: &[NewTool]) -> Replay {
+    pub(crate) fn replay(&self, verticals: BTreeSet<VerticalId>, tools: &[NewTool]) -> Replay {
         let (mut replay, mut reasons) = (Replay::default(), BTreeMap::<_, usize>::new());
         for call in &self.calls {
             // Bypass and preview calls are a team's trials, not traffic.

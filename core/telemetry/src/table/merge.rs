@@ -4,12 +4,10 @@ use std::collections::VecDeque;
 
 use futures_util::future::try_join_all;
 
-use super::CallKey;
-use crate::{
-    Store, StoreError,
+use super::{CallKey, keys};
+use portico_store::{
+    Index, Store, StoreError,
     item::{self, Item, text},
-    keys,
-    tables::Index,
 };
 
 const SMALLEST_PAGE: usize = 10;
@@ -39,7 +37,7 @@ impl Source {
             let reply = store.send(|client| {
                 client
                     .query()
-                    .table_name(&store.tables.telemetry)
+                    .table_name(&store.table_names().telemetry)
                     .set_index_name(self.index.map(|index| index.name.into()))
                     .key_condition_expression("#pk = :pk AND sk BETWEEN :oldest AND :newest")
                     .expression_attribute_names(

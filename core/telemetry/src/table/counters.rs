@@ -6,11 +6,10 @@ use aws_sdk_dynamodb::types::ReturnValue;
 use futures_util::{StreamExt, stream::FuturesUnordered};
 use uuid::Uuid;
 
-use super::{CallWriter, EncodedCall, Period, Shard, Tally};
-use crate::{
+use super::{CallWriter, EncodedCall, Period, Shard, Tally, keys};
+use portico_store::{
     StoreError,
     item::{self, FORMAT, number, text},
-    keys,
 };
 
 /// Minutes are only shown for the last hour.
@@ -116,7 +115,7 @@ impl CallWriter {
         let update = self.store.send(|client| {
             let mut request = client
                 .update_item()
-                .table_name(&self.store.tables.telemetry)
+                .table_name(&self.store.table_names().telemetry)
                 .set_key(Some(keys::rollup(shard, *period, *start).into()))
                 .update_expression(&expression)
                 .condition_expression("attribute_not_exists(tok) OR tok <> :tok")
@@ -146,7 +145,7 @@ impl CallWriter {
         let update = self.store.send(|client| {
             client
                 .update_item()
-                .table_name(&self.store.tables.telemetry)
+                .table_name(&self.store.table_names().telemetry)
                 .set_key(Some(keys::rate_counter(caller, window_start).into()))
                 .update_expression("SET fmt = :fmt, exp = :exp ADD n :n")
                 .expression_attribute_values(":fmt", number(FORMAT))

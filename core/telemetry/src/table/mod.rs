@@ -2,7 +2,7 @@
 
 mod call_key;
 mod counters;
-mod id_key;
+mod keys;
 mod merge;
 mod reader;
 mod record;
@@ -11,9 +11,9 @@ mod tally;
 mod writer;
 
 pub use call_key::{BadCallKey, CallKey};
-pub use counters::Rollups;
+pub(crate) use counters::Rollups;
 pub use reader::{CallPage, CallQuery, CallReader, Rollup};
 pub use record::{CallRecord, EncodedCall, Refusal};
 pub(crate) use shard::Shard;
-pub use tally::{Period, Tally};
-pub use writer::CallWriter;
+pub(crate) use tally::{Period, Tally};
+pub(crate) use writer::CallWriter;
