@@ -3,8 +3,9 @@
 use std::{path::PathBuf, sync::OnceLock};
 
 use anyhow::{Context, bail};
+use portico_app::{App, Place, kept_secret};
+use portico_config::{Config, ConfigSource, Environment, WebUrl};
 use portico_embedded::Embedded;
-use portico_setup::{App, Config, ConfigSource, Environment, Place, config::WebUrl, kept_secret};
 use portico_store::Store;
 
 use crate::{output::Format, remote::Remote, stack::Stack};

@@ -15,7 +15,8 @@ mod stdio;
 use std::{path::Path, process::ExitCode, thread};
 
 use clap::Parser;
-use portico_setup::{Environment, LogFormat, load_dotenv, start_logging};
+use portico_app::{LogFormat, start_logging};
+use portico_config::{Environment, load_dotenv};
 use tokio::runtime::{Builder, Runtime};
 
 use crate::{commands::Command, globals::Globals};

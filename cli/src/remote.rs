@@ -3,8 +3,8 @@
 use std::{error::Error, time::Duration};
 
 use anyhow::{Context, anyhow, bail};
+use portico_config::WebUrl;
 use portico_protocol::json;
-use portico_setup::config::WebUrl;
 use reqwest::{Client, Method, RequestBuilder, header::ACCEPT};
 use serde::de::DeserializeOwned;
 use serde_json::Value;

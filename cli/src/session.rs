@@ -1,10 +1,10 @@
 //! The MCP endpoint that `list` and `call` talk to: one in this process, or a running one.
 
 use anyhow::{Context as _, bail};
+use portico_app::App;
 use portico_ledger::Ledger;
 use portico_protocol::{Access, RpcError, json};
 use portico_proxy::{Context, View};
-use portico_setup::App;
 use serde_json::{Value, json};
 
 use crate::{

@@ -8,8 +8,9 @@ use aws_sigv4::{
     http_request::{SignableBody, SignableRequest, SigningSettings, sign},
     sign::v4::SigningParams,
 };
+use portico_app::{aws_config, lambda::Deployment};
+use portico_config::WebUrl;
 use portico_protocol::json;
-use portico_setup::{aws_config, config::WebUrl, lambda::Deployment};
 use serde_json::{Value, json};
 
 use crate::remote::failure;

@@ -1,8 +1,8 @@
 use std::{io::Read, path::Path};
 
 use anyhow::{Context, bail};
+use portico_config::{decode_text, read_text};
 use portico_protocol::json;
-use portico_setup::{decode_text, read_text};
 use serde_json::{Value, json};
 
 use crate::{

@@ -1,7 +1,7 @@
 use std::{fs::File, io::Write};
 
 use anyhow::Context;
-use portico_setup::config::{CONFIG_FILE, DEMO_CONFIG};
+use portico_config::{CONFIG_FILE, DEMO_CONFIG};
 use serde_json::json;
 
 use crate::{Exit, globals::Globals};

@@ -3,7 +3,7 @@ use std::time::Duration;
 use anyhow::Context;
 use jiff::Timestamp;
 use portico_access::Grant;
-use portico_setup::config::{WebUrl, parse_duration};
+use portico_config::{WebUrl, parse_duration};
 use serde::Deserialize;
 use serde_json::json;
 

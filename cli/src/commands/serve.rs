@@ -1,7 +1,7 @@
 use anyhow::bail;
 use portico_access::Door;
+use portico_app::Schedule;
 use portico_proxy::Context;
-use portico_setup::Schedule;
 
 use crate::{
     Exit,

@@ -3,8 +3,9 @@ use std::time::Duration;
 use anyhow::{Context, bail};
 use jiff::Timestamp;
 use portico_access::{Grant, Pass};
+use portico_app::App;
+use portico_config::parse_duration;
 use portico_protocol::VerticalId;
-use portico_setup::{App, config::parse_duration};
 use serde_json::json;
 
 use crate::{

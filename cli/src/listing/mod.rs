@@ -7,12 +7,9 @@ mod saved;
 use std::{fmt, io::Read, path::PathBuf, sync::Arc, time::Duration};
 
 use anyhow::{Context, anyhow, bail};
+use portico_config::{WebUrl, decode_text, parse_duration};
 use portico_conformance::{Enricher, Policy, Subject};
 use portico_protocol::{Namespace, Offer, Vertical};
-use portico_setup::{
-    config::{WebUrl, parse_duration},
-    decode_text,
-};
 use portico_verticals::{ChildSettings, ChildVertical, HttpSettings, HttpVertical, probe};
 use reqwest::header::{HeaderName, HeaderValue};
 pub(crate) use saved::{SavedList, child, range_in};

@@ -10,8 +10,8 @@ use std::sync::Arc;
 
 use axum::{Router, extract::State, response::Redirect, routing::get};
 use portico_access::Door;
+use portico_app::App;
 use portico_releases::Manifest;
-use portico_setup::App;
 use portico_web::{Asset, Section, Site, Widgets, pages};
 
 use crate::preview::Sample;

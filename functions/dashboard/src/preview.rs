@@ -6,9 +6,9 @@ use axum::{
     extract::{Path, State},
     response::{IntoResponse, Response},
 };
+use portico_config::{Config, SampleConfig};
 use portico_protocol::{Object, Tool, VerticalId};
 use portico_releases::{Catalog, Release, Widget};
-use portico_setup::{Config, config::SampleConfig};
 use portico_web::{PageError, Params, Tab, Visit, format};
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};

@@ -11,8 +11,8 @@ use std::sync::Arc;
 
 use axum::{Router, extract::State, routing::get};
 use portico_access::Door;
+use portico_app::App;
 use portico_protocol::VerticalId;
-use portico_setup::App;
 use portico_web::{Asset, Section, Site, Visit, pages};
 
 const SECTION: Section = Section {

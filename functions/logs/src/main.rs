@@ -1,5 +1,5 @@
 use std::process::ExitCode;
 
 fn main() -> ExitCode {
-    portico_setup::lambda::serve_pages(|app| Ok(portico_fn_logs::router(app)))
+    portico_app::lambda::serve_pages(|app| Ok(portico_fn_logs::router(app)))
 }

@@ -17,8 +17,8 @@ use axum::{
     routing::{any, get, post},
 };
 use portico_access::{Doorman, OAuth};
+use portico_app::{App, SetupError};
 use portico_proxy::Proxy;
-use portico_setup::{App, SetupError};
 use url::Url;
 
 pub struct Endpoint {

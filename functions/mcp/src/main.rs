@@ -6,5 +6,5 @@ use portico_fn_mcp::{Endpoint, router};
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
 fn main() -> ExitCode {
-    portico_setup::lambda::serve_endpoint(|app, proxy| Ok(router(Endpoint::of(app, proxy)?)))
+    portico_app::lambda::serve_endpoint(|app, proxy| Ok(router(Endpoint::of(app, proxy)?)))
 }

@@ -4,8 +4,8 @@ mod deploy;
 
 use std::time::SystemTime;
 
+use portico_app::{SetupError, lambda};
 use portico_ledger::{Actor, Outcome, RefreshOptions};
-use portico_setup::{SetupError, lambda};
 use serde::Deserialize;
 use serde_json::{Value, json};
 

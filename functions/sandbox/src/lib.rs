@@ -17,8 +17,8 @@ use axum::{
     routing::{get, post},
 };
 use portico_access::Door;
+use portico_app::App;
 use portico_models::Models;
-use portico_setup::App;
 use portico_web::{Asset, PageError, Section, Site, pages};
 use serde::de::DeserializeOwned;
 use url::Url;

@@ -1,7 +1,7 @@
 use std::process::ExitCode;
 
 fn main() -> ExitCode {
-    portico_setup::lambda::serve_pages(|app| {
+    portico_app::lambda::serve_pages(|app| {
         let origin = app.config.public_url.as_ref().map(|url| url.route(""));
         Ok(portico_fn_sandbox::router(app, origin))
     })

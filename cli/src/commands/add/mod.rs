@@ -7,11 +7,10 @@ use std::{
 };
 
 use anyhow::{Context, anyhow, bail, ensure};
+use portico_app::{App, Place};
+use portico_config::{CONFIG_FILE, Config, ConfigSource, Environment, decode_text};
 use portico_conformance::{RuleSet, Subject, check};
 use portico_protocol::json;
-use portico_setup::{
-    App, Config, ConfigSource, Environment, Place, config::CONFIG_FILE, decode_text,
-};
 use portico_verticals::probe;
 use tokio::time::Instant;
 use toml_edit::{Array, DocumentMut, InlineTable, Key, Value};

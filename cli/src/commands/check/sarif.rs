@@ -3,8 +3,8 @@
 use std::collections::BTreeSet;
 
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
+use portico_config::CONFIG_FILE;
 use portico_conformance::{Rule, Severity};
-use portico_setup::config::CONFIG_FILE;
 use serde_json::{Value, json};
 
 use super::place::{Place, Remark};

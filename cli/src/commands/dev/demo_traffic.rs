@@ -6,9 +6,9 @@ use std::time::Duration;
 
 use anyhow::ensure;
 use jiff::{SignedDuration, Timestamp, tz::TimeZone};
+use portico_app::App;
 use portico_protocol::json;
 use portico_proxy::Context;
-use portico_setup::App;
 use serde_json::{Value, json};
 
 /// So many conversations run without pauses at the start.

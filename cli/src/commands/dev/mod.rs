@@ -13,7 +13,8 @@ use anyhow::{Context, bail};
 use arc_swap::ArcSwap;
 use axum::Router;
 use portico_access::Door;
-use portico_setup::{App, ConfigSource, Environment, Place, Schedule, config::WebUrl};
+use portico_app::{App, Place, Schedule};
+use portico_config::{ConfigSource, Environment, WebUrl};
 use serde_json::json;
 
 use crate::{

@@ -1,8 +1,8 @@
 //! Every function's router, on one port.
 
 use axum::Router;
+use portico_app::App;
 use portico_fn_mcp::Endpoint;
-use portico_setup::App;
 
 pub(super) async fn all(app: &App, origin: &str) -> anyhow::Result<Router> {
     let endpoint = Endpoint::of(app, app.proxy().await?.clone())?;

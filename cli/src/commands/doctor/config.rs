@@ -1,13 +1,11 @@
 //! What works on a laptop and fails on Lambda.
 
 use portico_access::Dashboards;
+use portico_app::LAMBDA_RESULT_BYTES;
+use portico_config::{Config, ConfigSource, Environment, TlsConfig, VerticalConfig, WebUrl};
 use portico_demo::ToolCheckerSettings;
 use portico_protocol::VerticalId;
 use portico_proxy::Limits;
-use portico_setup::{
-    Config, ConfigSource, Environment, LAMBDA_RESULT_BYTES,
-    config::{TlsConfig, VerticalConfig, WebUrl},
-};
 
 use super::{Checks, Status};
 use crate::secrets::{STAND_IN, is_secret_header};

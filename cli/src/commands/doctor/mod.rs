@@ -1,7 +1,7 @@
 mod config;
 mod smoke;
 
-use portico_setup::{Environment, config::WebUrl};
+use portico_config::{Environment, WebUrl};
 use serde::Serialize;
 use serde_json::json;
 

@@ -3,8 +3,8 @@
 use std::path::Path;
 
 use anyhow::{Context, bail, ensure};
+use portico_config::{nearest, read_text};
 use portico_protocol::Tool;
-use portico_setup::{config::nearest, read_text};
 use serde::{Deserialize, Deserializer};
 
 /// Stands for a tool's name where the model should answer without one.

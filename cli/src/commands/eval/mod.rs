@@ -6,9 +6,9 @@ use std::{num::NonZero, path::PathBuf, time::Duration};
 use anyhow::{Context, anyhow};
 use cases::Case;
 use futures_util::{StreamExt, TryStreamExt, stream};
+use portico_config::Environment;
 use portico_models::{Conversation, Message, Model, Models, host_prompt};
 use portico_protocol::{LEGACY_VERSIONS, Schema, Tool};
-use portico_setup::Environment;
 use report::{Outcome, Report};
 use serde_json::json;
 

@@ -4,7 +4,7 @@ use std::{
 };
 
 use anyhow::{Context, ensure};
-use portico_setup::{decode_text, read_text};
+use portico_config::{decode_text, read_text};
 use portico_telemetry::{CallWriter, EncodedCall, read_log};
 use serde::Serialize;
 

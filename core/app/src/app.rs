@@ -1,0 +1,181 @@
+//! The one value that every function's router and every command is built from.
+
+use std::{
+    collections::BTreeSet,
+    sync::{Arc, OnceLock},
+    time::Duration,
+};
+
+use indexmap::IndexMap;
+use portico_access::{Doorman, Exposure, OAuth, OAuthSettings, Perimeter, Tokens};
+use portico_demo::ToolCheckerSettings;
+use portico_ledger::{Catalogs, Ledger};
+use portico_models::Models;
+use portico_protocol::VerticalId;
+use portico_proxy::{Limits, Upstream};
+use portico_releases::Manifest;
+use portico_store::Store;
+use tokio::sync::OnceCell;
+
+use crate::{SetupError, lambda, serving::Serving};
+use portico_config::{Config, Environment, WebUrl, decode_text, read_text};
+
+/// Stands in for `access.secret`; a stack's generated secret has this key.
+const SECRET: &str = "PORTICO_SECRET";
+
+/// The largest result that fits a Lambda reply of 6 MiB, with room for its headers.
+pub const LAMBDA_RESULT_BYTES: usize = 6_200_000;
+
+/// Off Lambda no gateway gives up on a call, so a vertical's own timeout decides.
+const LOCAL_DEADLINE: Duration = Duration::from_hours(1);
+
+/// Where the process runs, which decides who can reach it and what it may start.
+#[derive(Clone, Copy, Debug, Eq, PartialEq)]
+pub enum Place {
+    /// A command, or a server that listens on loopback only.
+    Loopback,
+    /// A server that listens on another interface.
+    Network,
+    /// A function under `cargo lambda watch`.
+    Watch,
+    /// A function under `sam local`.
+    SamLocal,
+    /// A function on Lambda, or under an emulator that does not say what it is.
+    Lambda,
+}
+
+impl Place {
+    pub fn is_function(self) -> bool {
+        matches!(self, Self::Watch | Self::SamLocal | Self::Lambda)
+    }
+}
+
+/// A config, wired to its store. Each part is built when it is first asked for, so a function
+/// pays only for what it uses.
+pub struct App {
+    pub config: Config,
+    pub environment: Environment,
+    pub place: Place,
+    /// `None`: the catalog lives in memory, and calls are only logged.
+    pub store: Option<Store>,
+    pub ledger: Ledger,
+    pub(crate) catalogs: OnceLock<Arc<Catalogs>>,
+    pub(crate) serving: OnceCell<Serving>,
+    pub(crate) upstreams: OnceCell<IndexMap<VerticalId, Upstream>>,
+}
+
+impl App {
+    pub fn new(
+        config: Config,
+        environment: Environment,
+        place: Place,
+        store: Option<Store>,
+    ) -> Self {
+        Self {
+            config,
+            environment,
+            place,
+            ledger: store.as_ref().map_or_else(Ledger::in_memory, Ledger::stored),
+            store,
+            catalogs: OnceLock::new(),
+            serving: OnceCell::new(),
+            upstreams: OnceCell::new(),
+        }
+    }
+
+    pub fn toolchecker(&self) -> Result<ToolCheckerSettings, SetupError> {
+        Ok(ToolCheckerSettings::from_env(|name| self.environment.get(name).map(String::from))?)
+    }
+
+    pub fn models(&self) -> Models {
+        let variable = |name: &str| self.environment.get(name).map(String::from);
+        Models::new(&self.config.models, variable, &portico_verticals::http_client())
+    }
+
+    /// The text of `version-manifest.json`: the one beside the config, or that a function was built with.
+    pub fn manifest_text(&self) -> Option<String> {
+        if self.place.is_function() {
+            return Some(decode_text(lambda::MANIFEST)).filter(|text| !text.is_empty());
+        }
+        read_text(&self.config.folder.join(Manifest::FILE)).ok()
+    }
+
+    pub(crate) fn limits(&self) -> Limits {
+        let Config { limits, circuit_breaker, .. } = &self.config;
+        let (deadline, most_result_bytes) = match Limits::default() {
+            lambda if self.place.is_function() => (lambda.deadline, LAMBDA_RESULT_BYTES),
+            _ => (LOCAL_DEADLINE, usize::MAX),
+        };
+        Limits {
+            request_bytes: limits.request_size,
+            result_bytes: limits.result_size.min(most_result_bytes),
+            depth: limits.depth,
+            deadline,
+            breaker_failures: circuit_breaker.failures,
+            breaker_pause: circuit_breaker.cooldown,
+        }
+    }
+
+    pub fn oauth(&self) -> Option<OAuth> {
+        let oauth = self.config.access.oauth.as_ref()?;
+        let endpoint = self.config.public_url.as_ref().map(|url| url.route("/mcp").into());
+        let tools = self.config.verticals.values().flat_map(|vertical| vertical.tools.values());
+        let scopes: BTreeSet<_> = tools.flat_map(|tool| tool.scopes.iter().flatten()).collect();
+        let settings = OAuthSettings {
+            issuer: oauth.issuer.clone(),
+            // Loading has made sure of one of the two; no token has the empty audience.
+            audience: oauth.audience.clone().or(endpoint).unwrap_or_default(),
+            jwks_url: oauth.jwks_url.as_ref().map(WebUrl::to_url),
+            scopes: scopes.into_iter().cloned().collect(),
+            required: oauth.required,
+        };
+        Some(OAuth::new(settings, portico_verticals::http_client()))
+    }
+
+    /// `None` while no secret is set.
+    pub fn tokens(&self) -> Option<Tokens> {
+        let configured = self.config.access.secret.as_ref().map(|secret| secret.expose().trim());
+        let secret = configured.filter(|secret| !secret.is_empty());
+        secret.or_else(|| self.environment.get(SECRET)).map(Tokens::new)
+    }
+
+    pub fn doorman(&self) -> Doorman {
+        let tokens = self.tokens();
+        let is_local = match self.place {
+            // Nobody could sign in, and nothing is stored that would need it.
+            Place::SamLocal => tokens.is_none() && self.store.is_none(),
+            _ => self.listens_on_loopback() && !self.invites_strangers(),
+        };
+        let exposure = if is_local { Exposure::Local } else { Exposure::Exposed };
+        Doorman::new(tokens, self.config.access.dashboards, exposure)
+    }
+
+    /// Through a tunnel, which arrives on loopback, or from any page in the user's browser.
+    fn invites_strangers(&self) -> bool {
+        let access = &self.config.access;
+        self.config.public_url.is_some()
+            || !access.allowed_hosts.is_empty()
+            || access.allowed_origins.iter().any(|origin| origin == "*")
+    }
+
+    fn listens_on_loopback(&self) -> bool {
+        match self.place {
+            Place::Loopback => true,
+            // It takes requests where it serves the runtime API: by default, on every interface.
+            Place::Watch => {
+                let api = self.environment.get("AWS_LAMBDA_RUNTIME_API").unwrap_or_default();
+                ["http://127.", "http://[::1]"].iter().any(|loopback| api.starts_with(loopback))
+            }
+            Place::Network | Place::SamLocal | Place::Lambda => false,
+        }
+    }
+
+    pub fn perimeter(&self) -> Perimeter {
+        Perimeter {
+            loopback: self.listens_on_loopback(),
+            public_url: self.config.public_url.as_ref().map(|url: &WebUrl| url.route("")),
+            allowed_hosts: self.config.access.allowed_hosts.clone(),
+            allowed_origins: self.config.access.allowed_origins.clone(),
+        }
+    }
+}

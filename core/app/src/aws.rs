@@ -1,0 +1,50 @@
+//! What Portico asks of AWS besides DynamoDB.
+
+use std::time::Duration;
+
+use aws_config::{BehaviorVersion, SdkConfig, timeout::TimeoutConfig};
+use aws_sdk_secretsmanager::{
+    Client,
+    error::{DisplayErrorContext, ProvideErrorMetadata},
+};
+use portico_protocol::json;
+use serde_json::Value;
+use tokio::sync::OnceCell;
+
+use crate::SetupError;
+use portico_config::Environment;
+
+/// The usual AWS settings and credentials. Loaded once, as that reads the root certificates.
+pub async fn aws_config() -> &'static SdkConfig {
+    static CONFIG: OnceCell<SdkConfig> = OnceCell::const_new();
+    let load = || {
+        let timeouts = TimeoutConfig::builder().operation_timeout(Duration::from_secs(5)).build();
+        let loader = aws_config::defaults(BehaviorVersion::latest());
+        Box::pin(loader.http_client(portico_store::https_client()).timeout_config(timeouts).load())
+    };
+    CONFIG.get_or_init(load).await
+}
+
+/// Adds the keys of a JSON secret in Secrets Manager to `environment`.
+pub(crate) async fn add_secret(environment: &mut Environment, id: &str) -> Result<(), SetupError> {
+    let failed = |problem: String| SetupError::Secret { id: id.into(), problem };
+    let request = Client::new(aws_config().await).get_secret_value().secret_id(id);
+    let secret = Box::pin(request.send()).await.map_err(|error| {
+        failed(match error.code() {
+            Some(code) => format!("{code}: {}", error.message().unwrap_or_default()),
+            // A reply that could not be read may hold the secret, so none is quoted.
+            None if error.raw_response().is_some() => "the reply cannot be read".into(),
+            None => DisplayErrorContext(&error).to_string(),
+        })
+    })?;
+    let text = secret.secret_string().unwrap_or_default();
+    let Ok(Value::Object(keys)) = json::parse(text.as_bytes(), 8) else {
+        return Err(failed(r#"it must be a JSON object, such as {"SHOP_TOKEN": "…"}"#.into()));
+    };
+    environment.extend(keys.into_iter().filter_map(|(name, value)| match value {
+        Value::Null => None,
+        Value::String(text) => Some((name, text)),
+        other => Some((name, other.to_string())),
+    }));
+    Ok(())
+}

@@ -1,0 +1,22 @@
+use std::{io, path::PathBuf};
+
+use portico_protocol::VerticalId;
+
+use portico_config::ConfigError;
+
+/// Why a config cannot be put to work.
+#[derive(Debug, thiserror::Error)]
+pub enum SetupError {
+    #[error(transparent)]
+    Config(#[from] ConfigError),
+    #[error(transparent)]
+    ToolChecker(#[from] portico_demo::SettingError),
+    #[error(transparent)]
+    Refresh(#[from] portico_ledger::Error),
+    #[error("the vertical `{id}` cannot be set up: {problem}")]
+    Vertical { id: VerticalId, problem: String },
+    #[error("cannot read the secret {id}: {problem}")]
+    Secret { id: String, problem: String },
+    #[error("cannot keep the signing secret in {}: {cause}", path.display())]
+    KeptSecret { path: PathBuf, cause: io::Error },
+}

@@ -1,0 +1,74 @@
+//! What a function knows of the stack around it.
+
+use std::path::Path;
+
+use portico_store::{Store, TableNames};
+use serde::{Deserialize, Serialize};
+
+use crate::{
+    App, Place, SetupError,
+    aws::{add_secret, aws_config},
+};
+use portico_config::{ConfigSource, Environment, PUBLIC_URL, decode_text};
+
+const CONFIG: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/portico.toml"));
+
+/// A deployed stack, as its refresh function describes it to `portico --stack`.
+#[derive(Clone, Deserialize, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Deployment {
+    control_table: String,
+    telemetry_table: String,
+    secret_id: Option<String>,
+    pub public_url: Option<String>,
+    /// As it was written, with each `${NAME}` in place.
+    config: String,
+}
+
+impl Deployment {
+    /// `None` unless the template has named the tables.
+    pub(super) fn of(environment: &Environment) -> Result<Option<Self>, SetupError> {
+        let variable = |name| environment.get(name).map(String::from);
+        let tables = variable("PORTICO_CONTROL_TABLE").zip(variable("PORTICO_TELEMETRY_TABLE"));
+        let Some((control_table, telemetry_table)) = tables else { return Ok(None) };
+        Ok(Some(Self {
+            control_table,
+            telemetry_table,
+            secret_id: variable("PORTICO_SECRET_ID"),
+            public_url: variable(PUBLIC_URL),
+            config: config_source(environment)?.text,
+        }))
+    }
+
+    pub fn config_source(&self) -> ConfigSource {
+        ConfigSource::built_in(&self.config)
+    }
+
+    pub async fn store(&self) -> Store {
+        let (control, telemetry) = (self.control_table.clone(), self.telemetry_table.clone());
+        Store::aws(aws_config().await, TableNames { control, telemetry })
+    }
+
+    /// `base`, and what the stack adds to it: its URL and the keys of its secret.
+    pub async fn environment(&self, mut base: Environment) -> Result<Environment, SetupError> {
+        base.extend(self.public_url.as_ref().map(|url| (PUBLIC_URL, url)));
+        if let Some(id) = &self.secret_id {
+            add_secret(&mut base, id).await?;
+        }
+        Ok(base)
+    }
+
+    /// What the stack's functions run with, given its [`Self::environment`].
+    pub async fn app(&self, environment: Environment) -> Result<App, SetupError> {
+        let config = self.config_source().parse_without_incomplete_verticals(&environment)?;
+        Ok(App::new(config, environment, Place::Lambda, Some(self.store().await)))
+    }
+}
+
+/// The config that the function was built with, unless `PORTICO_CONFIG` names a file.
+pub(super) fn config_source(environment: &Environment) -> Result<ConfigSource, SetupError> {
+    Ok(match environment.get("PORTICO_CONFIG") {
+        Some(path) => ConfigSource::find(Some(Path::new(path)))?,
+        None => ConfigSource::built_in(decode_text(CONFIG)),
+    })
+}

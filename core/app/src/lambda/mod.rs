@@ -1,0 +1,97 @@
+//! What the five functions share: their settings, and the loop that serves a router.
+//!
+//! | Runs under | Store | Refresh |
+//! |---|---|---|
+//! | the stack | its tables | the refresh function |
+//! | `cargo lambda watch` | `PORTICO_STORE` | the endpoint: at start, then every `refresh_every` |
+//! | another emulator | `PORTICO_STORE` | the endpoint, at start, if the store is empty |
+//! | any emulator | none | each function, at start, in memory |
+
+mod deployment;
+mod gateway;
+mod runtime;
+
+use std::path::Path;
+
+pub use deployment::Deployment;
+use portico_store::Store;
+pub use runtime::{serve_endpoint, serve_pages};
+use tracing::Level;
+
+use crate::{App, LogFormat, Place, SetupError, aws::add_secret};
+use portico_config::{ConfigError, Environment};
+
+/// The template sets it to the stack's name.
+pub(crate) const STACK: &str = "PORTICO_STACK";
+const STORE: &str = "PORTICO_STORE";
+
+/// Empty where the repository has none.
+pub(crate) const MANIFEST: &[u8] =
+    include_bytes!(concat!(env!("OUT_DIR"), "/version-manifest.json"));
+
+/// Starts the function's log. Call it first, before any other thread starts.
+pub fn start_logging() {
+    let dotenv = match place(&Environment::of_process()) {
+        Place::Watch => portico_config::load_dotenv(Path::new("")),
+        _ => Ok(()),
+    };
+    let start = |environment| crate::start_logging(&environment, Level::INFO, LogFormat::Json);
+    if let Err(error) = start(Environment::of_process()) {
+        let _infallible = start(Environment::default());
+        tracing::warn!("{error}");
+    }
+    if let Err(error) = dotenv {
+        tracing::warn!("{error}");
+    }
+}
+
+/// Reads the config and secret for a refresh. Unlike the functions that serve, it insists on every
+/// variable, so that a missing one fails the deploy or sets off the alarm.
+pub async fn load() -> Result<App, SetupError> {
+    let environment = environment().await?;
+    deployment::config_source(&environment)?.parse(&environment)?;
+    app(environment).await
+}
+
+/// The stack that this function is part of; `None` under an emulator. It needs neither a valid
+/// config nor the secret, so `portico doctor --stack` can say what is wrong with those.
+pub fn describe() -> Result<Option<Deployment>, SetupError> {
+    let environment = Environment::of_process();
+    // `sam local` sets the table variables to their logical ids.
+    let is_deployed = place(&environment) == Place::Lambda && environment.get(STORE).is_none();
+    if is_deployed { Deployment::of(&environment) } else { Ok(None) }
+}
+
+fn place(environment: &Environment) -> Place {
+    if environment.get("AWS_SAM_LOCAL").is_some_and(|value| value != "false") {
+        Place::SamLocal
+    } else if environment.get("AWS_LAMBDA_RUNTIME_API").is_some_and(|api| api.contains("/.rt")) {
+        // cargo-lambda gives each function a runtime API of its own, under this path.
+        Place::Watch
+    } else {
+        Place::Lambda
+    }
+}
+
+async fn environment() -> Result<Environment, SetupError> {
+    let process = Environment::of_process();
+    let Some(deployment) = describe()? else { return Ok(process) };
+    let mut environment = deployment.environment(process.clone()).await?;
+    if let Some(id) = process.get("PORTICO_MODEL_SECRET_ID") {
+        add_secret(&mut environment, id).await?;
+    }
+    Ok(environment)
+}
+
+async fn app(environment: Environment) -> Result<App, SetupError> {
+    if let Some(deployment) = describe()? {
+        return deployment.app(environment).await;
+    }
+    let config = deployment::config_source(&environment)?.parse(&environment)?;
+    let store = environment.get(STORE).map(|url| match url.parse::<portico_config::WebUrl>() {
+        Ok(_) => Ok(Store::local(url)),
+        Err(_) => Err(ConfigError::Variable { name: STORE, problem: "must be a URL" }),
+    });
+    let (place, store) = (place(&environment), store.transpose()?);
+    Ok(App::new(config, environment, place, store))
+}

@@ -1,0 +1,20 @@
+//! From a config to a wired proxy and store.
+//!
+//! [`App`] is what a config describes, and [`lambda`] runs that as a function.
+
+mod app;
+mod aws;
+mod error;
+mod kept_secret;
+pub mod lambda;
+mod logging;
+mod refreshing;
+mod serving;
+mod upstreams;
+
+pub use app::{App, LAMBDA_RESULT_BYTES, Place};
+pub use aws::aws_config;
+pub use error::SetupError;
+pub use kept_secret::kept_secret;
+pub use logging::{LogFormat, start_logging};
+pub use refreshing::Schedule;

@@ -1,0 +1,83 @@
+//! The refresh flow, wired.
+
+use std::{convert::Infallible, time::Duration};
+
+use portico_ledger::{Actor, Plan, RefreshOptions, Refresher, VerticalPlan};
+
+use crate::{App, SetupError};
+use portico_config::{VerticalConfig, WebUrl};
+
+/// `npx` and `uvx` install a server before they start it.
+const FIRST_START: Duration = Duration::from_mins(1);
+const RETRY_AFTER: Duration = Duration::from_secs(1);
+
+impl App {
+    pub async fn plan(&self) -> Result<Plan, SetupError> {
+        let configured = self.config.verticals.iter().zip(self.upstreams().await?.values());
+        let verticals = configured.map(|((id, vertical), upstream)| VerticalPlan {
+            profile: self.config.profile(id, vertical),
+            client: upstream.client.clone(),
+            staging: upstream.staging.clone(),
+            publish: vertical.publish,
+            timeout: match vertical {
+                VerticalConfig { command: Some(_), timeout: None, .. } => FIRST_START,
+                _ => upstream.timeout,
+            },
+            notify: vertical.notify.as_ref().map(WebUrl::to_url),
+        });
+        Ok(Plan { brand: self.config.brand.clone(), verticals: verticals.collect() })
+    }
+
+    pub async fn refresher(&self) -> Result<Refresher, SetupError> {
+        Ok(Refresher::new(self.plan().await?, self.ledger.clone()))
+    }
+}
+
+/// The refreshes of a process that has no refresh function beside it.
+#[derive(Debug, Default)]
+pub struct Schedule {
+    /// Until a refresh has worked, the catalog is to start from nothing.
+    fresh: bool,
+    is_failing: bool,
+}
+
+impl Schedule {
+    pub fn new(fresh: bool) -> Self {
+        Self { fresh, is_failing: false }
+    }
+
+    /// Refreshes once. A failure is logged: the server answers with what it has, or with a 503.
+    pub async fn refresh(&mut self, app: &App) {
+        let outcome = app.refresh(self.fresh).await;
+        match &outcome {
+            Ok(()) => self.fresh = false,
+            Err(_) if self.is_failing => {}
+            Err(error) => tracing::warn!(%error, "the refresh failed and will be tried again"),
+        }
+        self.is_failing = outcome.is_err();
+    }
+
+    /// Refreshes every `refresh_every`, and sooner while that fails.
+    pub async fn keep_refreshing(&mut self, app: &App) -> Infallible {
+        loop {
+            let every = app.config.refresh_every;
+            tokio::time::sleep(if self.is_failing { every.min(RETRY_AFTER) } else { every }).await;
+            self.refresh(app).await;
+        }
+    }
+}
+
+impl App {
+    /// A refresh that no operator asked for by name.
+    pub async fn refresh(&self, fresh: bool) -> Result<(), SetupError> {
+        let options = RefreshOptions { fresh, ..RefreshOptions::default() };
+        let outcome = self.refresher().await?.refresh(&Actor::new("schedule"), options).await?;
+        for change in outcome.changes {
+            tracing::info!(vertical = %change.vertical, "{}", change.summary);
+        }
+        // Once the catalog is in memory, no outage of the store stops calls.
+        let _read_again_on_demand = self.proxy().await?.catalog().await;
+        self.prepare_recording().await;
+        Ok(())
+    }
+}

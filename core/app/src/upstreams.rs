@@ -1,0 +1,179 @@
+//! From a vertical's config to a client of its server.
+
+use std::{collections::HashMap, sync::Arc, time::Duration};
+
+use axum::http::{HeaderMap, HeaderName, HeaderValue};
+use indexmap::IndexMap;
+use portico_demo::TOOLCHECKER;
+use portico_protocol::{Vertical, VerticalId};
+use portico_proxy::{Guard, Upstream};
+use portico_verticals::{
+    ChildSettings, ChildVertical, HttpSettings, HttpVertical, ReplyLimits, SigV4, TlsSettings,
+};
+
+use crate::{App, Place, SetupError, aws::aws_config, lambda::STACK};
+use portico_config::{Secret, SigV4Config, TlsConfig, VerticalConfig, WebUrl, read_text};
+
+const DEFAULT_TIMEOUT: Duration = Duration::from_secs(10);
+
+impl App {
+    /// A client for each vertical, in the config's order. None has touched its server yet.
+    pub async fn upstreams(&self) -> Result<&IndexMap<VerticalId, Upstream>, SetupError> {
+        let build = async || {
+            let mut upstreams = IndexMap::new();
+            for (id, vertical) in &self.config.verticals {
+                upstreams.insert(id.clone(), Wiring { app: self, id, vertical }.upstream().await?);
+            }
+            Ok(upstreams)
+        };
+        self.upstreams.get_or_try_init(build).await
+    }
+
+    /// Deployed, a vertical that cannot be set up is logged and left out, and costs no other.
+    pub(crate) async fn upstreams_to_serve(
+        &self,
+    ) -> Result<HashMap<VerticalId, Upstream>, SetupError> {
+        if !self.is_deployed() {
+            return Ok(self.upstreams().await?.clone().into_iter().collect());
+        }
+        let mut upstreams = HashMap::new();
+        for (id, vertical) in &self.config.verticals {
+            match (Wiring { app: self, id, vertical }).upstream().await {
+                Ok(upstream) => upstreams.extend([(id.clone(), upstream)]),
+                Err(error) => tracing::error!("{error}"),
+            }
+        }
+        Ok(upstreams)
+    }
+
+    fn is_deployed(&self) -> bool {
+        self.place == Place::Lambda && self.environment.get(STACK).is_some()
+    }
+}
+
+struct Wiring<'a> {
+    app: &'a App,
+    id: &'a VerticalId,
+    vertical: &'a VerticalConfig,
+}
+
+impl Wiring<'_> {
+    async fn upstream(&self) -> Result<Upstream, SetupError> {
+        let Self { app, vertical, .. } = self;
+        let staging = match &vertical.candidate_url {
+            Some(url) => Some(self.over_http(url).await?),
+            None => None,
+        };
+        let default_timeout = match vertical.builtin.as_deref() {
+            Some(TOOLCHECKER) => app.toolchecker()?.timeout(),
+            _ => DEFAULT_TIMEOUT,
+        };
+        let (own, shared) = (&vertical.guard, &app.config.guard);
+        Ok(Upstream {
+            client: self.client().await?,
+            staging,
+            timeout: vertical.timeout.unwrap_or(default_timeout),
+            guard: Guard {
+                action: own.action.or(shared.action).unwrap_or_default(),
+                personal: own.also.clone().or_else(|| shared.also.clone()).unwrap_or_default(),
+            },
+        })
+    }
+
+    async fn client(&self) -> Result<Arc<dyn Vertical>, SetupError> {
+        match self.vertical {
+            VerticalConfig { url: Some(url), .. } => self.over_http(url).await,
+            VerticalConfig { command: Some(command), .. } => self.child(command.expose()),
+            VerticalConfig { builtin, .. } => {
+                let name = builtin.as_deref().unwrap_or_default();
+                portico_demo::vertical(name, &self.app.toolchecker()?)
+                    .ok_or_else(|| self.error(format!("there is no built-in vertical `{name}`")))
+            }
+        }
+    }
+
+    fn child(&self, command: &[String]) -> Result<Arc<dyn Vertical>, SetupError> {
+        if self.app.is_deployed() {
+            return Err(self.error("a `command` runs only locally; give the server's `url`"));
+        }
+        let (program, args) = command.split_first().ok_or_else(|| self.error("no command"))?;
+        let env =
+            self.vertical.env.iter().map(|(name, value)| (name.clone(), value.expose().clone()));
+        let folder = &self.app.config.folder;
+        Ok(Arc::new(ChildVertical::new(ChildSettings {
+            env: env.collect(),
+            cwd: Some(folder.clone()).filter(|folder| !folder.as_os_str().is_empty()),
+            limits: self.limits(),
+            ..ChildSettings::new(program, args.to_vec())
+        })))
+    }
+
+    async fn over_http(&self, url: &WebUrl) -> Result<Arc<dyn Vertical>, SetupError> {
+        let sigv4 = match &self.vertical.sigv4 {
+            Some(sigv4) => Some(self.sigv4(sigv4).await?),
+            None => None,
+        };
+        let tls = self.vertical.tls.as_ref().map(|tls| self.tls(tls)).transpose()?;
+        let client = HttpVertical::new(HttpSettings {
+            url: url.to_url(),
+            headers: header_map(&self.vertical.headers),
+            limits: self.limits(),
+            tls: tls.unwrap_or_default(),
+            sigv4,
+        });
+        Ok(Arc::new(client.map_err(|error| self.error(error))?))
+    }
+
+    async fn sigv4(&self, config: &SigV4Config) -> Result<SigV4, SetupError> {
+        let aws = aws_config().await;
+        let region = config.region.clone().or_else(|| aws.region().map(ToString::to_string));
+        Ok(SigV4 {
+            credentials: aws.credentials_provider().ok_or_else(|| self.error("no credentials"))?,
+            region: region.ok_or_else(|| self.error("set `sigv4.region` or AWS_REGION"))?,
+            service: config.service.clone(),
+        })
+    }
+
+    fn tls(
+        &self,
+        TlsConfig { ca, certificate, key }: &TlsConfig,
+    ) -> Result<TlsSettings, SetupError> {
+        let identity = match certificate.as_ref().zip(key.as_ref()) {
+            Some((certificate, key)) => Some(
+                self.pem("certificate", certificate)? + "\n" + &self.pem("key", key.expose())?,
+            ),
+            None => None,
+        };
+        let ca = ca.as_ref().map(|ca| self.pem("ca", ca)).transpose()?;
+        Ok(TlsSettings { ca_pem: ca.map(Vec::from), identity_pem: identity.map(Vec::from) })
+    }
+
+    fn pem(&self, key: &str, value: &str) -> Result<String, SetupError> {
+        if TlsConfig::is_pem(value) {
+            return Ok(value.into());
+        }
+        // The value is not quoted: it may be a private key that has lost its first line.
+        read_text(&self.app.config.folder.join(value)).map_err(|error| {
+            self.error(format!("`tls.{key}` is neither PEM text nor a readable file: {error}"))
+        })
+    }
+
+    fn limits(&self) -> ReplyLimits {
+        let limits = self.app.limits();
+        ReplyLimits { max_bytes: limits.result_bytes, max_depth: limits.depth }
+    }
+
+    fn error(&self, problem: impl ToString) -> SetupError {
+        SetupError::Vertical { id: self.id.clone(), problem: problem.to_string() }
+    }
+}
+
+/// Loading the config has refused every header that would be left out here.
+pub(crate) fn header_map(headers: &IndexMap<String, Secret>) -> HeaderMap {
+    let header = |(name, value): (&String, &Secret)| {
+        let mut value = HeaderValue::try_from(value.expose()).ok()?;
+        value.set_sensitive(true);
+        Some((HeaderName::try_from(name).ok()?, value))
+    };
+    headers.iter().filter_map(header).collect()
+}
