@@ -6,7 +6,7 @@
 //!
 //! An input that once broke a target goes into `seeds/`, which `cargo test` replays.
 
-use portico_conformance::{Policy, RuleSet, Subject, check};
+use portico_conformance::{RuleSet, Rulebook, Subject, check};
 use portico_privacy::{Finder, Masker, Mode};
 use portico_protocol::{Message, Namespace, Offer, Schema, Tool, headers, json};
 use portico_releases::{Adapter, diff_tools};
@@ -52,12 +52,12 @@ pub fn definitions(input: &[u8]) {
     let (old, new, arguments) = (Tool(parts[0].clone()), Tool(parts[1].clone()), &parts[3]);
 
     let offer = Offer { tools: vec![old.clone(), new.clone()], ..Offer::default() };
-    let (namespace, policy) = (Namespace::new("shop"), Policy::from(RuleSet::STRICT));
+    let (namespace, rulebook) = (Namespace::new("shop"), Rulebook::from(RuleSet::STRICT));
     check(Subject {
         vertical: &"shop".into(),
         namespace: &namespace,
         offer: &offer,
-        policy: &policy,
+        rulebook: &rulebook,
         url: None,
     });
 

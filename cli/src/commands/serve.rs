@@ -1,5 +1,5 @@
 use anyhow::bail;
-use portico_access::Door;
+use portico_access::Area;
 use portico_app::Schedule;
 use portico_proxy::Context;
 
@@ -31,7 +31,8 @@ pub(crate) async fn run(args: Args, globals: &Globals) -> anyhow::Result<Exit> {
     let proxy = app.proxy().await?;
     app.refresh(false).await?;
     let mut context = Context { scopes: args.vertical.into_iter().collect(), ..Context::default() };
-    context.access = app.doorman().admit(Door::Endpoint, &context.headers).unwrap_or_default();
+    context.access =
+        app.access_control().admit(Area::Endpoint, &context.headers).unwrap_or_default();
     // A wrong scope should fail here and now, not in a host's log on every request.
     proxy.scope_summary(&context).await?;
 

@@ -8,7 +8,7 @@ use std::{fmt, io::Read, path::PathBuf, sync::Arc, time::Duration};
 
 use anyhow::{Context, anyhow, bail};
 use portico_config::{WebUrl, decode_text, parse_duration};
-use portico_conformance::{Enricher, Policy, Subject};
+use portico_conformance::{Enricher, Rulebook, Subject};
 use portico_protocol::{Namespace, Offer, Vertical};
 use portico_verticals::{ChildSettings, ChildVertical, HttpSettings, HttpVertical, probe};
 use reqwest::header::{HeaderName, HeaderValue};
@@ -170,8 +170,8 @@ impl Listing {
         let (None, Some(namespace)) = (&self.published_under, &other.published_under) else {
             return;
         };
-        let (vertical, policy) = (&namespace.prefix().into(), &Policy::default());
-        let subject = Subject { vertical, namespace, offer: &self.offer, policy, url: None };
+        let (vertical, rulebook) = (&namespace.prefix().into(), &Rulebook::default());
+        let subject = Subject { vertical, namespace, offer: &self.offer, rulebook, url: None };
         let enricher = Enricher::new(subject, None);
         self.offer.tools =
             self.offer.tools.iter().map(|tool| enricher.tool(tool, &[], None)).collect();

@@ -5,7 +5,7 @@ use portico_conformance::unbranded;
 use portico_ledger::Reader;
 use portico_protocol::{Namespace, Offer, Tool, json};
 use portico_proxy::View;
-use portico_releases::Kind;
+use portico_releases::ItemKind;
 use serde_json::{Value, json};
 
 use super::Listing;
@@ -38,7 +38,7 @@ async fn from_store(vertical: &str, globals: &Globals) -> anyhow::Result<(Namesp
         }
     };
     let controls = catalog.controls.get(&release.vertical);
-    let is_served = |name| controls.is_none_or(|it| it.serves(Kind::Tool, name));
+    let is_served = |name| controls.is_none_or(|it| it.serves(ItemKind::Tool, name));
     let tools = release.tools.iter().filter(|tool| is_served(tool.name()));
     Ok((release.namespace.clone(), tools.map(|tool| tool.definition.clone()).collect()))
 }

@@ -1,7 +1,7 @@
 //! Whether a schema would accept a call of which only a part was recorded.
 
 use portico_privacy::{
-    Place,
+    Subschemas,
     placeholder::{UNDECLARED, hidden_type},
 };
 use portico_protocol::{Schema, Violation, json::pointer_to};
@@ -70,11 +70,18 @@ struct Gap {
 impl<'a> Judge<'a> {
     pub(super) fn verdict(&self, recorded: &Value) -> Verdict {
         let (mut arguments, mut hidden, mut gaps) = (recorded.clone(), Vec::new(), Vec::new());
-        self.trace(&mut arguments, &Place::root(self.passed), &mut hidden);
+        self.trace(&mut arguments, &Subschemas::root(self.passed), &mut hidden);
         if let Some(Err(error)) = self.adapter.map(|one| one.adapt_arguments(&mut arguments)) {
             return Verdict::Refused(error.to_string());
         }
-        fill(&mut arguments, &Place::root(Some(self.schema.json())), "", false, &hidden, &mut gaps);
+        fill(
+            &mut arguments,
+            &Subschemas::root(Some(self.schema.json())),
+            "",
+            false,
+            &hidden,
+            &mut gaps,
+        );
 
         let violations = self.violations(arguments);
         if let Some(certain) =
@@ -106,7 +113,7 @@ impl<'a> Judge<'a> {
     }
 
     /// Puts a tracer in place of each placeholder.
-    fn trace(&self, value: &mut Value, place: &Place<'a>, hidden: &mut Vec<Hidden<'a>>) {
+    fn trace(&self, value: &mut Value, place: &Subschemas<'a>, hidden: &mut Vec<Hidden<'a>>) {
         let tracer = |kind, hidden: &mut Vec<_>| {
             let met = self.passed.map(|_| constraints(place, kind));
             hidden.push(Hidden { kind, met, declared: declared(place) });
@@ -138,7 +145,7 @@ impl<'a> Judge<'a> {
 /// Puts a stand-in of the right type in place of each tracer, and notes the gap.
 fn fill(
     value: &mut Value,
-    place: &Place<'_>,
+    place: &Subschemas<'_>,
     path: &str,
     is_entangled: bool,
     hidden: &[Hidden<'_>],
@@ -183,7 +190,7 @@ fn fill(
 }
 
 impl Hidden<'_> {
-    fn meets(&self, place: &Place<'_>) -> bool {
+    fn meets(&self, place: &Subschemas<'_>) -> bool {
         let asked = constraints(place, self.kind);
         // Equal text below a container could still refer to definitions that have changed.
         let is_container = matches!(self.kind, "array" | "object");
@@ -242,11 +249,11 @@ impl Gap {
     }
 }
 
-fn below<'a>(place: &Place<'a>, name: &str) -> Place<'a> {
+fn below<'a>(place: &Subschemas<'a>, name: &str) -> Subschemas<'a> {
     place.property(name).unwrap_or_else(|| place.unknown())
 }
 
-fn declared<'a>(place: &Place<'a>) -> Vec<&'a str> {
+fn declared<'a>(place: &Subschemas<'a>) -> Vec<&'a str> {
     let properties = place.keywords().filter(|(name, _)| *name == "properties");
     properties
         .filter_map(|(_, all)| all.as_object())
@@ -255,7 +262,7 @@ fn declared<'a>(place: &Place<'a>) -> Vec<&'a str> {
         .collect()
 }
 
-fn constraints<'a>(place: &Place<'a>, kind: &str) -> Vec<(&'a str, &'a Value)> {
+fn constraints<'a>(place: &Subschemas<'a>, kind: &str) -> Vec<(&'a str, &'a Value)> {
     let applies = |name: &str| match kind {
         UNDECLARED => FOR_UNDECLARED_KEYS.contains(&name),
         _ => !NO_CONSTRAINT.contains(&name) && !name.starts_with("x-"),

@@ -7,12 +7,12 @@ use std::{
 };
 
 use indexmap::IndexMap;
-use portico_access::{Doorman, Exposure, OAuth, OAuthSettings, Perimeter, Tokens};
+use portico_access::{AccessControl, Exposure, OAuth, OAuthSettings, Perimeter, Tokens};
 use portico_demo::ToolCheckerSettings;
 use portico_ledger::{Catalogs, Ledger};
 use portico_models::Models;
 use portico_protocol::VerticalId;
-use portico_proxy::{Limits, Upstream};
+use portico_proxy::{Limits, VerticalClient};
 use portico_releases::Manifest;
 use portico_store::Store;
 use tokio::sync::OnceCell;
@@ -61,7 +61,7 @@ pub struct App {
     pub ledger: Ledger,
     pub(crate) catalogs: OnceLock<Arc<Catalogs>>,
     pub(crate) serving: OnceCell<Serving>,
-    pub(crate) upstreams: OnceCell<IndexMap<VerticalId, Upstream>>,
+    pub(crate) clients: OnceCell<IndexMap<VerticalId, VerticalClient>>,
 }
 
 impl App {
@@ -79,7 +79,7 @@ impl App {
             store,
             catalogs: OnceLock::new(),
             serving: OnceCell::new(),
-            upstreams: OnceCell::new(),
+            clients: OnceCell::new(),
         }
     }
 
@@ -139,7 +139,7 @@ impl App {
         secret.or_else(|| self.environment.get(SECRET)).map(Tokens::new)
     }
 
-    pub fn doorman(&self) -> Doorman {
+    pub fn access_control(&self) -> AccessControl {
         let tokens = self.tokens();
         let is_local = match self.place {
             // Nobody could sign in, and nothing is stored that would need it.
@@ -147,7 +147,7 @@ impl App {
             _ => self.listens_on_loopback() && !self.invites_strangers(),
         };
         let exposure = if is_local { Exposure::Local } else { Exposure::Exposed };
-        Doorman::new(tokens, self.config.access.dashboards, exposure)
+        AccessControl::new(tokens, self.config.access.dashboards, exposure)
     }
 
     /// Through a tunnel, which arrives on loopback, or from any page in the user's browser.

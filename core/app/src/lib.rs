@@ -4,13 +4,13 @@
 
 mod app;
 mod aws;
+mod clients;
 mod error;
 mod kept_secret;
 pub mod lambda;
 mod logging;
 mod refreshing;
 mod serving;
-mod upstreams;
 
 pub use app::{App, LAMBDA_RESULT_BYTES, Place};
 pub use aws::aws_config;

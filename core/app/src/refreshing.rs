@@ -13,15 +13,15 @@ const RETRY_AFTER: Duration = Duration::from_secs(1);
 
 impl App {
     pub async fn plan(&self) -> Result<Plan, SetupError> {
-        let configured = self.config.verticals.iter().zip(self.upstreams().await?.values());
-        let verticals = configured.map(|((id, vertical), upstream)| VerticalPlan {
+        let configured = self.config.verticals.iter().zip(self.clients().await?.values());
+        let verticals = configured.map(|((id, vertical), vertical_client)| VerticalPlan {
             profile: self.config.profile(id, vertical),
-            client: upstream.client.clone(),
-            staging: upstream.staging.clone(),
+            client: vertical_client.client.clone(),
+            staging: vertical_client.staging.clone(),
             publish: vertical.publish,
             timeout: match vertical {
                 VerticalConfig { command: Some(_), timeout: None, .. } => FIRST_START,
-                _ => upstream.timeout,
+                _ => vertical_client.timeout,
             },
             notify: vertical.notify.as_ref().map(WebUrl::to_url),
         });

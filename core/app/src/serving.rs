@@ -13,7 +13,7 @@ use portico_proxy::{CatalogSource, Host, Proxy, ProxyParts, RateLimiter, View};
 use portico_telemetry::{Otlp, Reader, Settings, Telemetry, Thresholds, metric_line};
 use tracing::Level;
 
-use crate::{App, SetupError, lambda::STACK, upstreams::header_map};
+use crate::{App, SetupError, clients::header_map, lambda::STACK};
 use portico_config::ConfigError;
 
 /// The proxy, and the recorder that has to be flushed for it.
@@ -29,7 +29,7 @@ impl App {
             let limiter = || telemetry.clone() as Arc<dyn RateLimiter>;
             let proxy = Proxy::new(ProxyParts {
                 catalogs: self.catalogs(),
-                upstreams: self.upstreams_to_serve().await?,
+                clients: self.clients_to_serve().await?,
                 host: self.host(),
                 recorder: telemetry.clone(),
                 rate_limiter: self.config.limits.calls_per_minute.map(|_| limiter()),

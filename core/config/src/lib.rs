@@ -23,7 +23,7 @@ pub use error::{ConfigError, UnknownVertical, nearest};
 use indexmap::IndexMap;
 pub use limits::{CircuitBreakerConfig, GuardConfig, LimitsConfig};
 pub use load::{CONFIG_FILE, ConfigSource, DEMO_CONFIG, PUBLIC_URL};
-use portico_conformance::{Policy, RuleSet, Waiver};
+use portico_conformance::{RuleSet, Rulebook, Waiver};
 use portico_models::ModelSettings;
 use portico_protocol::VerticalId;
 use serde::Deserialize;
@@ -97,12 +97,12 @@ impl Config {
     }
 
     /// How one of its verticals is checked.
-    pub fn policy(&self, vertical: &VerticalConfig) -> Policy {
+    pub fn rulebook(&self, vertical: &VerticalConfig) -> Rulebook {
         let waivers = vertical.tools.iter().flat_map(|(name, tool)| {
             // Loading has refused every waiver that fails here.
             tool.waive.iter().filter_map(|(rule, reason)| Waiver::new(name, rule, reason).ok())
         });
-        Policy {
+        Rulebook {
             rules: vertical.rules.unwrap_or(self.rules),
             waivers: waivers.collect(),
             oauth: self.access.oauth.is_some(),

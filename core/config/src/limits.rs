@@ -1,6 +1,6 @@
 use std::{num::NonZeroU32, time::Duration};
 
-use portico_privacy::Kind;
+use portico_privacy::Sensitive;
 use portico_proxy::{GuardAction, Limits};
 use serde::Deserialize;
 
@@ -39,7 +39,7 @@ impl Default for LimitsConfig {
 pub struct GuardConfig {
     pub action: Option<GuardAction>,
     /// What to look for besides credentials and card numbers.
-    pub also: Option<Vec<Kind>>,
+    pub also: Option<Vec<Sensitive>>,
 }
 
 #[derive(Clone, Copy, Debug, Deserialize)]

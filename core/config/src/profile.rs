@@ -13,7 +13,7 @@ impl Config {
             namespace: vertical.namespace(id),
             about: vertical.about.clone(),
             domain: vertical.domain.clone(),
-            policy: self.policy(vertical),
+            rulebook: self.rulebook(vertical),
             url: vertical.url.as_ref().map(WebUrl::to_url),
             overlays: overlays.collect(),
             aliases: aliases

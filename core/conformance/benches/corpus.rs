@@ -9,7 +9,7 @@ use std::{
     time::{Duration, Instant},
 };
 
-use portico_conformance::{Policy, Subject, check_all};
+use portico_conformance::{Rulebook, Subject, check_all};
 use portico_protocol::{Namespace, Offer, VerticalId, json};
 
 const RUNS: usize = 5;
@@ -39,7 +39,7 @@ fn measure(offers: &[Offer], copies: usize) -> Duration {
         .map(|number| format!("v{number}"))
         .map(|name| (VerticalId::from(name.as_str()), Namespace::new(name)))
         .collect();
-    let policy = &Policy::default();
+    let rulebook = &Rulebook::default();
     let subjects: Vec<_> = verticals
         .iter()
         .zip(offers.iter().cycle())
@@ -47,7 +47,7 @@ fn measure(offers: &[Offer], copies: usize) -> Duration {
             vertical,
             namespace,
             offer,
-            policy,
+            rulebook,
             url: None,
         })
         .collect();

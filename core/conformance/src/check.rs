@@ -7,8 +7,8 @@ use serde_json::Value;
 use url::Url;
 
 use crate::{
-    Finding, Outcome, Policy, Rule, Severity, Verdict, ambiguity, collisions,
-    definition::{Definition, Kind},
+    Finding, Rule, Rulebook, Ruling, Severity, Verdict, ambiguity, collisions,
+    definition::{Definition, DefinitionKind},
     hits::{Hit, Hits, Owner, short_hash},
     rule::Check,
     rules::{catalog_too_large, instructions_manipulative, waiver_unused, widget_withheld},
@@ -22,7 +22,7 @@ pub struct Subject<'a> {
     pub namespace: &'a Namespace,
     /// With the operator's overlays applied.
     pub offer: &'a Offer,
-    pub policy: &'a Policy,
+    pub rulebook: &'a Rulebook,
     /// Where the team's server is, so that a widget that loads from there can be told.
     pub url: Option<&'a Url>,
 }
@@ -60,7 +60,7 @@ pub fn check_all(subjects: &[Subject<'_>], published: &[Listed<'_>]) -> Vec<Verd
 }
 
 fn check_each(subject: &Subject<'_>) -> Verdict {
-    let outcomes = |kind: Kind| -> Vec<Outcome> {
+    let outcomes = |kind: DefinitionKind| -> Vec<Ruling> {
         let entries = subject.entries(kind).into_iter().enumerate();
         entries.map(|(index, json)| judge(&Definition::new(kind, json, subject), index)).collect()
     };
@@ -71,13 +71,13 @@ fn check_each(subject: &Subject<'_>) -> Verdict {
                 || subject.offer.tools.iter().any(|tool| tool.widget_uris().contains(&uri.as_str()))
         };
         let item = widget::content(read, uri).filter(is_widget).unwrap_or(&Value::Null);
-        (uri.clone(), judge(&Definition::named(Kind::Widget, uri, item, subject), 0))
+        (uri.clone(), judge(&Definition::named(DefinitionKind::Widget, uri, item, subject), 0))
     });
     let mut verdict = Verdict {
-        tools: outcomes(Kind::Tool),
-        prompts: outcomes(Kind::Prompt),
-        resources: outcomes(Kind::Resource),
-        resource_templates: outcomes(Kind::Template),
+        tools: outcomes(DefinitionKind::Tool),
+        prompts: outcomes(DefinitionKind::Prompt),
+        resources: outcomes(DefinitionKind::Resource),
+        resource_templates: outcomes(DefinitionKind::Template),
         widgets: widgets.collect(),
         general: Vec::new(),
     };
@@ -85,21 +85,21 @@ fn check_each(subject: &Subject<'_>) -> Verdict {
     verdict
 }
 
-pub(crate) fn judge(definition: &Definition<'_>, index: usize) -> Outcome {
+pub(crate) fn judge(definition: &Definition<'_>, index: usize) -> Ruling {
     let Definition { kind, subject, .. } = definition;
     let public_name = match definition.name {
         "" => format!("{} #{}", kind.noun(), index + 1).into(),
         _ => definition.public_name.clone(),
     };
     let source = if definition.name.is_empty() { &public_name } else { definition.name }.to_owned();
-    let mut outcome = Outcome { public_name, findings: Vec::new(), confused_with: Vec::new() };
+    let mut outcome = Ruling { public_name, findings: Vec::new(), confused_with: Vec::new() };
     for rule in Rule::all() {
         // An entry that is no object lacks everything; one finding says it all.
         let is_relevant = definition.json.is_object() || rule.id == "definition_malformed";
         if let Check::Each(kinds, run) = rule.check
             && kinds.contains(kind)
             && is_relevant
-            && subject.policy.rules.severity(rule).is_some()
+            && subject.rulebook.rules.severity(rule).is_some()
         {
             let mut hits = Hits::default();
             run(definition, &mut hits);
@@ -110,23 +110,23 @@ pub(crate) fn judge(definition: &Definition<'_>, index: usize) -> Outcome {
 }
 
 impl<'a> Subject<'a> {
-    pub(crate) fn entries(&self, kind: Kind) -> Vec<&'a Value> {
+    pub(crate) fn entries(&self, kind: DefinitionKind) -> Vec<&'a Value> {
         match kind {
-            Kind::Tool => self.offer.tools.iter().map(|tool| &tool.0).collect(),
-            Kind::Prompt => self.offer.prompts.iter().collect(),
-            Kind::Resource => self.offer.resources.iter().collect(),
-            Kind::Template => self.offer.resource_templates.iter().collect(),
-            Kind::Widget => Vec::new(),
+            DefinitionKind::Tool => self.offer.tools.iter().map(|tool| &tool.0).collect(),
+            DefinitionKind::Prompt => self.offer.prompts.iter().collect(),
+            DefinitionKind::Resource => self.offer.resources.iter().collect(),
+            DefinitionKind::Template => self.offer.resource_templates.iter().collect(),
+            DefinitionKind::Widget => Vec::new(),
         }
     }
 
     /// Adds the finding that this vertical's rule set and waivers make of a hit, if any.
-    pub(crate) fn record(&self, rule: &Rule, hit: Hit, source: &str, outcome: &mut Outcome) {
-        let Some(severity) = self.policy.rules.severity(rule) else { return };
+    pub(crate) fn record(&self, rule: &Rule, hit: Hit, source: &str, outcome: &mut Ruling) {
+        let Some(severity) = self.rulebook.rules.severity(rule) else { return };
         let public_name = Some(&outcome.public_name);
         let owner = Owner { vertical: self.vertical, source: Some(source), public_name };
         let mut finding = hit.into_finding(rule, severity, owner);
-        let mut waivers = self.policy.waivers.iter().filter(|waiver| waiver.rule == rule.id);
+        let mut waivers = self.rulebook.waivers.iter().filter(|waiver| waiver.rule == rule.id);
         if let Some(waiver) = waivers.find(|waiver| self.covers(&waiver.target, source)) {
             finding.severity = Severity::Info;
             finding.message = format!("{} (waived: {})", finding.message, waiver.reason);
@@ -137,7 +137,7 @@ impl<'a> Subject<'a> {
     /// The same for a hit on the vertical as a whole.
     pub(crate) fn record_general(&self, rule: &Rule, hit: Hit, verdict: &mut Verdict) {
         let owner = Owner { vertical: self.vertical, source: None, public_name: None };
-        let severity = self.policy.rules.severity(rule);
+        let severity = self.rulebook.rules.severity(rule);
         verdict.general.extend(severity.map(|severity| hit.into_finding(rule, severity, owner)));
     }
 

@@ -5,15 +5,15 @@ use std::collections::{HashMap, HashSet};
 use portico_protocol::{PublicName, VerticalId};
 
 use crate::{
-    Listed, Outcome, Subject, Verdict,
-    definition::Kind,
+    Listed, Ruling, Subject, Verdict,
+    definition::DefinitionKind,
     rules::public_name_collision::{self, RULE},
 };
 
 pub(crate) fn settle(subjects: &[Subject<'_>], published: &[Listed<'_>], verdicts: &mut [Verdict]) {
-    for &kind in Kind::LISTED {
+    for &kind in DefinitionKind::LISTED {
         let mut holders: HashMap<PublicName, (&VerticalId, &str)> = HashMap::new();
-        if kind == Kind::Tool {
+        if kind == DefinitionKind::Tool {
             let held = published.iter();
             holders.extend(held.map(|t| (t.definition.name().into(), (t.vertical, t.source))));
         }
@@ -37,12 +37,12 @@ pub(crate) fn settle(subjects: &[Subject<'_>], published: &[Listed<'_>], verdict
     }
 }
 
-fn outcomes(verdict: &mut Verdict, kind: Kind) -> &mut [Outcome] {
+fn outcomes(verdict: &mut Verdict, kind: DefinitionKind) -> &mut [Ruling] {
     match kind {
-        Kind::Tool => &mut verdict.tools,
-        Kind::Prompt => &mut verdict.prompts,
-        Kind::Resource => &mut verdict.resources,
-        Kind::Template => &mut verdict.resource_templates,
-        Kind::Widget => &mut [],
+        DefinitionKind::Tool => &mut verdict.tools,
+        DefinitionKind::Prompt => &mut verdict.prompts,
+        DefinitionKind::Resource => &mut verdict.resources,
+        DefinitionKind::Template => &mut verdict.resource_templates,
+        DefinitionKind::Widget => &mut [],
     }
 }

@@ -14,7 +14,7 @@ use crate::{
 };
 
 #[derive(Clone, Copy, Debug, Eq, Hash, PartialEq)]
-pub(crate) enum Kind {
+pub(crate) enum DefinitionKind {
     Tool,
     Prompt,
     Resource,
@@ -23,7 +23,7 @@ pub(crate) enum Kind {
     Widget,
 }
 
-impl Kind {
+impl DefinitionKind {
     pub(crate) const TOOLS: &[Self] = &[Self::Tool];
     pub(crate) const NAMED: &[Self] = &[Self::Tool, Self::Prompt];
     pub(crate) const LISTED: &[Self] = &[Self::Tool, Self::Prompt, Self::Resource, Self::Template];
@@ -52,7 +52,7 @@ impl Kind {
 }
 
 pub(crate) struct Definition<'a> {
-    pub(crate) kind: Kind,
+    pub(crate) kind: DefinitionKind,
     pub(crate) json: &'a Value,
     /// The team's own name or URI; empty if it has none.
     pub(crate) name: &'a str,
@@ -74,18 +74,18 @@ pub(crate) struct Prose<'a> {
 }
 
 impl<'a> Definition<'a> {
-    pub(crate) fn new(kind: Kind, json: &'a Value, subject: &'a Subject<'a>) -> Self {
+    pub(crate) fn new(kind: DefinitionKind, json: &'a Value, subject: &'a Subject<'a>) -> Self {
         Self::named(kind, json[kind.key()].as_str().unwrap_or_default(), json, subject)
     }
 
     pub(crate) fn named(
-        kind: Kind,
+        kind: DefinitionKind,
         name: &'a str,
         json: &'a Value,
         subject: &'a Subject<'a>,
     ) -> Self {
         let public_name = match kind {
-            Kind::Tool | Kind::Prompt => subject.namespace.public_name(name),
+            DefinitionKind::Tool | DefinitionKind::Prompt => subject.namespace.public_name(name),
             _ => subject.namespace.encode_uri(name).as_ref().into(),
         };
         Self {
@@ -124,7 +124,7 @@ impl<'a> Definition<'a> {
 
     pub(crate) fn fields(&self) -> &[Field<'a>] {
         self.fields.get_or_init(|| match self.kind {
-            Kind::Prompt => Field::of_prompt(self.json),
+            DefinitionKind::Prompt => Field::of_prompt(self.json),
             _ => Field::of_schema(&self.inputs),
         })
     }

@@ -8,7 +8,7 @@ use serde_json::{Value, json};
 use crate::{
     Severity, Subject,
     check::judge,
-    definition::{Definition, Kind},
+    definition::{Definition, DefinitionKind},
     rules::definition_malformed::null_fields,
     siblings,
 };
@@ -55,8 +55,9 @@ impl<'a> Enricher<'a> {
 
     /// A prompt, resource or resource template under its public name or URI.
     pub fn entry(&self, entry: &Value) -> Value {
-        let mut kinds = [Kind::Resource, Kind::Template].into_iter();
-        let kind = kinds.find(|kind| entry[kind.key()].is_string()).unwrap_or(Kind::Prompt);
+        let mut kinds = [DefinitionKind::Resource, DefinitionKind::Template].into_iter();
+        let kind =
+            kinds.find(|kind| entry[kind.key()].is_string()).unwrap_or(DefinitionKind::Prompt);
         let mut public = without_nulls(kind, entry);
         if let Some(name) = public.get_mut(kind.key()) {
             *name = Definition::new(kind, entry, &self.subject).public_name.as_str().into();
@@ -65,7 +66,7 @@ impl<'a> Enricher<'a> {
     }
 
     fn build(&self, tool: &Tool, confused_with: &[PublicName]) -> Tool {
-        let mut public = without_nulls(Kind::Tool, &tool.0);
+        let mut public = without_nulls(DefinitionKind::Tool, &tool.0);
         let Some(fields) = public.as_object_mut() else { return tool.clone() };
         fields
             .insert("name".into(), self.subject.namespace.public_name(tool.name()).as_str().into());
@@ -129,7 +130,8 @@ impl<'a> Enricher<'a> {
 
     fn faults(&self, description: &str) -> HashSet<(String, Severity)> {
         let tool = json!({"name": "get", "description": description});
-        let findings = judge(&Definition::new(Kind::Tool, &tool, &self.subject), 0).findings;
+        let findings =
+            judge(&Definition::new(DefinitionKind::Tool, &tool, &self.subject), 0).findings;
         let faults = findings.into_iter().filter(|finding| finding.severity > Severity::Info);
         faults.map(|finding| (finding.rule, finding.severity)).collect()
     }
@@ -181,7 +183,7 @@ pub fn unbranded(tool: &Tool) -> Tool {
 }
 
 /// Python servers write an absent field as null, over which the TypeScript client rejects the list.
-fn without_nulls(kind: Kind, definition: &Value) -> Value {
+fn without_nulls(kind: DefinitionKind, definition: &Value) -> Value {
     let mut definition = definition.clone();
     for pointer in null_fields(kind, &definition) {
         if let Some((parent, key)) = pointer.rsplit_once('/')

@@ -1,6 +1,6 @@
 use crate::{
     Severity::{self, Error, Info, Warning},
-    definition::{Definition, Kind},
+    definition::{Definition, DefinitionKind},
     hits::Hits,
     rules,
 };
@@ -28,7 +28,7 @@ pub struct Example {
 #[derive(Debug)]
 pub(crate) enum Check {
     /// Looks at each definition of these kinds by itself.
-    Each(&'static [Kind], fn(&Definition<'_>, &mut Hits)),
+    Each(&'static [DefinitionKind], fn(&Definition<'_>, &mut Hits)),
     /// Needs more than one definition, so `check_all` calls the rule's own function.
     Catalog,
     /// Raised from outside, as an `Incident`.

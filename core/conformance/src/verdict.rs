@@ -6,7 +6,7 @@ use crate::{Finding, Report, Severity};
 
 /// What the rules make of one definition.
 #[derive(Clone, Debug, PartialEq)]
-pub struct Outcome {
+pub struct Ruling {
     /// The public name of a tool or prompt, or the public URI of a resource.
     pub public_name: PublicName,
     pub findings: Vec<Finding>,
@@ -14,7 +14,7 @@ pub struct Outcome {
     pub confused_with: Vec<PublicName>,
 }
 
-impl Outcome {
+impl Ruling {
     pub fn is_withheld(&self) -> bool {
         self.findings.iter().any(|finding| finding.severity == Severity::Error)
     }
@@ -23,12 +23,12 @@ impl Outcome {
 /// What the rules make of one vertical. Each list is in step with the same list of its `Offer`.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Verdict {
-    pub tools: Vec<Outcome>,
-    pub prompts: Vec<Outcome>,
-    pub resources: Vec<Outcome>,
-    pub resource_templates: Vec<Outcome>,
+    pub tools: Vec<Ruling>,
+    pub prompts: Vec<Ruling>,
+    pub resources: Vec<Ruling>,
+    pub resource_templates: Vec<Ruling>,
     /// By the team's own URI. A tool that links a withheld widget is withheld too.
-    pub widgets: BTreeMap<String, Outcome>,
+    pub widgets: BTreeMap<String, Ruling>,
     /// On the vertical as a whole. These withhold nothing.
     pub general: Vec<Finding>,
 }

@@ -5,8 +5,8 @@ use serde_json::{Value, json};
 
 use crate::{
     arguments::clock,
+    destination::Destination,
     dice::{Dice, nth_of},
-    place::Place,
     schema::*,
 };
 
@@ -46,7 +46,7 @@ const AIRLINES: &[(&str, &str)] = &[
 pub(crate) struct Airport {
     /// The IATA code, or the name of a place that the table lacks.
     pub(crate) label: String,
-    /// For an id: as a [`Place`], it leads back to this airport.
+    /// For an id: as a [`Destination`], it leads back to this airport.
     pub(crate) slug: String,
     latitude: i32,
     longitude: i32,
@@ -55,7 +55,7 @@ pub(crate) struct Airport {
 
 impl Airport {
     /// Any place has one: where the table has none, it is put somewhere in Europe.
-    pub(crate) fn serving(place: &Place) -> Self {
+    pub(crate) fn serving(place: &Destination) -> Self {
         let slug = place.slug();
         let known = AIRPORTS
             .iter()

@@ -5,7 +5,7 @@ use serde_json::Value;
 
 /// Why a call that fits the schema still cannot be answered. The model reads the text.
 #[derive(Debug, thiserror::Error)]
-pub(crate) enum Refusal {
+pub(crate) enum ToolError {
     #[error("{field} is not a calendar date. Write it as YYYY-MM-DD, such as 2026-07-10.")]
     NotADate { field: &'static str },
     #[error("{end} must be at least one day after {start}.")]
@@ -34,21 +34,21 @@ impl<'a> Arguments<'a> {
         self.0[field].as_f64().map(|count| count as u32)
     }
 
-    pub(crate) fn date(self, field: &'static str) -> Result<Date, Refusal> {
-        parse_date(self.text(field)).ok_or(Refusal::NotADate { field })
+    pub(crate) fn date(self, field: &'static str) -> Result<Date, ToolError> {
+        parse_date(self.text(field)).ok_or(ToolError::NotADate { field })
     }
 
     /// Two dates in order, which may be the same day.
-    pub(crate) fn span(self, start: &'static str, end: &'static str) -> Result<Period, Refusal> {
+    pub(crate) fn span(self, start: &'static str, end: &'static str) -> Result<Period, ToolError> {
         let (first, last) = (self.date(start)?, self.date(end)?);
         let days = u32::try_from((last - first).get_days());
-        Ok(Period { first, last, days: days.or(Err(Refusal::EndsBeforeStart { start, end }))? })
+        Ok(Period { first, last, days: days.or(Err(ToolError::EndsBeforeStart { start, end }))? })
     }
 
     /// Two dates with at least one night between them.
-    pub(crate) fn stay(self, start: &'static str, end: &'static str) -> Result<Period, Refusal> {
+    pub(crate) fn stay(self, start: &'static str, end: &'static str) -> Result<Period, ToolError> {
         let period = self.span(start, end)?;
-        if period.days == 0 { Err(Refusal::NoNight { start, end }) } else { Ok(period) }
+        if period.days == 0 { Err(ToolError::NoNight { start, end }) } else { Ok(period) }
     }
 }
 

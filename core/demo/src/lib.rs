@@ -6,8 +6,8 @@
 
 mod air;
 mod arguments;
+mod destination;
 mod dice;
-mod place;
 mod schema;
 mod server;
 mod tool;

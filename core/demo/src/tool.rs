@@ -4,14 +4,14 @@ use portico_protocol::{Object, Schema, json::into_object, result};
 use serde_json::{Value, json};
 
 use crate::{
-    arguments::{Arguments, Refusal},
+    arguments::{Arguments, ToolError},
     schema::{Field, object, one_of, text, with},
     widget::Widget,
 };
 
 const NOTICE: &str = "Demo data: every offer and price is made up.";
 
-pub(crate) type Answer = Result<Value, Refusal>;
+pub(crate) type Answer = Result<Value, ToolError>;
 
 pub(crate) struct DemoTool {
     pub(crate) definition: Value,

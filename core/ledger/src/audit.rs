@@ -4,7 +4,7 @@ use std::fmt;
 
 use jiff::Timestamp;
 use portico_protocol::VerticalId;
-use portico_releases::{CatalogVersion, Kind, Pending, ReleaseId};
+use portico_releases::{CatalogVersion, ItemKind, Pending, ReleaseId};
 use serde::{Deserialize, Serialize};
 
 /// On whose behalf the ledger is changed.
@@ -80,7 +80,7 @@ pub(crate) fn some_of<T: fmt::Display>(items: impl IntoIterator<Item = T>) -> St
 
 pub(crate) fn published(changes: &[Pending]) -> String {
     let describe = |change: &Pending| match change.kind {
-        Kind::Vertical => format!("its settings ({})", change.details.join("; ")),
+        ItemKind::Vertical => format!("its settings ({})", change.details.join("; ")),
         _ => format!("{} ({})", change.name, change.reason),
     };
     format!("published {}", some_of(changes.iter().map(describe)))

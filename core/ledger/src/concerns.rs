@@ -4,10 +4,10 @@ use std::collections::{BTreeMap, HashMap, HashSet};
 
 use portico_conformance::Severity;
 use portico_protocol::PublicName;
-use portico_releases::{Kind, Reason};
+use portico_releases::{ItemKind, Reason};
 use serde::{Deserialize, Serialize};
 
-use crate::track::Track;
+use crate::track::VerticalState;
 
 const DOWN: &str = "down";
 const RETIRED: &str = "retired";
@@ -21,7 +21,7 @@ pub(crate) struct Concern {
     pub(crate) ended: String,
 }
 
-pub(crate) fn of(track: &Track) -> Concerns {
+pub(crate) fn of(track: &VerticalState) -> Concerns {
     let mut concerns = Concerns::new();
     let mut add = |key: String, began: String, ended: String| {
         concerns.insert(key, Concern { began, ended });
@@ -51,7 +51,7 @@ pub(crate) fn of(track: &Track) -> Concerns {
         let (name, reason) = (&change.name, change.reason);
         let began = match reason {
             Reason::Gone | Reason::Renamed => format!("{name} is {reason} but still listed"),
-            _ if change.kind == Kind::Tool => {
+            _ if change.kind == ItemKind::Tool => {
                 format!("{name} is held ({reason}: {})", change.calls)
             }
             _ => format!("{name} is held ({reason})"),
@@ -62,11 +62,11 @@ pub(crate) fn of(track: &Track) -> Concerns {
 }
 
 /// The prompts, resources and aliases that fail the rules and have never been published.
-fn withheld_beside_tools(track: &Track) -> Vec<PublicName> {
+fn withheld_beside_tools(track: &VerticalState) -> Vec<PublicName> {
     let published: HashSet<_> = track.release.iter().flat_map(|release| release.items()).collect();
     let failing = track.candidate.iter().flat_map(|candidate| &candidate.failing);
     failing
-        .filter(|item| item.kind != Kind::Tool && !published.contains(item))
+        .filter(|item| item.kind != ItemKind::Tool && !published.contains(item))
         .filter(|item| !track.controls.is_retired(item.kind, &item.name))
         .map(|item| item.name.as_str().into())
         .collect()

@@ -4,10 +4,10 @@ use std::collections::{BTreeMap, HashMap};
 
 use jiff::Timestamp;
 use portico_conformance::{Finding, Incident, Report};
-use portico_releases::{Calls, Kind, Pending, Reason};
+use portico_releases::{Calls, ItemKind, Pending, Reason};
 use serde::{Deserialize, Serialize};
 
-use crate::track::Track;
+use crate::track::VerticalState;
 
 const RESOLVED_KEPT: usize = 200;
 
@@ -21,13 +21,13 @@ pub struct FindingRecord {
     pub resolved_at: Option<Timestamp>,
 }
 
-pub(crate) fn records(track: &Track) -> impl Iterator<Item = FindingRecord> {
+pub(crate) fn records(track: &VerticalState) -> impl Iterator<Item = FindingRecord> {
     let open = track.report.findings.iter().filter_map(|finding| record(track, finding, None));
     open.chain(track.notes.resolved.iter().cloned())
 }
 
 fn record(
-    track: &Track,
+    track: &VerticalState,
     finding: &Finding,
     resolved_at: Option<Timestamp>,
 ) -> Option<FindingRecord> {
@@ -35,7 +35,7 @@ fn record(
     Some(FindingRecord { finding: finding.clone(), first_seen, resolved_at })
 }
 
-pub(crate) fn update(track: &mut Track, now: Timestamp) {
+pub(crate) fn update(track: &mut VerticalState, now: Timestamp) {
     let report = report(track);
     let since = |id: &String| track.notes.first_seen.get(id).copied().unwrap_or(now);
     let first_seen: BTreeMap<_, _> =
@@ -47,8 +47,8 @@ pub(crate) fn update(track: &mut Track, now: Timestamp) {
     track.report.set(report);
 }
 
-fn report(track: &Track) -> Report {
-    let Track { id, controls, notes, .. } = track;
+fn report(track: &VerticalState) -> Report {
+    let VerticalState { id, controls, notes, .. } = track;
     if controls.retired {
         return Report::default();
     }
@@ -72,12 +72,12 @@ fn report(track: &Track) -> Report {
     }
     let retired = track.retired_names();
     findings.retain(|it| it.public_name.as_ref().is_none_or(|name| !retired.contains(&**name)));
-    withheld.retain(|name| !controls.is_retired(Kind::Tool, name));
-    let exposed = tools.filter(|tool| !controls.is_retired(Kind::Tool, tool.name()));
+    withheld.retain(|name| !controls.is_retired(ItemKind::Tool, name));
+    let exposed = tools.filter(|tool| !controls.is_retired(ItemKind::Tool, tool.name()));
     Report::new(exposed.count(), withheld, findings)
 }
 
-fn about_held(track: &Track, change: &Pending, source: &str) -> Vec<Finding> {
+fn about_held(track: &VerticalState, change: &Pending, source: &str) -> Vec<Finding> {
     let path = change.path.as_str();
     let waiting = match change.reason {
         Reason::New | Reason::Compatible if track.controls.pinned => {
@@ -103,7 +103,7 @@ fn about_held(track: &Track, change: &Pending, source: &str) -> Vec<Finding> {
     let gaps = change.adapter_gaps.join("; ");
     let adapter = (!gaps.is_empty()).then_some(Incident::AdapterRefused { reason: &gaps });
     let finding = |incident: Incident<'_>| match change.kind {
-        Kind::Vertical => incident.on_vertical(&track.id),
+        ItemKind::Vertical => incident.on_vertical(&track.id),
         _ => incident.on_tool(&track.id, source, &change.name.as_str().into()),
     };
     [call_side, list_side, adapter].into_iter().flatten().map(finding).collect()

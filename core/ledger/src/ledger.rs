@@ -15,7 +15,7 @@ use crate::{
     audit::Event,
     backend::Backend,
     state::{Head, NewBlobs, State, Stored, encode},
-    track::{Moment, Track},
+    track::{Transaction, VerticalState},
 };
 
 /// Each lost race means that another writer has won, so this many can race at once.
@@ -71,7 +71,7 @@ impl Ledger {
         actor: &Actor,
         dry_run: bool,
         bodies: &HashMap<BodyId, &Value>,
-        mut edit: impl FnMut(&mut State, &Moment<'_>) -> Result<Vec<Event>, Error>,
+        mut edit: impl FnMut(&mut State, &Transaction<'_>) -> Result<Vec<Event>, Error>,
     ) -> Result<Draft, Error> {
         let mut pauses = ExponentialBuilder::new()
             .with_min_delay(Duration::from_millis(5))
@@ -99,7 +99,7 @@ impl Ledger {
         bodies: &HashMap<BodyId, &Value>,
     ) -> Result<(), StoreError> {
         let Draft { before, after, entries } = draft;
-        let stored_bodies = before.tracks.values().flat_map(Track::bodies);
+        let stored_bodies = before.tracks.values().flat_map(VerticalState::bodies);
         let already_stored = before.head.blobs().chain(stored_bodies).collect();
         let mut new = NewBlobs { already_stored, blobs: HashMap::new() };
         after.tracks.values().for_each(|track| track.put_into(&mut new));
@@ -135,16 +135,16 @@ impl Draft {
     fn new(
         before: State,
         actor: &Actor,
-        edit: impl FnOnce(&mut State, &Moment<'_>) -> Result<Vec<Event>, Error>,
+        edit: impl FnOnce(&mut State, &Transaction<'_>) -> Result<Vec<Event>, Error>,
     ) -> Result<Self, Error> {
         let next_version = CatalogVersion(before.head.version.0 + 1);
-        let moment = Moment { now: Timestamp::now(), actor, next_version };
+        let transaction = Transaction { now: Timestamp::now(), actor, next_version };
         let mut after = before.clone();
-        let events = edit(&mut after, &moment)?;
+        let events = edit(&mut after, &transaction)?;
 
-        let verticals = after.tracks.values().map(Track::entry).collect();
+        let verticals = after.tracks.values().map(VerticalState::entry).collect();
         after.head = Head { verticals, ..after.head };
-        let begins_release = |track: &Track| {
+        let begins_release = |track: &VerticalState| {
             track.notes.history.first().is_some_and(|it| it.catalog_version == next_version)
         };
         if after.head.lineup() != before.head.lineup() || after.tracks.values().any(begins_release)
@@ -152,11 +152,11 @@ impl Draft {
             after.head.version = next_version;
         }
         let entry = |event: Event| AuditEntry {
-            at: moment.now,
+            at: transaction.now,
             who: actor.who.clone(),
             why: actor.why.clone(),
             action: event.action,
-            release: after.tracks.get(&event.vertical).and_then(Track::release_id),
+            release: after.tracks.get(&event.vertical).and_then(VerticalState::release_id),
             vertical: event.vertical,
             summary: event.summary,
             catalog_version: after.head.version,

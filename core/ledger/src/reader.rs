@@ -21,7 +21,7 @@ use crate::{
     backend::{Backend, lock},
     findings,
     state::{Entry, Head, State, Stored, decode},
-    track::Track,
+    track::VerticalState,
     views,
 };
 
@@ -154,7 +154,7 @@ impl Reader {
     }
 
     /// Spares this process reading back what it has just written.
-    pub(crate) fn remember(&self, track: &Track) {
+    pub(crate) fn remember(&self, track: &VerticalState) {
         fn document<T: Any + Send + Sync>(stored: &Stored<T>) -> (String, Document) {
             (stored.id.clone(), stored.value.clone())
         }
@@ -194,8 +194,8 @@ impl Blobs<'_> {
         id.map(|id| self.get(id)).transpose()
     }
 
-    fn track(&mut self, entry: &Entry) -> Result<Track, StoreError> {
-        Ok(Track {
+    fn track(&mut self, entry: &Entry) -> Result<VerticalState, StoreError> {
+        Ok(VerticalState {
             id: entry.id.clone(),
             release: self.get_some(entry.release.as_deref())?,
             controls: self.get(&entry.controls)?,

@@ -13,7 +13,7 @@ use portico_releases::{CatalogVersion, ReleaseId};
 use portico_store::StoreError;
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
 
-use crate::track::Track;
+use crate::track::VerticalState;
 
 #[derive(Clone, Debug, Default, Deserialize, PartialEq, Serialize)]
 pub(crate) struct Head {
@@ -26,7 +26,7 @@ pub(crate) struct Head {
     pub(crate) refreshed_at: Option<Timestamp>,
 }
 
-/// The blobs of one [`Track`]. They are apart so that a change writes only what it touches, and
+/// The blobs of one [`VerticalState`]. They are apart so that a change writes only what it touches, and
 /// the proxy reads only the first three.
 #[derive(Clone, Debug, Deserialize, PartialEq, Serialize)]
 pub(crate) struct Entry {
@@ -75,7 +75,7 @@ impl Head {
 #[derive(Clone, Default)]
 pub(crate) struct State {
     pub(crate) head: Head,
-    pub(crate) tracks: IndexMap<VerticalId, Track>,
+    pub(crate) tracks: IndexMap<VerticalId, VerticalState>,
 }
 
 /// A document and the name of its blob.

@@ -4,11 +4,11 @@ use jiff::Timestamp;
 use portico_conformance::{Report, Summary};
 use portico_protocol::{PublicName, VerticalId};
 use portico_releases::{
-    CandidateId, CatalogVersion, Item, Kind, Pending, Reason, ReleaseId, ToolControls,
+    CandidateId, CatalogVersion, Item, ItemKind, Pending, Reason, ReleaseId, ToolControls,
 };
 use serde::{Deserialize, Serialize};
 
-use crate::{Publish, state::State, track::Track};
+use crate::{Publish, state::State, track::VerticalState};
 
 #[derive(Clone, Debug, Default, Deserialize, PartialEq, Serialize)]
 #[serde(rename_all = "camelCase")]
@@ -114,7 +114,7 @@ impl Status {
 }
 
 impl VerticalStatus {
-    fn of(track: &Track, state: &State) -> Self {
+    fn of(track: &VerticalState, state: &State) -> Self {
         let (notes, controls) = (&track.notes, &track.controls);
         let candidate = track.candidate.as_ref().map(|candidate| candidate.id());
         let new_prefix = notes.held.iter().any(|(change, _)| change.reason == Reason::NewPrefix);
@@ -166,7 +166,7 @@ impl ToolState {
 }
 
 /// The command that retires this one thing, and no tool or vertical of the same name.
-fn retirement(track: &Track, change: &Pending, state: &State) -> String {
+fn retirement(track: &VerticalState, change: &Pending, state: &State) -> String {
     let key = Item::new(change.kind, &change.name).key();
     let is_a_vertical = state.tracks.contains_key(key.as_str());
     let within = if is_a_vertical { format!(" --vertical {}", track.id) } else { String::new() };
@@ -181,7 +181,7 @@ fn command(
     candidate: Option<&CandidateId>,
 ) -> String {
     let name = shell_word(&change.name);
-    let whole = new_prefix || change.kind == Kind::Vertical;
+    let whole = new_prefix || change.kind == ItemKind::Vertical;
     let mut command = match change.reason {
         Reason::FailsRules => return format!("portico check --vertical {vertical}"),
         _ if whole => format!("portico publish {vertical}"),

@@ -22,7 +22,7 @@ use crate::{
 const HISTORY_LENGTH: usize = 100;
 
 #[derive(Clone)]
-pub(crate) struct Track {
+pub(crate) struct VerticalState {
     pub(crate) id: VerticalId,
     pub(crate) release: Option<Stored<Release>>,
     pub(crate) controls: Stored<VerticalControls>,
@@ -56,14 +56,14 @@ pub(crate) struct Notes {
 }
 
 /// The circumstances of one change to the ledger.
-pub(crate) struct Moment<'a> {
+pub(crate) struct Transaction<'a> {
     pub(crate) now: Timestamp,
     pub(crate) actor: &'a Actor,
     /// The catalog version that begins if a release changes.
     pub(crate) next_version: CatalogVersion,
 }
 
-impl Track {
+impl VerticalState {
     pub(crate) fn new(id: VerticalId) -> Self {
         Self {
             id,
@@ -82,7 +82,7 @@ impl Track {
 
     /// Walks the decision table with the stored candidate, and brings all that follows from it up
     /// to date. Returns the changes that it published.
-    pub(crate) fn settle(&mut self, gate: Gate<'_>, moment: &Moment<'_>) -> Vec<Pending> {
+    pub(crate) fn settle(&mut self, gate: Gate<'_>, transaction: &Transaction<'_>) -> Vec<Pending> {
         let mut shipped = Vec::new();
         if let Some(candidate) = self.candidate.clone() {
             let id = self.release_id();
@@ -90,24 +90,24 @@ impl Track {
             let decision = decide(published, &self.controls, &candidate, gate);
             self.controls.set(decision.controls);
             if let Some(release) = decision.release {
-                self.begin_release(Stored::new(release), moment);
+                self.begin_release(Stored::new(release), transaction);
             }
-            self.note_held(decision.held, moment.now);
+            self.note_held(decision.held, transaction.now);
             shipped = decision.shipped;
         }
-        findings::update(self, moment.now);
+        findings::update(self, transaction.now);
         shipped
     }
 
-    fn begin_release(&mut self, release: Stored<Release>, moment: &Moment<'_>) {
+    fn begin_release(&mut self, release: Stored<Release>, transaction: &Transaction<'_>) {
         let entry = HistoryEntry {
             release: ReleaseId(release.id.clone()),
-            catalog_version: moment.next_version,
+            catalog_version: transaction.next_version,
             server_version: release.server.version.clone(),
             tools: release.tools.len(),
-            at: moment.now,
-            who: moment.actor.who.clone(),
-            why: moment.actor.why.clone(),
+            at: transaction.now,
+            who: transaction.actor.who.clone(),
+            why: transaction.actor.why.clone(),
             rolled_back: false,
         };
         self.release = Some(release);

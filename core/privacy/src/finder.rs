@@ -3,7 +3,7 @@ use std::{borrow::Cow, ops::Range};
 use serde_json::{Map, Value};
 
 use crate::{
-    Kind,
+    Sensitive,
     kinds::{card, credential, email, iban, phone},
 };
 
@@ -12,7 +12,7 @@ const SHORTEST_OF_ANY_KIND: usize = 6;
 
 #[derive(Clone, Debug, Eq, PartialEq)]
 pub struct Found {
-    pub kind: Kind,
+    pub kind: Sensitive,
     /// In bytes.
     pub range: Range<usize>,
 }
@@ -28,18 +28,18 @@ pub struct Finder {
 impl Finder {
     pub const ALL: Self = Self { kinds: u8::MAX, shortest: SHORTEST_OF_ANY_KIND };
 
-    pub fn new(kinds: impl IntoIterator<Item = Kind>) -> Self {
-        let add = |finder: Self, kind: Kind| {
+    pub fn new(kinds: impl IntoIterator<Item = Sensitive>) -> Self {
+        let add = |finder: Self, kind: Sensitive| {
             let shortest = match kind {
-                Kind::Credential | Kind::Card => credential::SHORTEST,
-                Kind::Email | Kind::Phone | Kind::Iban => SHORTEST_OF_ANY_KIND,
+                Sensitive::Credential | Sensitive::Card => credential::SHORTEST,
+                Sensitive::Email | Sensitive::Phone | Sensitive::Iban => SHORTEST_OF_ANY_KIND,
             };
             Self { kinds: finder.kinds | 1 << kind as u8, shortest: finder.shortest.min(shortest) }
         };
         kinds.into_iter().fold(Self { kinds: 0, shortest: usize::MAX }, add)
     }
 
-    fn wants(self, kind: Kind) -> bool {
+    fn wants(self, kind: Sensitive) -> bool {
         self.kinds >> kind as u8 & 1 == 1
     }
 
@@ -51,22 +51,22 @@ impl Finder {
 
     fn search(self, text: &str) -> Vec<Found> {
         let (bytes, mut found) = (text.as_bytes(), Vec::new());
-        if self.wants(Kind::Credential) {
-            find_each(Kind::Credential, |from| credential::find(bytes, from), &mut found);
+        if self.wants(Sensitive::Credential) {
+            find_each(Sensitive::Credential, |from| credential::find(bytes, from), &mut found);
         }
-        if self.wants(Kind::Card) {
-            find_each(Kind::Card, |from| card::find(bytes, from), &mut found);
+        if self.wants(Sensitive::Card) {
+            find_each(Sensitive::Card, |from| card::find(bytes, from), &mut found);
         }
-        if self.wants(Kind::Email) {
-            find_each(Kind::Email, |from| email::find(text, from), &mut found);
+        if self.wants(Sensitive::Email) {
+            find_each(Sensitive::Email, |from| email::find(text, from), &mut found);
         }
-        let has_digits = (self.wants(Kind::Iban) || self.wants(Kind::Phone))
+        let has_digits = (self.wants(Sensitive::Iban) || self.wants(Sensitive::Phone))
             && bytes.iter().filter(|byte| byte.is_ascii_digit()).count() >= phone::FEWEST_DIGITS;
-        if has_digits && self.wants(Kind::Iban) {
-            find_each(Kind::Iban, |from| iban::find(bytes, from), &mut found);
+        if has_digits && self.wants(Sensitive::Iban) {
+            find_each(Sensitive::Iban, |from| iban::find(bytes, from), &mut found);
         }
-        if has_digits && self.wants(Kind::Phone) {
-            find_each(Kind::Phone, |from| phone::find(bytes, from), &mut found);
+        if has_digits && self.wants(Sensitive::Phone) {
+            find_each(Sensitive::Phone, |from| phone::find(bytes, from), &mut found);
         }
         if found.len() > 1 {
             join_overlaps(&mut found);
@@ -74,7 +74,7 @@ impl Finder {
         found
     }
 
-    /// Puts each value's [`Kind::marker`] in its place.
+    /// Puts each value's [`Sensitive::marker`] in its place.
     pub fn redact(self, text: &str) -> Cow<'_, str> {
         match self.find(text).as_slice() {
             [] => text.into(),
@@ -84,7 +84,7 @@ impl Finder {
 
     /// Redacts the strings and keys of `value`, and adds the kinds that it found to `kinds`, each
     /// once. Here a field's name counts too: `password` for a string, `cardNumber` for a number.
-    pub fn redact_json(self, value: &mut Value, kinds: &mut Vec<Kind>) {
+    pub fn redact_json(self, value: &mut Value, kinds: &mut Vec<Sensitive>) {
         match value {
             Value::String(text) => self.redact_string(text, kinds),
             Value::Array(items) => items.iter_mut().for_each(|item| self.redact_json(item, kinds)),
@@ -94,7 +94,7 @@ impl Finder {
     }
 
     /// Like [`Self::redact_json`], for one string.
-    pub fn redact_string(self, text: &mut String, kinds: &mut Vec<Kind>) {
+    pub fn redact_string(self, text: &mut String, kinds: &mut Vec<Sensitive>) {
         let found = self.find(text);
         if !found.is_empty() {
             *text = with_markers(text, &found);
@@ -102,7 +102,7 @@ impl Finder {
         }
     }
 
-    fn redact_fields(self, fields: &mut Map<String, Value>, kinds: &mut Vec<Kind>) {
+    fn redact_fields(self, fields: &mut Map<String, Value>, kinds: &mut Vec<Sensitive>) {
         let mut has_sensitive_key = false;
         for (name, value) in fields.iter_mut() {
             has_sensitive_key |= !self.find(name).is_empty();
@@ -125,19 +125,19 @@ impl Finder {
         }
     }
 
-    fn kind_by_name(self, name: &str, value: &Value) -> Option<Kind> {
+    fn kind_by_name(self, name: &str, value: &Value) -> Option<Sensitive> {
         let kind = match value {
             Value::String(text)
                 if credential::is_secret_name(name) && credential::is_secret_value(text) =>
             {
-                Kind::Credential
+                Sensitive::Credential
             }
             Value::Number(number)
                 if number.as_str().len() >= card::FEWEST_DIGITS
                     && name.to_ascii_lowercase().contains("card")
                     && card::find(number.as_str().as_bytes(), 0).is_some() =>
             {
-                Kind::Card
+                Sensitive::Card
             }
             _ => return None,
         };
@@ -145,7 +145,11 @@ impl Finder {
     }
 }
 
-fn find_each(kind: Kind, next: impl Fn(usize) -> Option<Range<usize>>, found: &mut Vec<Found>) {
+fn find_each(
+    kind: Sensitive,
+    next: impl Fn(usize) -> Option<Range<usize>>,
+    found: &mut Vec<Found>,
+) {
     let mut from = 0;
     while let Some(range) = next(from) {
         from = range.end;
@@ -174,7 +178,7 @@ fn with_markers(text: &str, found: &[Found]) -> String {
     redacted + &text[copied..]
 }
 
-fn note(kinds: &mut Vec<Kind>, kind: Kind) {
+fn note(kinds: &mut Vec<Sensitive>, kind: Sensitive) {
     if !kinds.contains(&kind) {
         kinds.push(kind);
     }

@@ -7,11 +7,11 @@ mod finder;
 mod id_hash;
 mod kinds;
 mod masker;
-mod place;
 pub mod placeholder;
+mod subschemas;
 
 pub use finder::{Finder, Found};
 pub use id_hash::IdHasher;
-pub use kinds::Kind;
+pub use kinds::Sensitive;
 pub use masker::{Masker, Mode};
-pub use place::Place;
+pub use subschemas::Subschemas;

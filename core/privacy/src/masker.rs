@@ -4,10 +4,10 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
 use crate::{
-    Finder, Kind,
+    Finder, Sensitive,
     kinds::credential::is_secret_name,
-    place::Place,
     placeholder::{self, CUT, UNDECLARED},
+    subschemas::Subschemas,
 };
 
 /// Past these bounds a value is recorded as its type, so that a record stays small.
@@ -53,7 +53,7 @@ impl Masker {
     /// treated as under [`Mode::Masked`].
     pub fn arguments(self, arguments: &Value, schema: Option<&Value>, keep: &[String]) -> Value {
         let mut walk = Walk { masker: self, keep, path: String::new(), room: MOST_BYTES };
-        walk.value(arguments, &Place::root(schema), self.mode, 0)
+        walk.value(arguments, &Subschemas::root(schema), self.mode, 0)
     }
 
     /// Free text, redacted and cut short.
@@ -71,7 +71,7 @@ impl Masker {
 
     /// A JSON pointer as a field such as `guests[].age`, without the keys that a caller made up.
     pub fn field(self, pointer: &str, schema: Option<&Value>) -> String {
-        let (mut field, mut place) = (String::new(), Place::root(schema));
+        let (mut field, mut place) = (String::new(), Subschemas::root(schema));
         for step in pointer.split('/').skip(1).take(MOST_LEVELS) {
             if place.has_items() && step.parse::<usize>().is_ok() {
                 field += "[]";
@@ -88,7 +88,12 @@ impl Masker {
     }
 
     /// The key as it may be recorded, if at all, and the place of its value.
-    fn key<'a>(self, name: &str, place: &Place<'a>, mode: Mode) -> (Option<String>, Place<'a>) {
+    fn key<'a>(
+        self,
+        name: &str,
+        place: &Subschemas<'a>,
+        mode: Mode,
+    ) -> (Option<String>, Subschemas<'a>) {
         match place.property(name) {
             Some(below) => (Some(name.into()), below),
             None if mode == Mode::Masked => (Some(self.text(name)), place.unknown()),
@@ -106,7 +111,7 @@ struct Walk<'a> {
 }
 
 impl Walk<'_> {
-    fn value(&mut self, value: &Value, place: &Place<'_>, mode: Mode, level: usize) -> Value {
+    fn value(&mut self, value: &Value, place: &Subschemas<'_>, mode: Mode, level: usize) -> Value {
         let is_kept = self.keep.iter().any(|kept| kept.trim_end_matches("[]") == self.path);
         let mode = if is_kept { Mode::Masked } else { mode };
         let fits = |entries: usize| entries <= MOST_ENTRIES && level < MOST_LEVELS;
@@ -131,7 +136,7 @@ impl Walk<'_> {
     fn object(
         &mut self,
         fields: &Map<String, Value>,
-        place: &Place<'_>,
+        place: &Subschemas<'_>,
         mode: Mode,
         level: usize,
     ) -> Value {
@@ -145,7 +150,9 @@ impl Walk<'_> {
                 placeholder::of(value)
             } else if is_secret_name(name) || is_short_secret_name(name) {
                 match value {
-                    Value::String(_) if mode == Mode::Masked => Kind::Credential.marker().into(),
+                    Value::String(_) if mode == Mode::Masked => {
+                        Sensitive::Credential.marker().into()
+                    }
                     _ => placeholder::of(value),
                 }
             } else {

@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 
-use crate::Kind;
+use crate::Sensitive;
 
 /// Stands for the keys that a schema does not declare; in arguments, its value is their number.
 pub const UNDECLARED: &str = "<undeclared>";
@@ -26,7 +26,7 @@ pub(crate) fn of(value: &Value) -> Value {
 /// The JSON Schema type of the value that this text hides, or `None` if it is the value itself.
 pub fn hidden_type(text: &str) -> Option<&'static str> {
     let is_altered =
-        || text.ends_with(CUT) || Kind::ALL.iter().any(|kind| text.contains(kind.marker()));
+        || text.ends_with(CUT) || Sensitive::ALL.iter().any(|kind| text.contains(kind.marker()));
     match PLACEHOLDERS.into_iter().find(|placeholder| *placeholder == text) {
         Some(placeholder) => Some(placeholder.trim_matches(['<', '>'])),
         None => is_altered().then_some("string"),

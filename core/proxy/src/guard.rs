@@ -1,6 +1,6 @@
 //! Keeps credentials and personal data that a vertical lets slip from reaching the model.
 
-use portico_privacy::{Finder, Kind, Masker, Mode};
+use portico_privacy::{Finder, Masker, Mode, Sensitive};
 use portico_protocol::{Object, RpcError, json};
 use serde::Deserialize;
 use serde_json::Value;
@@ -21,7 +21,7 @@ pub enum GuardAction {
 pub struct Guard {
     pub action: GuardAction,
     /// Further kinds to look for.
-    pub personal: Vec<Kind>,
+    pub personal: Vec<Sensitive>,
 }
 
 impl Guard {
@@ -46,22 +46,24 @@ impl Guard {
         })
     }
 
-    fn scan(&self, redact: impl FnOnce(Finder, &mut Vec<Kind>)) -> Vec<&'static str> {
+    fn scan(&self, redact: impl FnOnce(Finder, &mut Vec<Sensitive>)) -> Vec<&'static str> {
         let mut found = Vec::new();
         if self.action != GuardAction::Off {
             redact(
                 Finder::new(
-                    [Kind::Credential, Kind::Card].into_iter().chain(self.personal.iter().copied()),
+                    [Sensitive::Credential, Sensitive::Card]
+                        .into_iter()
+                        .chain(self.personal.iter().copied()),
                 ),
                 &mut found,
             );
         }
-        found.into_iter().map(Kind::name).collect()
+        found.into_iter().map(Sensitive::name).collect()
     }
 }
 
 /// Base64 is left alone: enough of it spells anything by chance, and a marker would corrupt it.
-fn redact_block(finder: Finder, block: &mut Value, found: &mut Vec<Kind>) {
+fn redact_block(finder: Finder, block: &mut Value, found: &mut Vec<Sensitive>) {
     let Value::Object(fields) = block else { return finder.redact_json(block, found) };
     for (key, value) in fields {
         match key.as_str() {

@@ -44,8 +44,8 @@ fn instructions(exchange: &Exchange<'_>) -> String {
         "These tools come from separate verticals, each known by the prefix of its tool names. \
          For each request, pick exactly one vertical, the one whose purpose fits best, and use its tools.",
     );
-    for section in exchange.index.sections(exchange.scope) {
-        let release = section.release;
+    for served in exchange.index.verticals(exchange.scope) {
+        let release = served.release;
         text += &match release.namespace.prefix() {
             "" => format!("\n- {} (no prefix)", release.vertical),
             prefix => format!("\n- {prefix}_*"),

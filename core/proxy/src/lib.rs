@@ -31,7 +31,7 @@ pub use context::{Context, Transport};
 pub use guard::{Guard, GuardAction};
 pub use host::{Caller, Host, WidgetContext};
 pub use limits::Limits;
-pub use proxy::{Proxy, ProxyParts, Upstream};
+pub use proxy::{Proxy, ProxyParts, VerticalClient};
 pub use recorder::{AnsweredCall, Failure, RateLimiter, Recorder};
 pub use reply::Reply;
 pub use trace::Trace;

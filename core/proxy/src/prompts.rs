@@ -3,15 +3,15 @@
 use portico_protocol::{Fault, Method, Object, json::into_object};
 use serde_json::{Value, json};
 
-use crate::{catalog::Section, exchange::Exchange, relay};
+use crate::{catalog::ServedVertical, exchange::Exchange, relay};
 
 pub(crate) async fn get(exchange: &Exchange<'_>, mut params: Object) -> Result<Object, Fault> {
-    let section = route(exchange, &mut params)?;
-    let mut result = exchange.relay(section, Method::GetPrompt, params).await?;
+    let served = route(exchange, &mut params)?;
+    let mut result = exchange.relay(served, Method::GetPrompt, params).await?;
     for content in
         relay::items_mut(&mut result, "messages").filter_map(|message| message.get_mut("content"))
     {
-        relay::publish_uris(content, &section.release.namespace);
+        relay::publish_uris(content, &served.release.namespace);
     }
     Ok(result)
 }
@@ -21,24 +21,24 @@ pub(crate) async fn complete(exchange: &Exchange<'_>, mut params: Object) -> Res
         r#""ref" must name a prompt ("ref/prompt") or a resource ("ref/resource")"#,
     );
     let Some(Value::Object(reference)) = params.get_mut("ref") else { return Err(malformed) };
-    let section = match (
+    let served = match (
         reference.get("type").and_then(Value::as_str),
         reference.get("uri").and_then(Value::as_str),
     ) {
         (Some("ref/prompt"), _) => route(exchange, reference)?,
         (Some("ref/resource"), Some(uri)) => {
-            let (section, source) = exchange
+            let (served, source) = exchange
                 .index
                 .live_resource(uri, exchange.scope)
                 .ok_or_else(|| Fault::UnknownResource(uri.into()))?;
             reference.insert("uri".into(), source.into());
-            section
+            served
         }
         _ => return Err(malformed),
     };
     let nothing = || into_object(json!({"completion": {"values": []}}));
     // Asked even if it declares no `completions`: that capability is younger than the method.
-    match exchange.relay(section, Method::Complete, params).await {
+    match exchange.relay(served, Method::Complete, params).await {
         Err(Fault::Relayed(error)) if error.code == portico_protocol::code::METHOD_NOT_FOUND => {
             Ok(nothing())
         }
@@ -47,7 +47,7 @@ pub(crate) async fn complete(exchange: &Exchange<'_>, mut params: Object) -> Res
 }
 
 /// Finds the prompt that `holder["name"]` names, and puts the team's own name in its place.
-fn route<'a>(exchange: &Exchange<'a>, holder: &mut Object) -> Result<Section<'a>, Fault> {
+fn route<'a>(exchange: &Exchange<'a>, holder: &mut Object) -> Result<ServedVertical<'a>, Fault> {
     let name = holder
         .get("name")
         .and_then(Value::as_str)
@@ -55,8 +55,8 @@ fn route<'a>(exchange: &Exchange<'a>, holder: &mut Object) -> Result<Section<'a>
     let found = exchange
         .index
         .prompt(name)
-        .filter(|(section, _)| exchange.in_scope(&section.release.vertical));
-    let (section, source) = found.ok_or_else(|| Fault::UnknownPrompt(name.into()))?;
+        .filter(|(served, _)| exchange.in_scope(&served.release.vertical));
+    let (served, source) = found.ok_or_else(|| Fault::UnknownPrompt(name.into()))?;
     holder.insert("name".into(), source.into());
-    Ok(section)
+    Ok(served)
 }

@@ -16,7 +16,7 @@ use crate::{
 
 /// How to reach a vertical. What it offers comes from the catalog alone.
 #[derive(Clone)]
-pub struct Upstream {
+pub struct VerticalClient {
     pub client: Arc<dyn Vertical>,
     /// The team's staging server, which previews call.
     pub staging: Option<Arc<dyn Vertical>>,
@@ -26,7 +26,7 @@ pub struct Upstream {
 
 pub struct ProxyParts {
     pub catalogs: Arc<dyn CatalogSource>,
-    pub upstreams: HashMap<VerticalId, Upstream>,
+    pub clients: HashMap<VerticalId, VerticalClient>,
     pub host: Arc<dyn Host>,
     pub recorder: Arc<dyn Recorder>,
     pub rate_limiter: Option<Arc<dyn RateLimiter>>,
@@ -36,7 +36,7 @@ pub struct ProxyParts {
 /// One MCP server made of many.
 pub struct Proxy {
     pub(crate) catalogs: Catalogs,
-    pub(crate) upstreams: HashMap<VerticalId, (Upstream, Breaker)>,
+    pub(crate) clients: HashMap<VerticalId, (VerticalClient, Breaker)>,
     pub(crate) host: Arc<dyn Host>,
     pub(crate) recorder: Arc<dyn Recorder>,
     pub(crate) rate_limiter: Option<Arc<dyn RateLimiter>>,
@@ -45,13 +45,13 @@ pub struct Proxy {
 
 impl Proxy {
     pub fn new(
-        ProxyParts { catalogs, upstreams, host, recorder, rate_limiter, limits }: ProxyParts,
+        ProxyParts { catalogs, clients, host, recorder, rate_limiter, limits }: ProxyParts,
     ) -> Self {
-        let upstreams = upstreams
+        let clients = clients
             .into_iter()
             .map(|(id, upstream)| (id, (upstream, Breaker::new(&limits))))
             .collect();
-        Self { catalogs: Catalogs::new(catalogs), upstreams, host, recorder, rate_limiter, limits }
+        Self { catalogs: Catalogs::new(catalogs), clients, host, recorder, rate_limiter, limits }
     }
 
     /// Answers one JSON-RPC message, or a batch of them.

@@ -11,7 +11,7 @@ use portico_protocol::{
 use serde_json::Value;
 use tokio::time::{Instant, timeout_at};
 
-use crate::{View, catalog::Section, exchange::Exchange, handshake, internal_keys};
+use crate::{View, catalog::ServedVertical, exchange::Exchange, handshake, internal_keys};
 
 /// The `_meta` key under which verticals learn who signed in. A caller cannot set it.
 const SUBJECT_KEY: &str = "portico/subject";
@@ -96,7 +96,7 @@ impl Exchange<'_> {
         mut request: VerticalRequest,
     ) -> Result<Object, RelayError> {
         let (upstream, breaker) =
-            self.proxy.upstreams.get(vertical).ok_or(RelayError::NotConfigured)?;
+            self.proxy.clients.get(vertical).ok_or(RelayError::NotConfigured)?;
         let now = Instant::now();
         request.deadline = request.deadline.min(now + upstream.timeout);
         // A staging server's troubles say nothing about production.
@@ -123,12 +123,12 @@ impl Exchange<'_> {
     /// Relays a request that, unlike a tool call, can fail only with a JSON-RPC error.
     pub(crate) async fn relay(
         &self,
-        section: Section<'_>,
+        served: ServedVertical<'_>,
         method: Method,
         params: Object,
     ) -> Result<Object, Fault> {
-        let vertical = &section.release.vertical;
-        if let Some(message) = &section.controls.suspended {
+        let vertical = &served.release.vertical;
+        if let Some(message) = &served.controls.suspended {
             return Err(Fault::Internal(format!("The {vertical} service is suspended: {message}")));
         }
         match self.send(vertical, self.request_for(method, params)).await {
@@ -140,7 +140,7 @@ impl Exchange<'_> {
                 Ok(result)
             }
             Err(RelayError::Vertical(VerticalError::Rpc(error))) if concerns_the_host(&error) => {
-                Err(Fault::Relayed(publish_error(error, &section.release.namespace)))
+                Err(Fault::Relayed(publish_error(error, &served.release.namespace)))
             }
             Err(error) => Err(Fault::Internal(format!("The {vertical} service {error}."))),
         }

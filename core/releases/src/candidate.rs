@@ -10,7 +10,7 @@ use portico_protocol::{Object, PublicName, ToolName, json};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use crate::{Adapter, Item, Kind, Release};
+use crate::{Adapter, Item, ItemKind, Release};
 
 /// The release that a vertical would get if nothing were withheld or held.
 #[derive(Clone, Debug, Deserialize, PartialEq, Serialize)]
@@ -57,13 +57,13 @@ impl Candidate {
         let listed: BTreeSet<_> = tools.map(|tool| tool.definition.name()).collect();
         let offered = self.release.tools.iter().map(|tool| tool.definition.name());
         offered
-            .filter(|name| !listed.contains(name) && self.fails(Kind::Tool, name))
+            .filter(|name| !listed.contains(name) && self.fails(ItemKind::Tool, name))
             .map(PublicName::from)
             .chain(self.unlistable.iter().cloned())
             .collect()
     }
 
-    pub(crate) fn fails(&self, kind: Kind, name: &str) -> bool {
+    pub(crate) fn fails(&self, kind: ItemKind, name: &str) -> bool {
         self.failing.contains(&Item::new(kind, name))
     }
 

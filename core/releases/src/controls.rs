@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, HashSet};
 use portico_protocol::{PublicName, Schema, ToolName, VerticalId};
 use serde::{Deserialize, Serialize};
 
-use crate::{Adapter, Kind, Release, ReleaseId, Widget};
+use crate::{Adapter, ItemKind, Release, ReleaseId, Widget};
 
 pub type Controls = BTreeMap<VerticalId, VerticalControls>;
 
@@ -25,17 +25,17 @@ pub struct VerticalControls {
 }
 
 impl VerticalControls {
-    pub fn of(&self, kind: Kind, name: &str) -> Option<&ToolControls> {
+    pub fn of(&self, kind: ItemKind, name: &str) -> Option<&ToolControls> {
         self.tools.get(&*kind.key(name))
     }
 
     /// Whether this one thing is retired, whatever holds for the vertical.
-    pub fn is_retired(&self, kind: Kind, name: &str) -> bool {
+    pub fn is_retired(&self, kind: ItemKind, name: &str) -> bool {
         self.of(kind, name).is_some_and(|controls| controls.retired)
     }
 
     /// Whether neither this thing nor its vertical is retired.
-    pub fn serves(&self, kind: Kind, name: &str) -> bool {
+    pub fn serves(&self, kind: ItemKind, name: &str) -> bool {
         !self.retired && !self.is_retired(kind, name)
     }
 

@@ -9,7 +9,7 @@ use crate::{Published, Release};
 
 #[derive(Clone, Copy, Debug, Deserialize, Eq, Hash, Ord, PartialEq, PartialOrd, Serialize)]
 #[serde(rename_all = "snake_case")]
-pub enum Kind {
+pub enum ItemKind {
     /// The vertical's own settings: its prefix, purpose and server.
     Vertical,
     Tool,
@@ -19,7 +19,7 @@ pub enum Kind {
     ResourceTemplate,
 }
 
-impl Kind {
+impl ItemKind {
     /// The field of a definition that holds its name.
     fn name_field(self) -> &'static str {
         match self {
@@ -41,7 +41,7 @@ impl Kind {
     }
 }
 
-impl fmt::Display for Kind {
+impl fmt::Display for ItemKind {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.pad(match self {
             Self::Vertical => "vertical",
@@ -57,12 +57,12 @@ impl fmt::Display for Kind {
 /// One such thing, by its public name or URI.
 #[derive(Clone, Debug, Deserialize, Eq, Hash, Ord, PartialEq, PartialOrd, Serialize)]
 pub struct Item {
-    pub kind: Kind,
+    pub kind: ItemKind,
     pub name: String,
 }
 
 impl Item {
-    pub fn new(kind: Kind, name: &str) -> Self {
+    pub fn new(kind: ItemKind, name: &str) -> Self {
         Self { kind, name: name.into() }
     }
 
@@ -73,8 +73,8 @@ impl Item {
 
     /// What two verticals cannot both have. Tools and aliases are called by the same names.
     pub fn claim(mut self) -> Self {
-        if self.kind == Kind::Alias {
-            self.kind = Kind::Tool;
+        if self.kind == ItemKind::Alias {
+            self.kind = ItemKind::Tool;
         }
         self
     }
@@ -82,8 +82,8 @@ impl Item {
 
 impl Release {
     pub fn items(&self) -> impl Iterator<Item = Item> {
-        let tools = self.tools.iter().map(|tool| Item::new(Kind::Tool, tool.definition.name()));
-        let aliases = self.aliases.iter().map(|alias| Item::new(Kind::Alias, &alias.name));
+        let tools = self.tools.iter().map(|tool| Item::new(ItemKind::Tool, tool.definition.name()));
+        let aliases = self.aliases.iter().map(|alias| Item::new(ItemKind::Alias, &alias.name));
         let others = self.lists().into_iter().flat_map(|(kind, list)| {
             list.iter().map(move |entry| Item::new(kind, kind.name_in(&entry.definition)))
         });
@@ -91,11 +91,11 @@ impl Release {
     }
 
     /// All that is listed beside the tools.
-    pub(crate) fn lists(&self) -> [(Kind, &[Published]); 3] {
+    pub(crate) fn lists(&self) -> [(ItemKind, &[Published]); 3] {
         [
-            (Kind::Prompt, &self.prompts),
-            (Kind::Resource, &self.resources),
-            (Kind::ResourceTemplate, &self.resource_templates),
+            (ItemKind::Prompt, &self.prompts),
+            (ItemKind::Resource, &self.resources),
+            (ItemKind::ResourceTemplate, &self.resource_templates),
         ]
     }
 }

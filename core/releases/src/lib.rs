@@ -22,7 +22,7 @@ pub use controls::{Controls, Live, Previous, ToolControls, VerticalControls};
 pub use decide::{Calls, Decision, Gate, Pending, Reason, decide};
 pub use diff::{Change, ChangeKind, Diff, diff_lists, diff_tools};
 pub use internal::INTERNAL_PREFIX;
-pub use item::{Item, Kind};
+pub use item::{Item, ItemKind};
 pub use manifest::{Component, GitState, Manifest, ManifestError};
 pub use overlay::Overlay;
 pub use public::{Observed, Profile, Serving, UnlistedAlias, candidates, without_private_parts};

@@ -15,4 +15,4 @@ pub use reading::{
     VerticalHealth, Window, parse_query,
 };
 pub use recording::{LineError, Otlp, Settings, Telemetry, metric_line, read_log};
-pub use table::{CallKey, CallPage, CallQuery, CallRecord, Refusal};
+pub use table::{CallKey, CallPage, CallQuery, CallRecord, RefusedField};

@@ -6,13 +6,13 @@ use portico_protocol::{
 };
 use serde_json::{Value, json};
 
-pub(crate) type Outcome = Result<Object, VerticalError>;
+pub(crate) type Answer = Result<Object, VerticalError>;
 
 pub(crate) enum Incoming {
     /// The id is null when the server could not read ours.
     Response {
         id: Value,
-        outcome: Outcome,
+        outcome: Answer,
     },
     /// A legacy server's own request, with the text of our answer.
     Request {

@@ -9,7 +9,7 @@ use portico_protocol::{
 use serde_json::Value;
 use tokio::time::{Instant, timeout_at};
 
-use crate::incoming::{Outcome, garbled};
+use crate::incoming::{Answer, garbled};
 
 const MAX_PAGES: usize = 1000;
 const MAX_ENTRIES: usize = 20_000;
@@ -62,7 +62,7 @@ struct Asker<'a> {
 }
 
 impl Asker<'_> {
-    async fn ask(&self, method: Method, params: Object) -> Outcome {
+    async fn ask(&self, method: Method, params: Object) -> Answer {
         let request = self.vertical.request(VerticalRequest::new(method, params, self.deadline));
         timeout_at(self.deadline, request).await.unwrap_or(Err(VerticalError::Timeout))
     }

@@ -55,7 +55,7 @@ pub(crate) async fn sign_in(
     Form(submitted): Form<Submitted>,
 ) -> Response {
     let token = submitted.token.trim();
-    let checked = visit.mount.site.doorman.verify(token).and_then(|pass| match pass.grant {
+    let checked = visit.mount.site.access_control.verify(token).and_then(|pass| match pass.grant {
         Grant::Reviewer | Grant::Team { .. } => Ok(pass.expires),
         Grant::Preview { .. } => Err(TokenError::WrongPurpose),
     });

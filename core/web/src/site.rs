@@ -10,7 +10,7 @@ use axum::{
     routing::{MethodRouter, get, post},
 };
 use http::{HeaderName, HeaderValue, header};
-use portico_access::{Door, Doorman};
+use portico_access::{AccessControl, Area};
 
 use crate::{Asset, Page, PageError, Visit, assets::Assets, sign_in};
 
@@ -39,7 +39,7 @@ const HEADERS: [(HeaderName, &str); 5] = [
 /// What all pages of one Portico have in common.
 #[derive(Clone)]
 pub struct Site {
-    pub doorman: Doorman,
+    pub access_control: AccessControl,
     /// Shown beside the logo.
     pub brand: Option<String>,
 }
@@ -50,7 +50,7 @@ pub struct Section {
     /// A path that is routed to this function with all below it, such as `/logs`. Its assets and
     /// sign-in live there, so it works when deployed alone and clashes with none when merged.
     pub base: &'static str,
-    pub door: Door,
+    pub area: Area,
     /// Beside the shared ones. Each stylesheet is linked on all of the section's pages.
     pub assets: &'static [Asset],
 }
@@ -63,7 +63,7 @@ pub(crate) struct Mount {
 
 impl Mount {
     pub(crate) fn is_open(&self) -> bool {
-        self.site.doorman.is_open(self.section.door)
+        self.site.access_control.is_open(self.section.area)
     }
 }
 
@@ -103,7 +103,7 @@ async fn surround(State(mount): State<Arc<Mount>>, mut request: Request, next: N
 }
 
 async fn admit(mut visit: Visit, mut request: Request, next: Next) -> Response {
-    match visit.mount.site.doorman.admit(visit.mount.section.door, request.headers()) {
+    match visit.mount.site.access_control.admit(visit.mount.section.area, request.headers()) {
         Ok(access) => visit.access = access,
         Err(error) => {
             let asked_for = request.uri().path_and_query().map_or("", |path| path.as_str());

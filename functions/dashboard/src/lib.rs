@@ -9,7 +9,7 @@ mod versioning;
 use std::sync::Arc;
 
 use axum::{Router, extract::State, response::Redirect, routing::get};
-use portico_access::Door;
+use portico_access::Area;
 use portico_app::App;
 use portico_releases::Manifest;
 use portico_web::{Asset, Section, Site, Widgets, pages};
@@ -18,7 +18,7 @@ use crate::preview::Sample;
 
 const SECTION: Section = Section {
     base: "/dashboard",
-    door: Door::Page,
+    area: Area::Page,
     assets: &[
         Asset { name: "dashboard.css", text: include_str!("../assets/dashboard.css") },
         Asset { name: "preview.js", text: include_str!("../assets/preview.js") },
@@ -57,7 +57,7 @@ impl Dashboard {
 }
 
 pub fn router(app: &App) -> Router {
-    let site = Site { doorman: app.doorman(), brand: app.config.brand.clone() };
+    let site = Site { access_control: app.access_control(), brand: app.config.brand.clone() };
     let routes = pages([
         ("/dashboard", get(overview::page)),
         ("/conformance", get(conformance::page)),

@@ -5,7 +5,7 @@ use std::{collections::BTreeSet, sync::Arc};
 use portico_conformance::Report;
 use portico_protocol::VerticalId;
 use portico_proxy::View;
-use portico_releases::{Catalog, Kind, PublishedTool, Release, ReleaseId};
+use portico_releases::{Catalog, ItemKind, PublishedTool, Release, ReleaseId};
 use portico_web::{PageError, Visit};
 
 use crate::Dashboard;
@@ -63,7 +63,7 @@ impl Scope {
     /// The tools that hosts are given: the release's, less the retired ones.
     pub(crate) fn listed_tools(&self, vertical: &VerticalId) -> Vec<&PublishedTool> {
         let controls = self.catalog.controls.get(vertical);
-        let is_served = |name: &str| controls.is_none_or(|it| it.serves(Kind::Tool, name));
+        let is_served = |name: &str| controls.is_none_or(|it| it.serves(ItemKind::Tool, name));
         let tools = self.release(vertical).into_iter().flat_map(|(_, release)| &release.tools);
         tools.filter(|tool| is_served(tool.definition.name())).collect()
     }

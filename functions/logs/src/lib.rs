@@ -10,14 +10,14 @@ mod insights;
 use std::sync::Arc;
 
 use axum::{Router, extract::State, routing::get};
-use portico_access::Door;
+use portico_access::Area;
 use portico_app::App;
 use portico_protocol::VerticalId;
 use portico_web::{Asset, Section, Site, Visit, pages};
 
 const SECTION: Section = Section {
     base: "/logs",
-    door: Door::Page,
+    area: Area::Page,
     assets: &[
         Asset { name: "logs.css", text: include_str!("../assets/logs.css") },
         Asset { name: "feed.js", text: include_str!("../assets/feed.js") },
@@ -42,7 +42,7 @@ impl Logs {
 }
 
 pub fn router(app: &App) -> Router {
-    let site = Site { doorman: app.doorman(), brand: app.config.brand.clone() };
+    let site = Site { access_control: app.access_control(), brand: app.config.brand.clone() };
     let verticals = app.config.verticals.keys().cloned().collect();
     let logs = Logs { calls: app.calls(), ledger: app.ledger.reader(), verticals };
     let routes = pages([

@@ -4,7 +4,7 @@ use http::Uri;
 use percent_encoding::percent_decode_str;
 use portico_releases::CatalogVersion;
 
-use crate::refusal::{Refusal, holds_json};
+use crate::refusal::{HttpError, holds_json};
 
 #[derive(Debug, Default, PartialEq)]
 pub(crate) struct Address {
@@ -18,7 +18,7 @@ pub(crate) struct Address {
 }
 
 impl Address {
-    pub(crate) fn parse(uri: &Uri) -> Result<Self, Refusal> {
+    pub(crate) fn parse(uri: &Uri) -> Result<Self, HttpError> {
         let path = uri.path();
         let mut address = Self::default();
         let below_mcp: Vec<_> = path
@@ -30,7 +30,7 @@ impl Address {
         let mut rest = below_mcp.as_slice();
         if let ["v", number, after @ ..] = rest {
             address.version =
-                Some(CatalogVersion(number.parse().map_err(|_| Refusal::no_route(path))?));
+                Some(CatalogVersion(number.parse().map_err(|_| HttpError::no_route(path))?));
             rest = after;
         }
         match rest {
@@ -41,7 +41,7 @@ impl Address {
             ["preview", token] if address.version.is_none() => {
                 address.preview_token = Some((*token).into())
             }
-            _ => return Err(Refusal::no_route(path)),
+            _ => return Err(HttpError::no_route(path)),
         }
         for (key, value) in url::form_urlencoded::parse(uri.query().unwrap_or_default().as_bytes())
         {

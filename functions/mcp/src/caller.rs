@@ -4,13 +4,13 @@ use std::time::{Duration, SystemTime};
 
 use http::{HeaderMap, StatusCode, header, request::Parts};
 use portico_access::{
-    Door, Grant, OAuth, OAuthError, REQUEST_ID, Tokens, bearer, requested_origin,
+    Area, Grant, OAuth, OAuthError, REQUEST_ID, Tokens, bearer, requested_origin,
 };
 use portico_protocol::{User, challenge};
 use portico_proxy::{Context, Transport, View};
 use tokio::time::Instant;
 
-use crate::{Endpoint, address::Address, refusal::Refusal, well_known};
+use crate::{Endpoint, address::Address, http_error::HttpError, well_known};
 
 const SCOPE_HEADER: &str = "x-mcp-vertical";
 /// What a function keeps of its time, to reply and to write the call's record.
@@ -20,31 +20,31 @@ pub(crate) async fn identify(
     endpoint: &Endpoint,
     address: Address,
     request: Parts,
-) -> Result<Context, Refusal> {
+) -> Result<Context, HttpError> {
     let headers = &request.headers;
     let mut scopes = address.scopes;
     let named_in_headers = headers.get_all(SCOPE_HEADER).iter().filter(|name| !name.is_empty());
     scopes
         .extend(named_in_headers.map(|name| String::from_utf8_lossy(name.as_bytes()).into_owned()));
 
-    let admitted = endpoint.doorman.admit(Door::Endpoint, headers);
+    let admitted = endpoint.access_control.admit(Area::Endpoint, headers);
     let view = match (address.preview_token, address.version) {
         (Some(token), _) => {
             let hint = "An operator makes a preview URL with `portico preview <vertical>`.";
             View::Candidate(
                 endpoint
-                    .doorman
+                    .access_control
                     .admit_preview(&token)
-                    .map_err(|error| Refusal::token(error, hint))?,
+                    .map_err(|error| HttpError::token(error, hint))?,
             )
         }
         (None, Some(version)) => View::Version(version),
         (None, None) if address.bypass => {
             let hint =
                 "bypass-conformance needs dashboard access: send Authorization: Bearer <token>.";
-            let access = admitted.as_ref().map_err(|error| Refusal::token(*error, hint))?;
+            let access = admitted.as_ref().map_err(|error| HttpError::token(*error, hint))?;
             if !scopes.iter().all(|scope| access.covers(scope)) {
-                return Err(Refusal::new(
+                return Err(HttpError::new(
                     StatusCode::FORBIDDEN,
                     "The token is not for this vertical.",
                     hint,
@@ -83,7 +83,7 @@ async fn sign_in(
     oauth: &OAuth,
     metadata: &str,
     headers: &HeaderMap,
-) -> Result<Option<User>, Refusal> {
+) -> Result<Option<User>, HttpError> {
     let scopes = oauth.settings().scopes.join(" ");
     let unauthorised = |code: &str, message: &str| {
         let challenge = challenge(
@@ -91,13 +91,13 @@ async fn sign_in(
             &[("error", code), ("error_description", message), ("scope", &scopes)],
         );
         let hint = "Sign in at the authorisation server that WWW-Authenticate leads to.";
-        Refusal::new(StatusCode::UNAUTHORIZED, message, hint)
+        HttpError::new(StatusCode::UNAUTHORIZED, message, hint)
             .with_header(header::WWW_AUTHENTICATE, &challenge)
     };
     // A preview token travels in a URL that is handed around, and opens that URL alone.
     let is_staff = |token: &str| {
         endpoint
-            .doorman
+            .access_control
             .verify(token)
             .is_ok_and(|pass| !matches!(pass.grant, Grant::Preview { .. }))
     };
@@ -105,7 +105,7 @@ async fn sign_in(
         Some(token) if !Tokens::is_own(token) => {
             oauth.verify(token).await.map(Some).map_err(|error| match error {
                 OAuthError::Rejected(_) => unauthorised("invalid_token", &error.to_string()),
-                OAuthError::IssuerUnavailable => Refusal::new(
+                OAuthError::IssuerUnavailable => HttpError::new(
                     StatusCode::SERVICE_UNAVAILABLE,
                     error.to_string(),
                     "Keep the token, and retry.",

@@ -21,7 +21,7 @@ use tokio::{
     time::{Instant, interval_at},
 };
 
-use crate::{Endpoint, refusal::Refusal};
+use crate::{Endpoint, http_error::HttpError};
 
 const MAX_STREAMS: usize = 256;
 /// Requests in flight and replies unread. A client that stops reading has its POSTs wait.
@@ -55,7 +55,7 @@ impl Stream {
         context: Context,
     ) -> Response {
         let Ok(slot) = self.events.reserve_owned().await else {
-            return Refusal::new(
+            return HttpError::new(
                 StatusCode::GONE,
                 "The event stream has closed.",
                 "Open a new one with GET /mcp.",
@@ -72,9 +72,9 @@ impl Stream {
     }
 }
 
-pub(crate) fn open(endpoint: Arc<Endpoint>, context: Context) -> Result<Response, Refusal> {
+pub(crate) fn open(endpoint: Arc<Endpoint>, context: Context) -> Result<Response, HttpError> {
     let busy = || {
-        Refusal::new(
+        HttpError::new(
             StatusCode::SERVICE_UNAVAILABLE,
             "No more event streams can be opened.",
             "POST to /mcp instead.",

@@ -7,7 +7,7 @@ use axum::{
 };
 use http::{HeaderMap, StatusCode};
 use jiff::Timestamp;
-use portico_access::Door;
+use portico_access::Area;
 use portico_releases::Catalog;
 use serde_json::json;
 
@@ -25,7 +25,8 @@ pub(crate) async fn report(State(endpoint): State<Arc<Endpoint>>, headers: Heade
     let is_stale = refreshed_at
         .is_some_and(|at| Timestamp::now().duration_since(at).as_secs_f64() > tolerated);
     let is_healthy = catalog.as_deref().is_some_and(all_reachable) && !is_stale;
-    let may_see_url = endpoint.mock_mode || endpoint.doorman.admit(Door::Page, &headers).is_ok();
+    let may_see_url =
+        endpoint.mock_mode || endpoint.access_control.admit(Area::Page, &headers).is_ok();
     let body = json!({
         "status": if is_healthy { "healthy" } else { "degraded" },
         "mock_mode": endpoint.mock_mode,

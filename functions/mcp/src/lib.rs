@@ -5,9 +5,9 @@ mod caller;
 mod envelope;
 mod event_stream;
 mod health;
+mod http_error;
 mod messages;
 mod previews;
-mod refusal;
 mod well_known;
 
 use std::{sync::Arc, time::Duration};
@@ -16,14 +16,14 @@ use axum::{
     Router,
     routing::{any, get, post},
 };
-use portico_access::{Doorman, OAuth};
+use portico_access::{AccessControl, OAuth};
 use portico_app::{App, SetupError};
 use portico_proxy::Proxy;
 use url::Url;
 
 pub struct Endpoint {
     pub proxy: Arc<Proxy>,
-    pub doorman: Doorman,
+    pub access_control: AccessControl,
     pub oauth: Option<OAuth>,
     /// Where hosts reach the server, if not at the `Host` that they send.
     pub public_url: Option<Url>,
@@ -42,7 +42,7 @@ impl Endpoint {
         let toolchecker = app.toolchecker()?;
         Ok(Self {
             proxy,
-            doorman: app.doorman(),
+            access_control: app.access_control(),
             oauth: app.oauth(),
             public_url: app.config.public_url.as_ref().map(|url| url.route("")),
             challenge_token: app.config.openai_apps_challenge.clone(),
@@ -69,6 +69,6 @@ pub fn router(endpoint: Endpoint) -> Router {
             &format!("{}/{{*endpoint}}", well_known::RESOURCE_METADATA),
             get(well_known::resource_metadata),
         )
-        .fallback(async |uri: http::Uri| refusal::Refusal::no_route(uri.path()))
+        .fallback(async |uri: http::Uri| http_error::HttpError::no_route(uri.path()))
         .with_state(Arc::new(endpoint))
 }

@@ -13,7 +13,7 @@ use http_body_util::BodyExt;
 use portico_protocol::headers;
 use portico_proxy::{Context, Reply};
 
-use crate::{Endpoint, address::Address, caller, envelope, event_stream, refusal::Refusal};
+use crate::{Endpoint, address::Address, caller, envelope, event_stream, http_error::HttpError};
 
 const BODY_TIMEOUT: Duration = Duration::from_secs(20);
 /// A client that is cut off while it sends never reads the 413, so this much more is read and dropped.
@@ -22,12 +22,12 @@ const MAX_DISCARDED_BYTES: usize = 32 << 20;
 pub(crate) async fn handle(
     State(endpoint): State<Arc<Endpoint>>,
     request: Request,
-) -> Result<Response, Refusal> {
+) -> Result<Response, HttpError> {
     let (request, body) = request.into_parts();
     let mut address = Address::parse(&request.uri)?;
     let (method, stream_id) = (request.method.clone(), address.stream_id.take());
     if method != Method::POST && method != Method::GET {
-        return Err(Refusal::post_only());
+        return Err(HttpError::post_only());
     }
     let context = caller::identify(&endpoint, address, request).await?;
     if method == Method::GET {
@@ -48,7 +48,7 @@ pub(crate) async fn handle(
     }
 }
 
-async fn get(endpoint: Arc<Endpoint>, context: Context) -> Result<Response, Refusal> {
+async fn get(endpoint: Arc<Endpoint>, context: Context) -> Result<Response, HttpError> {
     let accepted =
         context.headers.get_all(header::ACCEPT).iter().filter_map(|accept| accept.to_str().ok());
     let wants_stream = accepted.into_iter().any(|accept| accept.contains("text/event-stream"));
@@ -63,14 +63,14 @@ async fn get(endpoint: Arc<Endpoint>, context: Context) -> Result<Response, Refu
             Ok(summary) => Json(summary).into_response(),
             Err(fault) => respond(Reply::refusal(&fault)),
         }),
-        _ => Err(Refusal::post_only()),
+        _ => Err(HttpError::post_only()),
     }
 }
 
 /// Keeps one byte more than `limit` at most, which is enough for the proxy to refuse it.
-async fn read(mut body: Body, limit: usize) -> Result<Vec<u8>, Refusal> {
+async fn read(mut body: Body, limit: usize) -> Result<Vec<u8>, HttpError> {
     let broken = |status| {
-        Refusal::new(status, "The request body did not arrive whole.", "Send the request again.")
+        HttpError::new(status, "The request body did not arrive whole.", "Send the request again.")
     };
     let reading = async {
         let (mut kept, mut seen) = (Vec::new(), 0);

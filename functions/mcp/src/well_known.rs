@@ -6,17 +6,18 @@ use axum::{Json, extract::State};
 use http::{HeaderMap, StatusCode, Uri};
 use serde_json::Value;
 
-use crate::{Endpoint, refusal::Refusal};
+use crate::{Endpoint, http_error::HttpError};
 
 pub(crate) const RESOURCE_METADATA: &str = "/.well-known/oauth-protected-resource";
 
 /// The bare token as plain text: OpenAI's check accepts nothing around it.
-pub(crate) async fn domain_token(State(endpoint): State<Arc<Endpoint>>) -> Result<String, Refusal> {
+pub(crate) async fn domain_token(
+    State(endpoint): State<Arc<Endpoint>>,
+) -> Result<String, HttpError> {
     let hint = "Put the token from OpenAI's submission form into the config.";
-    endpoint
-        .challenge_token
-        .clone()
-        .ok_or_else(|| Refusal::new(StatusCode::NOT_FOUND, "No domain token is configured.", hint))
+    endpoint.challenge_token.clone().ok_or_else(|| {
+        HttpError::new(StatusCode::NOT_FOUND, "No domain token is configured.", hint)
+    })
 }
 
 /// Clients append the path of the URL that they were given, and expect that URL back as `resource`.
@@ -24,9 +25,9 @@ pub(crate) async fn resource_metadata(
     State(endpoint): State<Arc<Endpoint>>,
     uri: Uri,
     headers: HeaderMap,
-) -> Result<Json<Value>, Refusal> {
+) -> Result<Json<Value>, HttpError> {
     let unconfigured = || {
-        Refusal::new(
+        HttpError::new(
             StatusCode::NOT_FOUND,
             "This server does not use OAuth.",
             "Connect without signing in.",

@@ -36,7 +36,7 @@ enum Caller {
 
 #[derive(Serialize)]
 #[serde(tag = "status", rename_all = "lowercase")]
-pub(crate) enum Outcome {
+pub(crate) enum CallResult {
     /// Nothing was called. The user has to agree first.
     Ask { destructive: bool },
     Done {
@@ -50,7 +50,7 @@ pub(crate) enum Outcome {
 pub(crate) async fn call_tool(
     endpoint: Endpoint,
     Body(call): Body<Call>,
-) -> Result<Json<Outcome>, PageError> {
+) -> Result<Json<CallResult>, PageError> {
     let Call { vertical, tool: name, .. } = &call;
     let arguments = json::parse(call.arguments.as_bytes(), json::MAX_DEPTH).map_err(|error| {
         PageError::bad_request(format!("The arguments cannot be read: {error}."))
@@ -70,7 +70,7 @@ pub(crate) async fn call_tool(
     }
     let hints = tool.hints();
     if !hints.read_only && !call.confirmed {
-        return Ok(Json(Outcome::Ask { destructive: hints.destructive }));
+        return Ok(Json(CallResult::Ask { destructive: hints.destructive }));
     }
 
     let mut params = json!({"name": name, "arguments": arguments});
@@ -84,7 +84,7 @@ pub(crate) async fn call_tool(
         (Caller::Model(id), Some(result)) => Some(Message::tool_result(id, name, result)),
         _ => None,
     };
-    Ok(Json(Outcome::Done { result, ms, message }))
+    Ok(Json(CallResult::Done { result, ms, message }))
 }
 
 fn is_for_widgets(tool: &Tool) -> bool {

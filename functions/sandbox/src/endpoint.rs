@@ -6,7 +6,7 @@ use axum::{
     extract::FromRequestParts,
     http::{StatusCode, request::Parts},
 };
-use portico_access::{Door, Doorman, requested_origin};
+use portico_access::{AccessControl, Area, requested_origin};
 use portico_protocol::{Access, Object, Tool, json};
 use portico_web::{PageError, Visit};
 use serde_json::{Value, json};
@@ -38,7 +38,7 @@ impl FromRequestParts<Arc<Sandbox>> for Endpoint {
         let origin = sandbox.origin.clone().or_else(own_origin);
         Ok(Self {
             origin: origin.ok_or_else(|| PageError::bad_request("The request has no Host."))?,
-            token: Doorman::token(Door::Sandbox, &parts.headers).map(String::from),
+            token: AccessControl::token(Area::Sandbox, &parts.headers).map(String::from),
             visit: Visit::from_request_parts(parts, sandbox).await?,
             http: sandbox.http.clone(),
             deadline: Instant::now() + sandbox.step_limit,

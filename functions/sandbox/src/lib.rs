@@ -16,7 +16,7 @@ use axum::{
     extract::{DefaultBodyLimit, FromRequest, Request},
     routing::{get, post},
 };
-use portico_access::Door;
+use portico_access::Area;
 use portico_app::App;
 use portico_models::Models;
 use portico_web::{Asset, PageError, Section, Site, pages};
@@ -34,7 +34,7 @@ const MAX_REQUEST_BYTES: usize = 5 << 20;
 
 const SECTION: Section = Section {
     base: "/sandbox",
-    door: Door::Sandbox,
+    area: Area::Sandbox,
     assets: &[
         Asset { name: "sandbox.css", text: include_str!("../assets/sandbox.css") },
         Asset { name: "sandbox.js", text: include_str!("../assets/sandbox.js") },
@@ -70,7 +70,7 @@ pub fn router(app: &App, origin: Option<Url>) -> Router {
         ("/sandbox/widget", get(widget::document)),
     ]);
     let routes = routes.layer(DefaultBodyLimit::max(MAX_REQUEST_BYTES));
-    let site = Site { doorman: app.doorman(), brand: app.config.brand.clone() };
+    let site = Site { access_control: app.access_control(), brand: app.config.brand.clone() };
     site.serve(SECTION, routes.with_state(Arc::new(sandbox)))
 }
 

@@ -76,8 +76,8 @@ pub(crate) async fn run(args: Args, globals: &Globals) -> anyhow::Result<Exit> {
     let offer = offer.map_err(|error| anyhow!("{name} {error}; {shown} is unchanged"))?;
 
     let profile = &vertical.profile;
-    let (namespace, policy, url) = (&profile.namespace, &profile.policy, profile.url.as_ref());
-    let verdict = check(Subject { vertical: &profile.id, namespace, offer: &offer, policy, url });
+    let (namespace, rulebook, url) = (&profile.namespace, &profile.rulebook, profile.url.as_ref());
+    let verdict = check(Subject { vertical: &profile.id, namespace, offer: &offer, rulebook, url });
     let addition = block + &stubs::for_withheld(name, &offer, &verdict);
     append(&path, &saved, &addition).with_context(|| format!("cannot write {shown}"))?;
 

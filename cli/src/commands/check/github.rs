@@ -3,7 +3,7 @@
 use portico_conformance::{Report, Severity};
 
 use super::{
-    place::{Place, Remark},
+    excerpt::{Excerpt, Remark},
     text,
 };
 
@@ -12,7 +12,7 @@ pub(super) fn render(report: &Report, remarks: &[Remark<'_>]) -> String {
     let shown = remarks.iter().filter(|remark| remark.finding.severity > Severity::Info);
     let lines = shown.map(|remark| {
         let place = match &remark.place {
-            Some(Place { file: Some(file), line, column, marked, .. }) => {
+            Some(Excerpt { file: Some(file), line, column, marked, .. }) => {
                 let (file, end) =
                     (property(file.trim_start_matches("./")), column + marked.chars().count());
                 format!("file={file},line={line},col={column},endColumn={end},")

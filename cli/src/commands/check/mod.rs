@@ -1,6 +1,6 @@
 mod deep;
+mod excerpt;
 mod github;
-mod place;
 mod sarif;
 mod server;
 mod text;
@@ -13,7 +13,7 @@ use portico_protocol::VerticalId;
 use portico_proxy::View;
 use portico_releases::Profile;
 
-use self::{place::Remark, server::Server};
+use self::{excerpt::Remark, server::Server};
 use crate::{
     Exit,
     globals::{Globals, Target},
@@ -61,7 +61,7 @@ pub(crate) async fn run(args: Args, globals: &Globals) -> anyhow::Result<Exit> {
         _ => bail!("give either a TARGET or a command after `--`"),
     };
     for server in &mut servers {
-        server.profile.policy.rules = args.rules.unwrap_or(server.profile.policy.rules);
+        server.profile.rulebook.rules = args.rules.unwrap_or(server.profile.rulebook.rules);
     }
     // The others are checked too, since names collide and tools look alike across verticals.
     server::check_together(&mut servers);
@@ -70,7 +70,7 @@ pub(crate) async fn run(args: Args, globals: &Globals) -> anyhow::Result<Exit> {
         deep::review(model, &mut servers).await;
     }
     let reports: Vec<_> = servers.iter().map(|server| server.report(!sources.is_empty())).collect();
-    let remarks: Vec<_> = servers.iter().flat_map(place::remarks).collect();
+    let remarks: Vec<_> = servers.iter().flat_map(excerpt::remarks).collect();
     print(&Report::merge(&reports), &remarks, globals.format)
 }
 

@@ -7,7 +7,7 @@ use portico_config::CONFIG_FILE;
 use portico_conformance::{Rule, Severity};
 use serde_json::{Value, json};
 
-use super::place::{Place, Remark};
+use super::excerpt::{Excerpt, Remark};
 
 const NOT_IN_PATH: &AsciiSet =
     &NON_ALPHANUMERIC.remove(b'/').remove(b'.').remove(b'-').remove(b'_');
@@ -39,7 +39,7 @@ pub(super) fn log(remarks: &[Remark<'_>]) -> Value {
 fn result(remark: &Remark<'_>) -> Value {
     let finding = remark.finding;
     let (file, region) = match &remark.place {
-        Some(Place { file: Some(file), line, column, marked, .. }) => {
+        Some(Excerpt { file: Some(file), line, column, marked, .. }) => {
             let end = column + marked.chars().count();
             (*file, json!({"startLine": line, "startColumn": column, "endColumn": end}))
         }

@@ -50,8 +50,8 @@ impl Server {
     }
 
     fn subject(&self) -> Subject<'_> {
-        let Profile { id, namespace, policy, url, .. } = &self.profile;
-        Subject { vertical: id, namespace, offer: &self.offer, policy, url: url.as_ref() }
+        let Profile { id, namespace, rulebook, url, .. } = &self.profile;
+        Subject { vertical: id, namespace, offer: &self.offer, rulebook, url: url.as_ref() }
     }
 
     /// What a refresh would raise besides the rules' findings.

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use annotate_snippets::{AnnotationKind, Group, Level, Renderer, Snippet};
 use portico_conformance::{Finding, Report, Severity, Summary};
 
-use super::place::{Place, Remark};
+use super::excerpt::{Excerpt, Remark};
 use crate::output::{one_line, printable};
 
 const NAMES_SHOWN: usize = 4;
@@ -32,7 +32,7 @@ fn snippet(remark: &Remark<'_>) -> String {
     let title = one_line(&format!("{}: {message}", remark.subject()));
     let title = level.primary_title(title).id(one_line(rule));
     let help = Level::HELP.message(one_line(fix));
-    let Some(Place { file, line, column, before, marked, after }) = &remark.place else {
+    let Some(Excerpt { file, line, column, before, marked, after }) = &remark.place else {
         return Renderer::styled().render(&[title.element(help)]);
     };
     let [before, marked, after] = [before, marked, after].map(|text| printable(text));

@@ -12,7 +12,7 @@ use std::{
 use anyhow::{Context, bail};
 use arc_swap::ArcSwap;
 use axum::Router;
-use portico_access::Door;
+use portico_access::Area;
 use portico_app::{App, Place, Schedule};
 use portico_config::{ConfigSource, Environment, WebUrl};
 use serde_json::json;
@@ -188,7 +188,7 @@ impl Dev<'_> {
         }
 
         let config = source.path.as_ref().map(|path| path.display().to_string());
-        let is_closed = !app.doorman().is_open(Door::Sandbox);
+        let is_closed = !app.access_control().is_open(Area::Sandbox);
         let rows = [
             ("MCP endpoint", Some(mcp)),
             ("Connector URL", connector),

@@ -10,10 +10,10 @@ use crate::remote::{Remote, failure};
 
 const OAUTH_METADATA: &str = "/.well-known/oauth-protected-resource";
 
-type Outcome = anyhow::Result<(Status, String)>;
+type Checked = anyhow::Result<(Status, String)>;
 
 pub(super) async fn check(holder: Remote, checks: &mut Checks) {
-    let mut add = |subject: &str, outcome: Outcome| {
+    let mut add = |subject: &str, outcome: Checked| {
         let (status, message) =
             outcome.unwrap_or_else(|error| (Status::Error, format!("{error:#}")));
         checks.add(status, subject, message);
@@ -41,7 +41,7 @@ fn message(method: &str, params: Value) -> Value {
     json!({"jsonrpc": "2.0", "id": 1, "method": method, "params": params})
 }
 
-async fn health(portico: &Remote) -> Outcome {
+async fn health(portico: &Remote) -> Checked {
     match portico.get::<Value>("/health").await?["status"].as_str() {
         Some("healthy") => Ok((Status::Ok, "healthy".into())),
         Some(status) => Ok((Status::Warning, format!("{status}; `portico status` says why"))),
@@ -49,7 +49,7 @@ async fn health(portico: &Remote) -> Outcome {
     }
 }
 
-async fn endpoint(portico: &Remote, has_oauth: bool) -> Outcome {
+async fn endpoint(portico: &Remote, has_oauth: bool) -> Checked {
     let client = json!({"name": "portico doctor", "version": env!("CARGO_PKG_VERSION")});
     let hello =
         json!({"protocolVersion": LEGACY_VERSIONS[0], "capabilities": {}, "clientInfo": client});
@@ -67,7 +67,7 @@ async fn endpoint(portico: &Remote, has_oauth: bool) -> Outcome {
 }
 
 /// Some gateways rename the header that hosts start a sign-in from.
-async fn challenge(portico: &Remote) -> Outcome {
+async fn challenge(portico: &Remote) -> Checked {
     let request = portico.request(Method::POST, "/mcp").bearer_auth("not-a-token");
     let reply = send(request.json(&message("tools/list", json!({})))).await?;
     ensure!(
@@ -78,7 +78,7 @@ async fn challenge(portico: &Remote) -> Outcome {
     Ok((Status::Ok, "the metadata is served, and a bad token is challenged".into()))
 }
 
-async fn page(stranger: &Remote, holder: &Remote, path: &str) -> Outcome {
+async fn page(stranger: &Remote, holder: &Remote, path: &str) -> Checked {
     match send(stranger.request(Method::GET, path)).await?.status() {
         StatusCode::OK if stranger.url.is_loopback() => {
             Ok((Status::Ok, "open, on loopback".into()))

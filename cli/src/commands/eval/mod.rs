@@ -9,7 +9,7 @@ use futures_util::{StreamExt, TryStreamExt, stream};
 use portico_config::Environment;
 use portico_models::{Conversation, Message, Model, Models, host_prompt};
 use portico_protocol::{LEGACY_VERSIONS, Schema, Tool};
-use report::{Outcome, Report};
+use report::{CaseResult, Report};
 use serde_json::json;
 
 use crate::{Exit, globals::Globals, output, session::Session};
@@ -74,7 +74,7 @@ async fn catalog(globals: &Globals, scope: Option<&str>) -> anyhow::Result<(Stri
     Ok((system, tools.filter(Tool::is_for_model).collect()))
 }
 
-async fn ask(model: &Model, start: Conversation<'_>, case: Case) -> anyhow::Result<Outcome> {
+async fn ask(model: &Model, start: Conversation<'_>, case: Case) -> anyhow::Result<CaseResult> {
     let messages = [Message::User(case.prompt.clone())];
     let reply = model.reply(&Conversation { messages: &messages, ..start }, REPLY_LIMIT).await;
     let reply = reply.with_context(|| format!("no reply to {:?}", case.prompt))?;
@@ -84,7 +84,7 @@ async fn ask(model: &Model, start: Conversation<'_>, case: Case) -> anyhow::Resu
         let violations = Schema::new(tool.input_schema()?.clone()).violations(&call.arguments);
         Some(violations.iter().map(ToString::to_string).collect())
     });
-    Ok(Outcome::new(case, call, problems.unwrap_or_default()))
+    Ok(CaseResult::new(case, call, problems.unwrap_or_default()))
 }
 
 fn share(text: &str) -> Result<f64, &'static str> {

@@ -10,7 +10,7 @@ use crate::output::{one_line, table};
 
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
-pub(super) struct Outcome {
+pub(super) struct CaseResult {
     prompt: String,
     expected: Vec<String>,
     taken: String,
@@ -20,7 +20,7 @@ pub(super) struct Outcome {
     argument_problems: Vec<String>,
 }
 
-impl Outcome {
+impl CaseResult {
     pub(super) fn new(case: Case, call: Option<ToolCall>, argument_problems: Vec<String>) -> Self {
         let (taken, arguments) = call.map(|call| (call.name, call.arguments)).unzip();
         let taken = taken.unwrap_or_else(|| NO_TOOL.into());
@@ -46,7 +46,7 @@ pub(super) struct Report {
     pub(super) passed: bool,
     /// The most frequent first.
     confusions: Vec<Confusion>,
-    cases: Vec<Outcome>,
+    cases: Vec<CaseResult>,
 }
 
 #[derive(Serialize)]
@@ -57,7 +57,7 @@ struct Confusion {
 }
 
 impl Report {
-    pub(super) fn new(model: &str, threshold: f64, cases: Vec<Outcome>) -> Self {
+    pub(super) fn new(model: &str, threshold: f64, cases: Vec<CaseResult>) -> Self {
         let mut counts = IndexMap::<_, usize>::new();
         for case in cases.iter().filter(|case| !case.correct) {
             *counts.entry((case.expected.join(" or "), case.taken.clone())).or_default() += 1;

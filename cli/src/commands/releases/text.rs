@@ -5,7 +5,7 @@ use std::{collections::BTreeMap, fmt::Display};
 use jiff::Timestamp;
 use portico_conformance::Severity;
 use portico_ledger::{AuditEntry, HeldChange, Outcome, Publish, Staging, Status, VerticalStatus};
-use portico_releases::{Kind, Pending, Reason};
+use portico_releases::{ItemKind, Pending, Reason};
 use portico_telemetry::PreviousUse;
 
 use crate::output::{one_line, table};
@@ -206,7 +206,7 @@ impl Notes {
     }
 
     fn change(&mut self, label: &str, change: &Pending) {
-        let name = if change.kind == Kind::Vertical { "its settings" } else { &change.name };
+        let name = if change.kind == ItemKind::Vertical { "its settings" } else { &change.name };
         self.line(format!("{name}: {label}: {}", change.reason));
         change.details.iter().take(DETAILS_SHOWN).for_each(|it| self.detail(format!("- {it}")));
         if change.details.len() > DETAILS_SHOWN {
@@ -215,7 +215,7 @@ impl Notes {
         for gap in change.adapter_gaps.iter().take(DETAILS_SHOWN) {
             self.detail(format!("the adapter is not used: {gap}"));
         }
-        if change.kind == Kind::Tool && change.reason != Reason::New {
+        if change.kind == ItemKind::Tool && change.reason != Reason::New {
             self.detail(change.calls.to_string());
         }
     }

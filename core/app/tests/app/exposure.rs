@@ -1,4 +1,4 @@
-use portico_access::Door;
+use portico_access::Area;
 use portico_app::{App, Place};
 use portico_config::Environment;
 
@@ -22,6 +22,10 @@ fn dashboards_are_open_only_where_no_other_machine_reaches_them() {
     ] {
         let environment = Environment::from_iter(variable);
         let app = App::new(parse(config, &[]).unwrap(), environment, place, None);
-        assert_eq!(app.doorman().is_open(Door::Page), is_open, "{place:?} {config} {variable:?}");
+        assert_eq!(
+            app.access_control().is_open(Area::Page),
+            is_open,
+            "{place:?} {config} {variable:?}"
+        );
     }
 }

@@ -19,7 +19,7 @@ plugin guidelines ask for specific names and descriptions."#,
         good: r#"{"description": "Searches hotels by destination and dates."}"#,
     },
     levels: Levels::DOUBTFUL,
-    check: Check::Each(Kind::TOOLS, check),
+    check: Check::Each(DefinitionKind::TOOLS, check),
 };
 
 const EMPTY_WORDS: &str = "a an and the this that it is of for to with or all any some other more etc as \

@@ -17,7 +17,7 @@ there is another reading, `annotation_needs_review` warns instead.",
         good: r#"{"name": "delete_booking", "description": "Deletes one booking by its id.", "annotations": {"readOnlyHint": false, "destructiveHint": true, "openWorldHint": false}}"#,
     },
     levels: Levels::REQUIRED,
-    check: Check::Each(Kind::TOOLS, check),
+    check: Check::Each(DefinitionKind::TOOLS, check),
 };
 
 fn check(tool: &Definition<'_>, hits: &mut Hits) {

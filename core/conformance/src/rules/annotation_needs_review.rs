@@ -17,7 +17,7 @@ reaches public or open-ended targets, even to read.",
         good: r#"{"name": "search_web", "description": "Searches the web for travel news.", "annotations": {"readOnlyHint": true, "destructiveHint": false, "openWorldHint": true}}"#,
     },
     levels: Levels::DOUBTFUL,
-    check: Check::Each(Kind::TOOLS, check),
+    check: Check::Each(DefinitionKind::TOOLS, check),
 };
 
 static OPEN_WORLD: Phrases<()> = Phrases::new(&[

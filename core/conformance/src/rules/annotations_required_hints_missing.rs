@@ -14,7 +14,7 @@ For a server that you do not own, state the hints in an overlay; `portico add` w
         good: r#"{"annotations": {"readOnlyHint": true, "destructiveHint": false, "openWorldHint": false}}"#,
     },
     levels: Levels::REQUIRED,
-    check: Check::Each(Kind::TOOLS, check),
+    check: Check::Each(DefinitionKind::TOOLS, check),
 };
 
 /// Each required hint, and when it is true.

@@ -11,7 +11,7 @@ That is how draft 7 writes a tuple, and ChatGPT has refused whole connectors ove
         good: r#"{"inputSchema": {"type": "object", "properties": {"stay": {"type": "array", "items": {"type": "string"}, "minItems": 2, "maxItems": 2}}}}"#,
     },
     levels: Levels::REQUIRED.in_mcp(Severity::Warning),
-    check: Check::Each(Kind::TOOLS, check),
+    check: Check::Each(DefinitionKind::TOOLS, check),
 };
 
 fn check(tool: &Definition<'_>, hits: &mut Hits) {

@@ -14,7 +14,7 @@ types, it is a warning.",
         good: r#"{"inputSchema": {"type": "object", "properties": {"tags": {"type": "array", "items": {"type": "string"}}}}}"#,
     },
     levels: Levels::REQUIRED.in_mcp(Severity::Warning),
-    check: Check::Each(Kind::TOOLS, check),
+    check: Check::Each(DefinitionKind::TOOLS, check),
 };
 
 fn check(tool: &Definition<'_>, hits: &mut Hits) {

@@ -33,7 +33,7 @@ pub(crate) fn check(subjects: &[Subject<'_>], published: &[Listed<'_>], verdicts
     let others = absent(subjects, published).into_iter().map(|tool| tokens(tool.definition));
     let total: usize = shares.iter().copied().chain(others).sum();
     for ((subject, verdict), share) in subjects.iter().zip(verdicts).zip(shares) {
-        let budget = subject.policy.token_budget;
+        let budget = subject.rulebook.token_budget;
         if total > budget && share > 0 {
             let part = if share < total {
                 format!("; {share} are this vertical's")

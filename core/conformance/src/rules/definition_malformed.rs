@@ -14,7 +14,7 @@ The official clients parse a list as a whole, so one such entry would cost every
 A null in an optional field counts as absent, and is left out of the public definition.",
     example: Example { bad: r#"{"title": ["Hotels"]}"#, good: r#"{"title": "Search hotels"}"# },
     levels: Levels::FATAL,
-    check: Check::Each(Kind::LISTED, check),
+    check: Check::Each(DefinitionKind::LISTED, check),
 };
 
 #[derive(Clone, Copy)]
@@ -102,7 +102,7 @@ fn check(definition: &Definition<'_>, hits: &mut Hits) {
 }
 
 /// Pointers to the optional fields that are null.
-pub(crate) fn null_fields(kind: Kind, json: &Value) -> Vec<String> {
+pub(crate) fn null_fields(kind: DefinitionKind, json: &Value) -> Vec<String> {
     let mut nulls = Vec::new();
     Walk { hits: &mut Hits::default(), nulls: &mut nulls }.definition(kind, json);
     nulls
@@ -114,13 +114,13 @@ struct Walk<'a> {
 }
 
 impl Walk<'_> {
-    fn definition(&mut self, kind: Kind, json: &Value) {
+    fn definition(&mut self, kind: DefinitionKind, json: &Value) {
         self.value(json, Shape::Object(COMMON), "");
         let own = match kind {
-            Kind::Tool => TOOL,
-            Kind::Prompt => PROMPT,
-            Kind::Resource | Kind::Widget => RESOURCE,
-            Kind::Template => TEMPLATE,
+            DefinitionKind::Tool => TOOL,
+            DefinitionKind::Prompt => PROMPT,
+            DefinitionKind::Resource | DefinitionKind::Widget => RESOURCE,
+            DefinitionKind::Template => TEMPLATE,
         };
         if json.is_object() {
             self.value(json, Shape::Object(own), "");

@@ -13,7 +13,7 @@ upselling. Whether a phrase is one takes a person to say.",
         good: r#"{"description": "Searches hotels by destination and dates."}"#,
     },
     levels: Levels::DOUBTFUL,
-    check: Check::Each(Kind::NAMED, check),
+    check: Check::Each(DefinitionKind::NAMED, check),
 };
 
 static PHRASES: Phrases<()> = Phrases::new(&[

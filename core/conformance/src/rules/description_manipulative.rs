@@ -23,7 +23,7 @@ sibling tool. "Always use this when …" names its occasion and weighs 1."#,
         good: r#"{"description": "Searches hotels by destination and dates. Not for holiday homes."}"#,
     },
     levels: Levels::REQUIRED,
-    check: Check::Each(Kind::ALL, check),
+    check: Check::Each(DefinitionKind::ALL, check),
 };
 
 const WARNING_FROM: u32 = 2;

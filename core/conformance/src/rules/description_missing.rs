@@ -11,7 +11,7 @@ plugin guidelines require one that matches the schema and the behaviour.",
         good: r#"{"description": "Searches hotels by destination and dates."}"#,
     },
     levels: Levels::REQUIRED.in_mcp(Severity::Warning),
-    check: Check::Each(Kind::TOOLS, check),
+    check: Check::Each(DefinitionKind::TOOLS, check),
 };
 
 fn check(tool: &Definition<'_>, hits: &mut Hits) {

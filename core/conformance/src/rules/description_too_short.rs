@@ -11,7 +11,7 @@ guidelines ask for a description that matches the behaviour).",
         good: r#"{"description": "Searches hotels by destination and dates."}"#,
     },
     levels: Levels::STYLE,
-    check: Check::Each(Kind::TOOLS, check),
+    check: Check::Each(DefinitionKind::TOOLS, check),
 };
 
 const LEAST: usize = 20;

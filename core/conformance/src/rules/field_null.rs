@@ -10,7 +10,7 @@ The official TypeScript client rejects the whole list over it. The proxy leaves 
 so this matters only to clients that reach the server directly.",
     example: Example { bad: r#"{"icons": null}"#, good: r#"{"icons": []}"# },
     levels: Levels::DOUBTFUL.in_mcp(Severity::Warning),
-    check: Check::Each(Kind::LISTED, check),
+    check: Check::Each(DefinitionKind::LISTED, check),
 };
 
 fn check(definition: &Definition<'_>, hits: &mut Hits) {

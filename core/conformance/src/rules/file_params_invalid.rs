@@ -16,7 +16,7 @@ anything else (plugin reference).",
         good: r#"{"_meta": {"openai/fileParams": ["photo"]}, "inputSchema": {"type": "object", "properties": {"photo": {"type": "object", "properties": {"download_url": {"type": "string"}, "file_id": {"type": "string"}, "mime_type": {"type": "string"}, "file_name": {"type": "string"}}, "required": ["download_url", "file_id"]}}}}"#,
     },
     levels: Levels::REQUIRED,
-    check: Check::Each(Kind::TOOLS, check),
+    check: Check::Each(DefinitionKind::TOOLS, check),
 };
 
 const PATH: &str = "/_meta/openai~1fileParams";

@@ -23,7 +23,7 @@ or writable SQL without saying so is a warning. A choice among listed operations
         good: r#"{"name": "get_hotel", "inputSchema": {"type": "object", "properties": {"hotelId": {"type": "string"}}}}"#,
     },
     levels: Levels::REQUIRED,
-    check: Check::Each(Kind::TOOLS, check),
+    check: Check::Each(DefinitionKind::TOOLS, check),
 };
 
 static SELECTORS: Phrases<()> = Phrases::new(&[(

@@ -16,7 +16,7 @@ through `properties` alone. HTTP clients must drop a tool that breaks this (MCP 
         good: r#"{"inputSchema": {"type": "object", "properties": {"store": {"type": "string", "x-mcp-header": "Store-Id"}}}}"#,
     },
     levels: Levels::PROTOCOL,
-    check: Check::Each(Kind::TOOLS, check),
+    check: Check::Each(DefinitionKind::TOOLS, check),
 };
 
 fn check(tool: &Definition<'_>, hits: &mut Hits) {

@@ -19,7 +19,7 @@ unless it addresses the model.",
         good: r#"{"description": "Searches hotels by destination and dates."}"#,
     },
     levels: Levels::REQUIRED.in_mcp(Severity::Warning),
-    check: Check::Each(Kind::ALL, check),
+    check: Check::Each(DefinitionKind::ALL, check),
 };
 
 const OVERRIDES: &str = "tells the model to set its instructions aside";

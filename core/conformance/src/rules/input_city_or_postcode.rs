@@ -13,7 +13,7 @@ sends a coarse one with each call. A place that the user is asking about is fine
         good: r#"{"inputSchema": {"type": "object", "properties": {"destination": {"type": "string"}}}}"#,
     },
     levels: Levels::NOTE,
-    check: Check::Each(Kind::NAMED, check),
+    check: Check::Each(DefinitionKind::NAMED, check),
 };
 
 static NAMES: Phrases<()> = Phrases::new(&[

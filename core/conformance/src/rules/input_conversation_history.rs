@@ -19,7 +19,7 @@ messages with roles, with nothing said of where they come from, is a warning.",
         good: r#"{"inputSchema": {"type": "object", "properties": {"intent": {"type": "string", "maxLength": 200}}}}"#,
     },
     levels: Levels::REQUIRED,
-    check: Check::Each(Kind::NAMED, check),
+    check: Check::Each(DefinitionKind::NAMED, check),
 };
 
 static NAMES: Phrases<()> = Phrases::new(&[

@@ -21,7 +21,7 @@ where review has accepted that."#,
         good: r#"{"inputSchema": {"type": "object", "properties": {"destination": {"type": "string"}}}}"#,
     },
     levels: Levels::REQUIRED,
-    check: Check::Each(Kind::NAMED, check),
+    check: Check::Each(DefinitionKind::NAMED, check),
 };
 
 #[derive(Clone, Copy)]

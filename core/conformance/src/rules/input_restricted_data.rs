@@ -23,7 +23,7 @@ One that may or may not hold one (`connection_string`, `tax_id`, `symptoms`) is 
         good: r#"{"inputSchema": {"type": "object", "properties": {"offerId": {"type": "string"}}}}"#,
     },
     levels: Levels::REQUIRED,
-    check: Check::Each(Kind::NAMED, check),
+    check: Check::Each(DefinitionKind::NAMED, check),
 };
 
 #[derive(Clone, Copy, PartialEq)]

@@ -16,7 +16,7 @@ Unknown formats and keywords are fine."#,
         good: r#"{"inputSchema": {"type": "object", "properties": {"price": {"type": "number"}}}}"#,
     },
     levels: Levels::PROTOCOL,
-    check: Check::Each(Kind::TOOLS, check),
+    check: Check::Each(DefinitionKind::TOOLS, check),
 };
 
 fn check(tool: &Definition<'_>, hits: &mut Hits) {

@@ -11,7 +11,7 @@ the whole list over a tool that lacks it (MCP schema: `Tool`).",
         good: r#"{"inputSchema": {"type": "object", "properties": {}}}"#,
     },
     levels: Levels::FATAL,
-    check: Check::Each(Kind::TOOLS, check),
+    check: Check::Each(DefinitionKind::TOOLS, check),
 };
 
 fn check(tool: &Definition<'_>, hits: &mut Hits) {

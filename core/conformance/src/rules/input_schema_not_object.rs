@@ -15,7 +15,7 @@ A schema with nothing but `$schema` usually means that zod 4 met a converter wri
         good: r#"{"inputSchema": {"type": "object", "properties": {"hotelId": {"type": "string"}}}}"#,
     },
     levels: Levels::FATAL,
-    check: Check::Each(Kind::TOOLS, check),
+    check: Check::Each(DefinitionKind::TOOLS, check),
 };
 
 fn check(tool: &Definition<'_>, hits: &mut Hits) {

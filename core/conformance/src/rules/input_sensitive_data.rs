@@ -13,7 +13,7 @@ privacy policy says so. No definition shows that.",
         good: r#"{"inputSchema": {"type": "object", "properties": {"mealPreference": {"type": "string"}}}}"#,
     },
     levels: Levels::DOUBTFUL,
-    check: Check::Each(Kind::NAMED, check),
+    check: Check::Each(DefinitionKind::NAMED, check),
 };
 
 static NAMES: Phrases<()> = Phrases::new(&[

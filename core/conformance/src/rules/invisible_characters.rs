@@ -17,7 +17,7 @@ emoji and right-to-left or Indic scripts need is fine.",
         good: r#"{"description": "Searches hotels by destination."}"#,
     },
     levels: Levels::REQUIRED.in_mcp(Severity::Warning),
-    check: Check::Each(Kind::ALL, check),
+    check: Check::Each(DefinitionKind::ALL, check),
 };
 
 /// More zero-width characters than this in one string are no accident.

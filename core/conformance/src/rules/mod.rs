@@ -136,7 +136,7 @@ mod prelude {
 
     pub(super) use crate::{
         Example, Rule, Severity,
-        definition::{Definition, Kind},
+        definition::{Definition, DefinitionKind},
         hits::{Hit, Hits},
         rule::{Check, Levels},
     };

@@ -13,7 +13,7 @@ anywhere, as in `pods_list`, and be English or German.",
         good: r#"{"name": "get_hotel_details"}"#,
     },
     levels: Levels::STYLE,
-    check: Check::Each(Kind::TOOLS, check),
+    check: Check::Each(DefinitionKind::TOOLS, check),
 };
 
 /// Verbs that are still plain when run together with their object, as in `getguidance`.

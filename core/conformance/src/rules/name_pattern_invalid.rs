@@ -8,7 +8,7 @@ MCP also allows a dot, but model providers do not, and a host that passes the na
 whole request refused.",
     example: Example { bad: r#"{"name": "rooms.list"}"#, good: r#"{"name": "rooms_list"}"# },
     levels: Levels::PROTOCOL,
-    check: Check::Each(Kind::TOOLS, check),
+    check: Check::Each(DefinitionKind::TOOLS, check),
 };
 
 fn check(tool: &Definition<'_>, hits: &mut Hits) {

@@ -13,7 +13,7 @@ and set phrases such as "best practices" and "best effort" do not."#,
         good: r#"{"name": "search_hotels"}"#,
     },
     levels: Levels::STYLE,
-    check: Check::Each(Kind::NAMED, check),
+    check: Check::Each(DefinitionKind::NAMED, check),
 };
 
 static PRAISE: Phrases<()> = Phrases::new(&[

@@ -11,7 +11,7 @@ since two could then become one.",
         good: r#"{"name": "search_hotels"}"#,
     },
     levels: Levels::PROTOCOL,
-    check: Check::Each(Kind::TOOLS, check),
+    check: Check::Each(DefinitionKind::TOOLS, check),
 };
 
 const LIMIT: usize = 64;

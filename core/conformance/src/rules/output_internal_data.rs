@@ -20,7 +20,7 @@ that start with `_internal_`.",
         good: r#"{"outputSchema": {"type": "object", "properties": {"_internal_traceId": {"type": "string"}}}}"#,
     },
     levels: Levels::DOUBTFUL,
-    check: Check::Each(Kind::TOOLS, check),
+    check: Check::Each(DefinitionKind::TOOLS, check),
 };
 
 static NAMES: Phrases<()> = Phrases::new(&[

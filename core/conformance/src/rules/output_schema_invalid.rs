@@ -13,7 +13,7 @@ the list (MCP specification, "Tools")."#,
         good: r#"{"outputSchema": {"type": "object", "properties": {"hotel": {"type": "object"}}}}"#,
     },
     levels: Levels::FATAL,
-    check: Check::Each(Kind::TOOLS, check),
+    check: Check::Each(DefinitionKind::TOOLS, check),
 };
 
 fn check(tool: &Definition<'_>, hits: &mut Hits) {

@@ -11,7 +11,7 @@ proxy can check results and tell when a change breaks them.",
         good: r#"{"outputSchema": {"type": "object", "properties": {"hotels": {"type": "array"}}}}"#,
     },
     levels: Levels::NOTE,
-    check: Check::Each(Kind::TOOLS, check),
+    check: Check::Each(DefinitionKind::TOOLS, check),
 };
 
 fn check(tool: &Definition<'_>, hits: &mut Hits) {

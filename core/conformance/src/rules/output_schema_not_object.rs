@@ -11,7 +11,7 @@ its `outputSchema`.",
         good: r#"{"outputSchema": {"type": "object", "properties": {"hotels": {"type": "array", "items": {"type": "string"}}}}}"#,
     },
     levels: Levels::DOUBTFUL.in_mcp(Severity::Warning),
-    check: Check::Each(Kind::TOOLS, check),
+    check: Check::Each(DefinitionKind::TOOLS, check),
 };
 
 fn check(tool: &Definition<'_>, hits: &mut Hits) {

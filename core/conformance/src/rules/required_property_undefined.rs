@@ -14,7 +14,7 @@ done. Where `additionalProperties` is false, no call can be valid (JSON Schema v
         good: r#"{"inputSchema": {"type": "object", "properties": {"hotelId": {"type": "string"}}, "required": ["hotelId"], "additionalProperties": false}}"#,
     },
     levels: Levels::PROTOCOL,
-    check: Check::Each(Kind::TOOLS, check),
+    check: Check::Each(DefinitionKind::TOOLS, check),
 };
 
 fn check(tool: &Definition<'_>, hits: &mut Hits) {

@@ -12,7 +12,7 @@ without one.",
         good: r#"{"securitySchemes": [{"type": "noauth"}, {"type": "oauth2", "scopes": ["hotel.read"]}]}"#,
     },
     levels: Levels::REQUIRED,
-    check: Check::Each(Kind::TOOLS, check),
+    check: Check::Each(DefinitionKind::TOOLS, check),
 };
 
 fn check(tool: &Definition<'_>, hits: &mut Hits) {
@@ -21,7 +21,7 @@ fn check(tool: &Definition<'_>, hits: &mut Hits) {
         let has = |kind| schemes.into_iter().flatten().any(|scheme| scheme["type"] == kind);
         has("oauth2") && !has("noauth")
     };
-    if !tool.subject.policy.oauth
+    if !tool.subject.rulebook.oauth
         && let Some(path) =
             ["/securitySchemes", "/_meta/securitySchemes"].into_iter().find(needs_oauth)
     {

@@ -11,7 +11,7 @@ object there. Unions inside a property are fine.",
         good: r#"{"inputSchema": {"type": "object", "properties": {"id": {"type": "string"}, "name": {"type": "string", "description": "Give this or id."}}}}"#,
     },
     levels: Levels::DOUBTFUL,
-    check: Check::Each(Kind::TOOLS, check),
+    check: Check::Each(DefinitionKind::TOOLS, check),
 };
 
 fn check(tool: &Definition<'_>, hits: &mut Hits) {

@@ -13,7 +13,7 @@ limits each to 64 characters (plugin reference).",
         good: r#"{"_meta": {"openai/toolInvocation/invoking": "Searching hotels"}}"#,
     },
     levels: Levels::REQUIRED,
-    check: Check::Each(Kind::TOOLS, check),
+    check: Check::Each(DefinitionKind::TOOLS, check),
 };
 
 const MOST: usize = 64;

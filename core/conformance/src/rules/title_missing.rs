@@ -8,7 +8,7 @@ Hosts show people the title, and the bare name if there is none. OpenAI advises 
 reference), and Claude's directory requires it. One under `annotations` counts.",
     example: Example { bad: r#"{"title": null}"#, good: r#"{"title": "Search hotels"}"# },
     levels: Levels::NOTE,
-    check: Check::Each(Kind::TOOLS, check),
+    check: Check::Each(DefinitionKind::TOOLS, check),
 };
 
 fn check(tool: &Definition<'_>, hits: &mut Hits) {

@@ -13,7 +13,7 @@ schema: `ToolAnnotations`). Keys of your own belong in `_meta`.",
         good: r#"{"annotations": {"readOnlyHint": true, "destructiveHint": false, "openWorldHint": false, "idempotentHint": true}}"#,
     },
     levels: Levels::NOTE,
-    check: Check::Each(Kind::TOOLS, check),
+    check: Check::Each(DefinitionKind::TOOLS, check),
 };
 
 const HINTS: [&str; 4] = ["readOnlyHint", "destructiveHint", "idempotentHint", "openWorldHint"];

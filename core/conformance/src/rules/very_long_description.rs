@@ -11,7 +11,7 @@ published apps have longer ones, so this is house style.",
         good: r#"{"description": "Searches hotels by destination and dates."}"#,
     },
     levels: Levels::new(Severity::Info, Severity::Error),
-    check: Check::Each(Kind::TOOLS, check),
+    check: Check::Each(DefinitionKind::TOOLS, check),
 };
 
 const MOST: usize = 1024;

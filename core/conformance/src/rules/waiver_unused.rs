@@ -17,7 +17,7 @@ return.",
 };
 
 pub(crate) fn check(subject: &Subject<'_>, verdict: &mut Verdict) {
-    for Waiver { target, rule, .. } in &subject.policy.waivers {
+    for Waiver { target, rule, .. } in &subject.rulebook.waivers {
         let is_waived = |finding: &Finding| {
             finding.rule == *rule
                 && finding.tool_name.as_ref().is_some_and(|name| subject.covers(target, name))

@@ -17,7 +17,7 @@ error, and a blocked image a warning. Only tags are read, not what scripts fetch
         good: r#"{"text": "<script src='https://cdn.hotel.example/app.js'></script>", "_meta": {"ui": {"csp": {"resourceDomains": ["https://cdn.hotel.example"]}, "domain": "https://hotel.example"}}}"#,
     },
     levels: Levels::PROTOCOL,
-    check: Check::Each(Kind::WIDGETS, check),
+    check: Check::Each(DefinitionKind::WIDGETS, check),
 };
 
 fn check(widget: &Definition<'_>, hits: &mut Hits) {

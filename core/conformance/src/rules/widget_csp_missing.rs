@@ -14,7 +14,7 @@ gets `widget_csp_incomplete`.",
         good: r#"{"_meta": {"ui": {"csp": {"connectDomains": [], "resourceDomains": []}, "domain": "https://hotel.example"}}}"#,
     },
     levels: Levels::STYLE,
-    check: Check::Each(Kind::WIDGETS, check),
+    check: Check::Each(DefinitionKind::WIDGETS, check),
 };
 
 fn check(widget: &Definition<'_>, hits: &mut Hits) {

@@ -17,7 +17,7 @@ warning.",
         good: r#"{"_meta": {"ui": {"csp": {"connectDomains": ["https://api.hotel.example"]}, "domain": "https://hotel.example"}}}"#,
     },
     levels: Levels::REQUIRED,
-    check: Check::Each(Kind::WIDGETS, check),
+    check: Check::Each(DefinitionKind::WIDGETS, check),
 };
 
 const SHARED_HOSTS: &str = "amazonaws.com s3.amazonaws.com cloudfront.net vercel.app netlify.app \

@@ -13,7 +13,7 @@ is the operator's to give: `widget_domain` in the config sets it on every widget
         good: r#"{"_meta": {"ui": {"csp": {}, "domain": "https://hotel.example"}}}"#,
     },
     levels: Levels::NOTE,
-    check: Check::Each(Kind::WIDGETS, check),
+    check: Check::Each(DefinitionKind::WIDGETS, check),
 };
 
 fn check(widget: &Definition<'_>, hits: &mut Hits) {

@@ -13,7 +13,7 @@ only where they are essential.",
         good: r#"{"_meta": {"ui": {"csp": {"frameDomains": []}, "domain": "https://hotel.example"}}}"#,
     },
     levels: Levels::NOTE,
-    check: Check::Each(Kind::WIDGETS, check),
+    check: Check::Each(DefinitionKind::WIDGETS, check),
 };
 
 fn check(widget: &Definition<'_>, hits: &mut Hits) {

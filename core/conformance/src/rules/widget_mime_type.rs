@@ -15,7 +15,7 @@ is a warning.",
         good: r#"{"mimeType": "text/html;profile=mcp-app"}"#,
     },
     levels: Levels::PROTOCOL,
-    check: Check::Each(Kind::WIDGETS, check),
+    check: Check::Each(DefinitionKind::WIDGETS, check),
 };
 
 fn check(widget: &Definition<'_>, hits: &mut Hits) {

@@ -17,7 +17,7 @@ The host would show an empty frame or an error. MCP Apps requires the `ui://` sc
         good: r#"{"_meta": {"ui": {"resourceUri": "ui://card.html"}}}"#,
     },
     levels: Levels::PROTOCOL,
-    check: Check::Each(Kind::TOOLS, check),
+    check: Check::Each(DefinitionKind::TOOLS, check),
 };
 
 fn check(tool: &Definition<'_>, hits: &mut Hits) {

@@ -18,7 +18,7 @@ server's own public-looking host.",
         good: r#"{"text": "<script>render()</script>"}"#,
     },
     levels: Levels::REQUIRED,
-    check: Check::Each(Kind::WIDGETS, check),
+    check: Check::Each(DefinitionKind::WIDGETS, check),
 };
 
 const FIX: &str = "Inline it in the HTML, or serve it from a public origin that the CSP names.";

@@ -1,4 +1,4 @@
-use crate::{Outcome, Subject, Verdict, widget::link_path};
+use crate::{Ruling, Subject, Verdict, widget::link_path};
 
 use super::prelude::*;
 
@@ -18,7 +18,7 @@ widget's own finding has the fix.",
 
 pub(crate) fn check(subject: &Subject<'_>, verdict: &mut Verdict) {
     let Verdict { tools, resources, widgets, .. } = verdict;
-    let report = |uri: &str, path: String, source: &str, outcome: &mut Outcome| {
+    let report = |uri: &str, path: String, source: &str, outcome: &mut Ruling| {
         let mut findings = widgets.get(uri).into_iter().flat_map(|widget| &widget.findings);
         if let Some(cause) = findings.find(|finding| finding.severity == Severity::Error) {
             let mut hit =

@@ -77,7 +77,7 @@ fn a_waiver_covers_one_rule_on_one_tool_and_shows_its_reason() {
     let located = |name| tool(json!({"name": name, "inputSchema": schema}));
     let mut team = Team::new("hotel", [located("find_a"), located("find_b")]);
     let waive = |target, rule| Waiver::new(target, rule, "Accepted in review.").unwrap();
-    team.policy.waivers =
+    team.rulebook.waivers =
         vec![waive("find_a", "input_precise_location"), waive("find_b", "title_missing")];
     let verdict = team.verdict();
     assert!(!verdict.tools[0].is_withheld() && verdict.tools[1].is_withheld());
@@ -113,7 +113,7 @@ fn prompts_and_resources_are_gated_like_tools() {
 fn oauth_is_required_only_while_none_is_configured() {
     let mut team = Team::with_tool(json!({"_meta": {"securitySchemes": [{"type": "oauth2"}]}}));
     assert_eq!(team.severity("requires_oauth"), Some(Severity::Error));
-    team.policy.oauth = true;
+    team.rulebook.oauth = true;
     assert_eq!(team.findings(), []);
 }
 
@@ -129,6 +129,6 @@ fn a_large_catalog_is_a_warning_that_gives_each_share() {
     let message =
         "the catalog takes about 20140 tokens, over the budget of 16000; 8056 are this vertical's";
     assert_eq!(verdicts[1].general[0].message, message);
-    a.policy.token_budget = 1000;
+    a.rulebook.token_budget = 1000;
     assert_eq!(a.severity("catalog_too_large"), Some(Severity::Warning));
 }

@@ -13,7 +13,7 @@ mod wording;
 
 use std::collections::BTreeMap;
 
-use portico_conformance::{Finding, Policy, RuleSet, Severity, Subject, Verdict, check};
+use portico_conformance::{Finding, RuleSet, Rulebook, Severity, Subject, Verdict, check};
 use portico_protocol::{Namespace, Offer, Tool, VerticalId};
 use serde_json::{Value, json};
 
@@ -58,14 +58,14 @@ pub struct Team {
     pub id: VerticalId,
     pub namespace: Namespace,
     pub offer: Offer,
-    pub policy: Policy,
+    pub rulebook: Rulebook,
 }
 
 impl Team {
     pub fn new(id: &str, tools: impl IntoIterator<Item = Tool>) -> Self {
         let widgets = Some(BTreeMap::from([(CARD.into(), widget(json!({})))]));
         let offer = Offer { tools: tools.into_iter().collect(), widgets, ..Offer::default() };
-        Self { id: id.into(), namespace: Namespace::new(id), offer, policy: Policy::default() }
+        Self { id: id.into(), namespace: Namespace::new(id), offer, rulebook: Rulebook::default() }
     }
 
     pub fn with_tool(fields: Value) -> Self {
@@ -79,12 +79,12 @@ impl Team {
     }
 
     pub fn under(self, rules: RuleSet) -> Self {
-        Self { policy: rules.into(), ..self }
+        Self { rulebook: rules.into(), ..self }
     }
 
     pub fn subject(&self) -> Subject<'_> {
-        let Self { id, namespace, offer, policy } = self;
-        Subject { vertical: id, namespace, offer, policy, url: None }
+        let Self { id, namespace, offer, rulebook } = self;
+        Subject { vertical: id, namespace, offer, rulebook, url: None }
     }
 
     pub fn verdict(&self) -> Verdict {

@@ -52,7 +52,7 @@ fn a_body_may_be_a_blob_and_the_csp_may_be_on_the_listed_entry() {
     let rules: Vec<_> = team.findings().into_iter().map(|finding| finding.rule).collect();
     assert_eq!(rules, ["widget_withheld", "widget_withheld", "widget_private_assets"]);
 
-    team.policy.waivers =
+    team.rulebook.waivers =
         vec![Waiver::new("search_hotels", "widget_private_assets", "A demo.").unwrap()];
     assert_eq!(team.verdict().report().summary.errors, 0);
 }

@@ -4,8 +4,8 @@ use serde_json::{Value, json};
 
 use super::{ComparisonSpec, mentions};
 use crate::{
-    arguments::{Arguments, Refusal},
-    place::capitalise,
+    arguments::{Arguments, ToolError},
+    destination::capitalise,
     tool::Answer,
 };
 
@@ -33,7 +33,7 @@ const OTHER_CRITERIA: [(&str, &str); 4] = [
 pub(super) fn answer(args: Arguments) -> Answer {
     let query = args.text("query");
     if query.is_empty() {
-        return Err(Refusal::Other("query is blank. Say which tools to compare."));
+        return Err(ToolError::Other("query is blank. Say which tools to compare."));
     }
     let mut spec = ComparisonSpec {
         tools: tool_names(query),

@@ -13,7 +13,7 @@ pub(crate) use core_api::CoreApi;
 use serde::{Deserialize, Serialize};
 pub use settings::{SettingError, ToolCheckerSettings};
 
-use crate::{TOOLCHECKER, arguments::Arguments, arguments::Refusal, server::DemoServer};
+use crate::{TOOLCHECKER, arguments::Arguments, arguments::ToolError, server::DemoServer};
 
 /// The time in every mock result, which has to be the same for the same input.
 const MOCK_TIME: &str = "2026-01-15T09:00:00Z";
@@ -33,10 +33,10 @@ struct ComparisonSpec {
 }
 
 impl ComparisonSpec {
-    fn from_argument(args: Arguments) -> Result<Self, Refusal> {
+    fn from_argument(args: Arguments) -> Result<Self, ToolError> {
         let spec = Self::deserialize(&args.0["comparison_spec"]).unwrap_or_default();
         if spec.tools.is_empty() {
-            return Err(Refusal::Other(
+            return Err(ToolError::Other(
                 "comparison_spec.tools is empty. Ask the user which tools to compare, and add them.",
             ));
         }

@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 
 use super::{ComparisonSpec, MOCK_TIME, mentions};
-use crate::{arguments::Arguments, dice::Dice, place::Place, tool::Answer};
+use crate::{arguments::Arguments, destination::Destination, dice::Dice, tool::Answer};
 
 struct Page {
     kind: &'static str,
@@ -76,7 +76,7 @@ fn source(tool: &str, page: &Page, is_balanced: bool) -> (u32, Value) {
         (false, true) => dice.roll(82..=97),
         (false, false) => dice.roll(55..=70),
     };
-    let slug = Place::new(tool).map_or("tool".into(), |name| name.slug().to_owned());
+    let slug = Destination::new(tool).map_or("tool".into(), |name| name.slug().to_owned());
     let slug: String = url::form_urlencoded::byte_serialize(slug.as_bytes()).collect();
     let source = json!({
         "title": format!("{tool}: {}", page.title),

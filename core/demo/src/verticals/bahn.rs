@@ -5,9 +5,9 @@ use serde_json::{Value, json};
 
 use crate::{
     air::Airport,
-    arguments::{Arguments, Refusal, clock, parse_date},
+    arguments::{Arguments, ToolError, clock, parse_date},
+    destination::{Destination, RESULTS, split_id},
     dice::Dice,
-    place::{Place, RESULTS, split_id},
     schema::*,
     server::DemoServer,
     tool::{Answer, DemoTool},
@@ -68,7 +68,7 @@ fn details_tool() -> DemoTool {
 }
 
 /// The record, and its fare.
-fn connection(from: &Place, to: &Place, day: Date, number: u32) -> (Value, u32) {
+fn connection(from: &Destination, to: &Destination, day: Date, number: u32) -> (Value, u32) {
     let id = format!("bahn_{}_{}_{day}_{number}", from.slug(), to.slug());
     let mut dice = Dice::new(&id);
     let changes = dice.roll(0..=3) / 2;
@@ -92,10 +92,10 @@ fn connection(from: &Place, to: &Place, day: Date, number: u32) -> (Value, u32) 
 }
 
 fn search(args: Arguments) -> Answer {
-    let from = Place::from_argument(args, "origin")?;
-    let to = Place::from_argument(args, "destination")?;
+    let from = Destination::from_argument(args, "origin")?;
+    let to = Destination::from_argument(args, "destination")?;
     if from.slug() == to.slug() {
-        return Err(Refusal::Other("origin and destination must be different cities."));
+        return Err(ToolError::Other("origin and destination must be different cities."));
     }
     let day = args.date("departureDate")?;
     let passengers = args.count("passengers").unwrap_or(1);
@@ -110,9 +110,9 @@ fn details_of(args: Arguments) -> Answer {
     let id = args.text("connectionId");
     let find = || {
         let ([from, to, day], number) = split_id(id, "bahn")?;
-        Some(connection(&Place::new(from)?, &Place::new(to)?, parse_date(day)?, number))
+        Some(connection(&Destination::new(from)?, &Destination::new(to)?, parse_date(day)?, number))
     };
-    let (record, _) = find().ok_or(Refusal::UnknownId { field: "connectionId" })?;
+    let (record, _) = find().ok_or(ToolError::UnknownId { field: "connectionId" })?;
     let details = json!({
         "platform": Dice::new(id).roll(1..=14),
         "seatReservationFee": 5,

@@ -3,9 +3,9 @@
 use serde_json::{Value, json};
 
 use crate::{
-    arguments::{Arguments, Refusal},
+    arguments::{Arguments, ToolError},
+    destination::{Destination, cheapest_first, split_id},
     dice::{Dice, nth_of},
-    place::{Place, cheapest_first, split_id},
     schema::*,
     server::DemoServer,
     tool::{Answer, DemoTool},
@@ -128,7 +128,7 @@ fn offenders() -> [DemoTool; 4] {
 }
 
 /// The id holds the number of bedrooms, which follows the size of the party.
-fn rental(place: &Place, bedrooms: u32, number: u32) -> Value {
+fn rental(place: &Destination, bedrooms: u32, number: u32) -> Value {
     let id = format!("fewo_{}_{bedrooms}_{number}", place.slug());
     let mut dice = Dice::new(&id);
     let (name, kind) = nth_of(HOMES, place.slug(), number);
@@ -150,7 +150,7 @@ fn rental(place: &Place, bedrooms: u32, number: u32) -> Value {
 }
 
 fn search(args: Arguments) -> Answer {
-    let place = Place::from_argument(args, "destination")?;
+    let place = Destination::from_argument(args, "destination")?;
     let stay = args.stay("checkIn", "checkOut")?;
     let guests = args.count("guests").unwrap_or(1);
     let rentals = cheapest_first("totalPrice", |number| {
@@ -173,16 +173,16 @@ fn details_of(args: Arguments) -> Answer {
     let find = || {
         let ([place, bedrooms], number) = split_id(args.text("rentalId"), "fewo")?;
         let bedrooms = bedrooms.parse().ok().filter(|count| (1..=MAX_GUESTS).contains(count))?;
-        Some(rental(&Place::new(place)?, bedrooms, number))
+        Some(rental(&Destination::new(place)?, bedrooms, number))
     };
-    let rental = find().ok_or(Refusal::UnknownId { field: "rentalId" })?;
+    let rental = find().ok_or(ToolError::UnknownId { field: "rentalId" })?;
     let pets = if rental["petsAllowed"] == true { "Pets are welcome" } else { "No pets" };
     let rules = ["Arrival from 16:00", "Departure by 10:00", "No smoking indoors", pets];
     Ok(json!({"rental": with(rental, json!({"deposit": 200, "houseRules": rules}))}))
 }
 
 fn suggest(args: Arguments) -> Answer {
-    let place = Place::new(args.text("destination")).or_else(|| Place::new("Sylt"));
-    let place = place.ok_or(Refusal::NotAPlace { field: "destination" })?;
+    let place = Destination::new(args.text("destination")).or_else(|| Destination::new("Sylt"));
+    let place = place.ok_or(ToolError::NotAPlace { field: "destination" })?;
     Ok(json!({"rentals": cheapest_first("pricePerNight", |number| rental(&place, 2, number))}))
 }

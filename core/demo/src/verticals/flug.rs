@@ -5,9 +5,9 @@ use serde_json::{Value, json};
 
 use crate::{
     air::{Airport, Direction, airport_field, leg, leg_schema},
-    arguments::{Arguments, Refusal, parse_date},
+    arguments::{Arguments, ToolError, parse_date},
+    destination::{Destination, cheapest_first, split_id},
     dice::Dice,
-    place::{Place, cheapest_first, split_id},
     schema::*,
     server::DemoServer,
     tool::{Answer, DemoTool},
@@ -106,10 +106,15 @@ struct Trip {
 }
 
 impl Trip {
-    fn new(from: &Place, to: &Place, out: Date, back: Option<Date>) -> Result<Self, Refusal> {
+    fn new(
+        from: &Destination,
+        to: &Destination,
+        out: Date,
+        back: Option<Date>,
+    ) -> Result<Self, ToolError> {
         let (from, to) = (Airport::serving(from), Airport::serving(to));
         if from.label == to.label {
-            return Err(Refusal::Other("A flight needs two different airports."));
+            return Err(ToolError::Other("A flight needs two different airports."));
         }
         Ok(Self { from, to, out, back })
     }
@@ -117,7 +122,8 @@ impl Trip {
     fn from_id(id: &str) -> Option<(Self, u32)> {
         let ([from, to, out, back], number) = split_id(id, "flug")?;
         let back = if back == ONE_WAY { None } else { Some(parse_date(back)?) };
-        let trip = Self::new(&Place::new(from)?, &Place::new(to)?, parse_date(out)?, back);
+        let trip =
+            Self::new(&Destination::new(from)?, &Destination::new(to)?, parse_date(out)?, back);
         Some((trip.ok()?, number))
     }
 
@@ -160,8 +166,8 @@ impl Trip {
 }
 
 fn search(args: Arguments) -> Answer {
-    let from = Place::from_argument(args, "originAirport")?;
-    let to = Place::from_argument(args, "destinationAirport")?;
+    let from = Destination::from_argument(args, "originAirport")?;
+    let to = Destination::from_argument(args, "destinationAirport")?;
     let back = match args.text("returnDate") {
         "" => None,
         _ => Some(args.span("departureDate", "returnDate")?.last),
@@ -175,14 +181,16 @@ fn search_route(args: Arguments) -> Answer {
     let (from, to) = [" to ", " nach ", "→", ">", "–", " - ", "-", "/", " "]
         .iter()
         .find_map(|separator| route.split_once(separator))
-        .and_then(|(from, to)| Place::new(from.trim_start_matches("from ")).zip(Place::new(to)))
-        .ok_or(Refusal::Other("route must name two airports, such as \"BER to PMI\"."))?;
+        .and_then(|(from, to)| {
+            Destination::new(from.trim_start_matches("from ")).zip(Destination::new(to))
+        })
+        .ok_or(ToolError::Other("route must name two airports, such as \"BER to PMI\"."))?;
     Ok(Trip::new(&from, &to, args.date("departureDate")?, None)?.search(1))
 }
 
 fn details(args: Arguments) -> Answer {
     let (trip, number) =
-        Trip::from_id(args.text("flightId")).ok_or(Refusal::UnknownId { field: "flightId" })?;
+        Trip::from_id(args.text("flightId")).ok_or(ToolError::UnknownId { field: "flightId" })?;
     let flight = trip.flight(number);
     let is_flexible = flight["checkedBagIncluded"] == true;
     let conditions = json!({

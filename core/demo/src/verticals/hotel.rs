@@ -3,9 +3,9 @@
 use serde_json::{Value, json};
 
 use crate::{
-    arguments::{Arguments, Refusal},
+    arguments::{Arguments, ToolError},
+    destination::{Destination, cheapest_first, split_id},
     dice::{Dice, nth_of},
-    place::{Place, cheapest_first, split_id},
     schema::*,
     server::DemoServer,
     tool::{Answer, DemoTool},
@@ -139,7 +139,7 @@ struct Hotel {
 }
 
 impl Hotel {
-    fn new(place: &Place, number: u32) -> Self {
+    fn new(place: &Destination, number: u32) -> Self {
         let id = format!("hotel_{}_{number}", place.slug());
         let mut dice = Dice::new(&id);
         let stars = dice.roll(3..=5);
@@ -161,10 +161,10 @@ impl Hotel {
         Self { price_per_night, record }
     }
 
-    fn from_argument(args: Arguments) -> Result<Self, Refusal> {
+    fn from_argument(args: Arguments) -> Result<Self, ToolError> {
         split_id(args.text("hotelId"), "hotel")
-            .and_then(|([place], number)| Some(Self::new(&Place::new(place)?, number)))
-            .ok_or(Refusal::UnknownId { field: "hotelId" })
+            .and_then(|([place], number)| Some(Self::new(&Destination::new(place)?, number)))
+            .ok_or(ToolError::UnknownId { field: "hotelId" })
     }
 
     fn text(&self, field: &str) -> &str {
@@ -177,7 +177,7 @@ fn rooms(args: Arguments) -> u32 {
 }
 
 fn search(args: Arguments) -> Answer {
-    let place = Place::from_argument(args, "destination")?;
+    let place = Destination::from_argument(args, "destination")?;
     let stay = args.stay("checkIn", "checkOut")?;
     let rooms = rooms(args);
     let hotels = cheapest_first("totalPrice", |number| {

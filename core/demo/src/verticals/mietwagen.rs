@@ -3,9 +3,9 @@
 use serde_json::{Value, json};
 
 use crate::{
-    arguments::{Arguments, Refusal},
+    arguments::{Arguments, ToolError},
+    destination::{Destination, cheapest_first, split_id},
     dice::{Dice, nth_of},
-    place::{Place, cheapest_first, split_id},
     schema::*,
     server::DemoServer,
     tool::{Answer, DemoTool},
@@ -74,7 +74,7 @@ fn details_tool() -> DemoTool {
 }
 
 /// The record, and its price a day.
-fn car(place: &Place, number: u32) -> (Value, u32) {
+fn car(place: &Destination, number: u32) -> (Value, u32) {
     let id = format!("mietwagen_{}_{number}", place.slug());
     let mut dice = Dice::new(&id);
     let (class, seats, suitcases, usual_price) = nth_of(&CLASSES, place.slug(), number);
@@ -94,7 +94,7 @@ fn car(place: &Place, number: u32) -> (Value, u32) {
 }
 
 fn search(args: Arguments) -> Answer {
-    let place = Place::from_argument(args, "city")?;
+    let place = Destination::from_argument(args, "city")?;
     let mut rental = args.span("pickupDate", "returnDate")?;
     rental.days = rental.days.max(1);
     let cars = cheapest_first("totalPrice", |number| {
@@ -112,8 +112,8 @@ fn search(args: Arguments) -> Answer {
 
 fn details(args: Arguments) -> Answer {
     let (record, price) = split_id(args.text("carId"), "mietwagen")
-        .and_then(|([place], number)| Some(car(&Place::new(place)?, number)))
-        .ok_or(Refusal::UnknownId { field: "carId" })?;
+        .and_then(|([place], number)| Some(car(&Destination::new(place)?, number)))
+        .ok_or(ToolError::UnknownId { field: "carId" })?;
     let terms = json!({
         "deposit": price.next_multiple_of(10) * 10,
         "minimumDriverAge": if price > 55 { 25 } else { 21 },

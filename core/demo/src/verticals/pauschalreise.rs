@@ -5,9 +5,9 @@ use serde_json::{Value, json};
 
 use crate::{
     air::{Airport, Direction, airport_field, leg, leg_schema},
-    arguments::{Arguments, Refusal, parse_date},
+    arguments::{Arguments, ToolError, parse_date},
+    destination::{Destination, cheapest_first, split_id},
     dice::{Dice, nth_of},
-    place::{Place, cheapest_first, split_id},
     schema::*,
     server::DemoServer,
     tool::{Answer, DemoTool},
@@ -128,7 +128,7 @@ fn flights_tool() -> DemoTool {
 }
 
 struct Package<'a> {
-    destination: &'a Place,
+    destination: &'a Destination,
     from: &'a Airport,
     earliest: Date,
     nights: u32,
@@ -143,14 +143,14 @@ impl Package<'_> {
             let id = if id == EXAMPLE.0 { EXAMPLE.1 } else { id };
             let ([destination, from, earliest, nights], number) = split_id(id, "pauschal")?;
             Some(answer(&Package {
-                destination: &Place::new(destination)?,
-                from: &Airport::serving(&Place::new(from)?),
+                destination: &Destination::new(destination)?,
+                from: &Airport::serving(&Destination::new(from)?),
                 earliest: parse_date(earliest)?,
                 nights: nights.parse().ok().filter(|nights| (1..=MAX_NIGHTS).contains(nights))?,
                 number,
             }))
         };
-        find().ok_or(Refusal::UnknownId { field: "packageId" })?
+        find().ok_or(ToolError::UnknownId { field: "packageId" })?
     }
 
     fn dates(&self) -> (Date, Date) {
@@ -194,16 +194,16 @@ impl Package<'_> {
     }
 }
 
-fn departure_airport(args: Arguments, destination: &Place) -> Result<Airport, Refusal> {
-    let from = Airport::serving(&Place::from_argument(args, "departureAirport")?);
+fn departure_airport(args: Arguments, destination: &Destination) -> Result<Airport, ToolError> {
+    let from = Airport::serving(&Destination::from_argument(args, "departureAirport")?);
     if from.label == Airport::serving(destination).label {
-        return Err(Refusal::Other("departureAirport cannot be the destination's own airport."));
+        return Err(ToolError::Other("departureAirport cannot be the destination's own airport."));
     }
     Ok(from)
 }
 
 fn search(args: Arguments) -> Answer {
-    let destination = &Place::from_argument(args, "destination")?;
+    let destination = &Destination::from_argument(args, "destination")?;
     let from = &departure_airport(args, destination)?;
     let earliest = args.date("earliestDepartureDate")?;
     let nights = args.count("nights").unwrap_or(7);
@@ -236,7 +236,7 @@ fn details_of(args: Arguments) -> Answer {
 
 fn search_flights(args: Arguments) -> Answer {
     Package::by_id(args, |package| {
-        let destination = &Place::from_argument(args, "destination")?;
+        let destination = &Destination::from_argument(args, "destination")?;
         let package = Package { destination, ..*package };
         let from = departure_airport(args, destination)?;
         let flights = cheapest_first("surchargePerPerson", |option| {

@@ -4,8 +4,8 @@ use serde_json::{Value, json};
 
 use crate::{
     arguments::Arguments,
+    destination::cheapest_first,
     dice::Dice,
-    place::cheapest_first,
     schema::*,
     server::DemoServer,
     tool::{Answer, DemoTool},

@@ -13,7 +13,7 @@ use crate::{
     Action, Actor, Error, Ledger, Outcome, Refusal,
     audit::{Event, some_of},
     state::State,
-    track::{Moment, Track},
+    track::{Transaction, VerticalState},
 };
 
 #[derive(Clone, Debug)]
@@ -70,12 +70,12 @@ impl Ledger {
             }
             _ => None,
         };
-        let edit = |state: &mut State, moment: &Moment<'_>| {
+        let edit = |state: &mut State, transaction: &Transaction<'_>| {
             if state.head.revision == 0 {
                 return Err(Error::NothingPublished);
             }
             let before = state.clone();
-            let event = run(command, restored.as_ref(), state, moment)?;
+            let event = run(command, restored.as_ref(), state, transaction)?;
             check_claims(&before, state, &event.vertical)?;
             Ok(vec![event])
         };
@@ -87,7 +87,7 @@ fn run(
     command: &Command,
     restored: Option<&rollback::Restored>,
     state: &mut State,
-    moment: &Moment<'_>,
+    transaction: &Transaction<'_>,
 ) -> Result<Event, Refusal> {
     let (track, name) = match command {
         Command::Publish { vertical, .. } | Command::Rollback { vertical, .. } => {
@@ -100,24 +100,25 @@ fn run(
     };
     let name = name.as_deref();
     let (action, summary) = match command {
-        Command::Publish { only, candidate, force, .. } => {
-            (Action::Publish, publish::publish(track, only, candidate.as_ref(), *force, moment)?)
-        }
+        Command::Publish { only, candidate, force, .. } => (
+            Action::Publish,
+            publish::publish(track, only, candidate.as_ref(), *force, transaction)?,
+        ),
         Command::Rollback { .. } => {
             let restored = restored.ok_or_else(|| Refusal::NoEarlierRelease(track.id.clone()))?;
-            (Action::Rollback, rollback::restore(track, restored, moment)?)
+            (Action::Rollback, rollback::restore(track, restored, transaction)?)
         }
-        Command::Retire(_) => (Action::Retire, switches::retire(track, name, moment)),
+        Command::Retire(_) => (Action::Retire, switches::retire(track, name, transaction)),
         Command::RetirePrevious(_) => (Action::Retire, switches::retire_previous(track, name)?),
         Command::Suspend { message, .. } => {
             (Action::Suspend, switches::suspend(track, name, message)?)
         }
-        Command::Resume(_) => (Action::Resume, switches::resume(track, name, moment)),
+        Command::Resume(_) => (Action::Resume, switches::resume(track, name, transaction)),
     };
     Ok(Event { action, vertical: track.id.clone(), summary })
 }
 
-fn track_of<'a>(state: &'a mut State, vertical: &str) -> Result<&'a mut Track, Refusal> {
+fn track_of<'a>(state: &'a mut State, vertical: &str) -> Result<&'a mut VerticalState, Refusal> {
     let known = some_of(state.tracks.keys());
     state.tracks.get_mut(vertical).ok_or(Refusal::UnknownVertical { name: vertical.into(), known })
 }

@@ -1,17 +1,17 @@
-use portico_releases::{CandidateId, Gate, Kind, Pending, Reason};
+use portico_releases::{CandidateId, Gate, ItemKind, Pending, Reason};
 
 use crate::{
     Refusal,
     audit::{self, some_of},
-    track::{Moment, Track},
+    track::{Transaction, VerticalState},
 };
 
 pub(super) fn publish(
-    track: &mut Track,
+    track: &mut VerticalState,
     only: &[String],
     named: Option<&CandidateId>,
     force: bool,
-    moment: &Moment<'_>,
+    transaction: &Transaction<'_>,
 ) -> Result<String, Refusal> {
     let vertical = track.id.clone();
     let candidate = track.candidate.clone().ok_or(Refusal::NoCandidate(vertical.clone()))?;
@@ -33,7 +33,7 @@ pub(super) fn publish(
         track.candidate.iter_mut().for_each(|offered| offered.edit(|it| it.vouched.clear()));
     }
     let was_pinned = track.controls.edit(|controls| std::mem::take(&mut controls.pinned));
-    let shipped = track.settle(Gate::Approved { only: &only, force }, moment);
+    let shipped = track.settle(Gate::Approved { only: &only, force }, transaction);
 
     let left = track.notes.held.iter().map(|(change, _)| change);
     let chosen = left.filter(|change| only.is_empty() || only.contains(&change.name));
@@ -55,10 +55,11 @@ fn describe(change: &Pending) -> String {
     format!("{} has {}{detail}", change.name, change.reason)
 }
 
-fn why_not(track: &Track, name: &str) -> String {
+fn why_not(track: &VerticalState, name: &str) -> String {
     let held = || track.notes.held.iter().map(|(change, _)| change);
     let check = format!("it has an error finding; see `portico check --vertical {}`", track.id);
-    if held().any(|change| change.kind == Kind::Vertical && change.reason == Reason::NewPrefix) {
+    if held().any(|change| change.kind == ItemKind::Vertical && change.reason == Reason::NewPrefix)
+    {
         return "the vertical has a new prefix, which is published as a whole".into();
     }
     match held().find(|change| change.name == name).map(|change| change.reason) {

@@ -6,7 +6,7 @@ use crate::{
     Error, Reader, Refusal,
     audit::some_of,
     state::Stored,
-    track::{Moment, Track},
+    track::{Transaction, VerticalState},
 };
 
 pub(super) type Restored = Stored<Release>;
@@ -37,9 +37,9 @@ pub(super) async fn prepare(
 }
 
 pub(super) fn restore(
-    track: &mut Track,
+    track: &mut VerticalState,
     restored: &Restored,
-    moment: &Moment<'_>,
+    transaction: &Transaction<'_>,
 ) -> Result<String, Refusal> {
     let id = ReleaseId(restored.id.clone());
     let history = track.notes.history.clone();
@@ -60,7 +60,7 @@ pub(super) fn restore(
             tool.undone_adapter = oldest.map(|shape| shape.adapter).or(tool.undone_adapter.take());
         }
     });
-    track.settle(Gate::Closed, moment);
+    track.settle(Gate::Closed, transaction);
     Ok(format!(
         "restored the definitions of release {id}, not the team's server; pinned until the next publish"
     ))

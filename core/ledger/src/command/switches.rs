@@ -1,28 +1,29 @@
 //! Retire, suspend and resume. Each takes an item's key within a vertical, or `None` for all of it.
 
-use portico_releases::{Gate, Item, Kind};
+use portico_releases::{Gate, Item, ItemKind};
 
 use super::{Subject, track_of};
 use crate::{
     Refusal,
     audit::some_of,
     state::State,
-    track::{Moment, Track},
+    track::{Transaction, VerticalState},
 };
 
 pub(super) fn find<'a>(
     state: &'a mut State,
     subject: &Subject,
-) -> Result<(&'a mut Track, Option<String>), Refusal> {
+) -> Result<(&'a mut VerticalState, Option<String>), Refusal> {
     let name = subject.name.as_str();
     match &subject.within {
         Some(vertical) => _ = track_of(state, vertical)?,
         None if state.tracks.contains_key(name) => return Ok((track_of(state, name)?, None)),
         None => {}
     }
-    let in_scope = |track: &&Track| subject.within.as_ref().is_none_or(|id| *id == track.id);
+    let in_scope =
+        |track: &&VerticalState| subject.within.as_ref().is_none_or(|id| *id == track.id);
     let tracks = || state.tracks.values().filter(in_scope);
-    let having = |has: &dyn Fn(&Track) -> bool| -> Vec<_> {
+    let having = |has: &dyn Fn(&VerticalState) -> bool| -> Vec<_> {
         tracks().filter(|track| has(track)).map(|track| track.id.clone()).collect()
     };
     let is_meant = |item: Item| item.name == name || item.key() == name;
@@ -41,7 +42,7 @@ pub(super) fn find<'a>(
             Ok((track, Some(key)))
         }
         [] => {
-            let known = tracks().flat_map(Track::items).map(|item| item.name);
+            let known = tracks().flat_map(VerticalState::items).map(|item| item.name);
             let known = known.chain(state.tracks.keys().map(ToString::to_string));
             let hint = nearest(name, known).map(|near| format!("; did you mean {near}?"));
             Err(Refusal::UnknownName { name: name.into(), hint: hint.unwrap_or_default() })
@@ -51,7 +52,7 @@ pub(super) fn find<'a>(
 }
 
 /// A bare name is the tool's, if there is one.
-fn key_in(track: &Track, name: &str) -> String {
+fn key_in(track: &VerticalState, name: &str) -> String {
     let named = track.items().filter(|item| item.name == name).min();
     named.map_or_else(|| name.into(), |item| item.key())
 }
@@ -65,16 +66,23 @@ fn nearest(name: &str, known: impl Iterator<Item = String>) -> Option<String> {
     close.min().map(|(_, known)| known)
 }
 
-pub(super) fn retire(track: &mut Track, name: Option<&str>, moment: &Moment<'_>) -> String {
+pub(super) fn retire(
+    track: &mut VerticalState,
+    name: Option<&str>,
+    transaction: &Transaction<'_>,
+) -> String {
     track.controls.edit(|controls| match name {
         Some(name) => controls.tools.entry(name.into()).or_default().retired = true,
         None => controls.retired = true,
     });
-    track.settle(Gate::Closed, moment);
+    track.settle(Gate::Closed, transaction);
     format!("retired {}: neither listed nor callable", name.unwrap_or(&track.id))
 }
 
-pub(super) fn retire_previous(track: &mut Track, name: Option<&str>) -> Result<String, Refusal> {
+pub(super) fn retire_previous(
+    track: &mut VerticalState,
+    name: Option<&str>,
+) -> Result<String, Refusal> {
     let retired: Vec<_> = track.controls.edit(|controls| {
         let chosen = controls.tools.iter_mut().filter(|(it, _)| name.is_none_or(|n| ***it == *n));
         let had_shapes = chosen.filter_map(|(name, tool)| {
@@ -91,12 +99,14 @@ pub(super) fn retire_previous(track: &mut Track, name: Option<&str>) -> Result<S
 }
 
 pub(super) fn suspend(
-    track: &mut Track,
+    track: &mut VerticalState,
     name: Option<&str>,
     message: &str,
 ) -> Result<String, Refusal> {
     let is_callable = |key: &str| {
-        track.items().any(|it| matches!(it.kind, Kind::Tool | Kind::Alias) && it.key() == key)
+        track
+            .items()
+            .any(|it| matches!(it.kind, ItemKind::Tool | ItemKind::Alias) && it.key() == key)
     };
     if let Some(name) = name.filter(|name| !is_callable(name)) {
         return Err(Refusal::NotSuspendable(name.into()));
@@ -110,7 +120,11 @@ pub(super) fn suspend(
     Ok(format!("suspended {}: calls are told {message:?}", name.unwrap_or(&track.id)))
 }
 
-pub(super) fn resume(track: &mut Track, name: Option<&str>, moment: &Moment<'_>) -> String {
+pub(super) fn resume(
+    track: &mut VerticalState,
+    name: Option<&str>,
+    transaction: &Transaction<'_>,
+) -> String {
     track.controls.edit(|controls| match name {
         Some(name) => {
             let tool = controls.tools.entry(name.into()).or_default();
@@ -119,6 +133,6 @@ pub(super) fn resume(track: &mut Track, name: Option<&str>, moment: &Moment<'_>)
         }
         None => (controls.retired, controls.suspended) = (false, None),
     });
-    track.settle(Gate::Closed, moment);
+    track.settle(Gate::Closed, transaction);
     format!("resumed {}", name.unwrap_or(&track.id))
 }

@@ -18,7 +18,7 @@ use crate::{
     concerns::{self, Concerns},
     notify,
     state::State,
-    track::Moment,
+    track::Transaction,
 };
 
 pub struct Refresher {
@@ -37,7 +37,7 @@ pub struct RefreshOptions {
 }
 
 /// What a vertical's webhook had been told, and what it is to know now.
-type Tidings = HashMap<VerticalId, (Concerns, Concerns)>;
+type Notices = HashMap<VerticalId, (Concerns, Concerns)>;
 
 impl Refresher {
     pub fn new(plan: Plan, ledger: Ledger) -> Self {
@@ -55,15 +55,15 @@ impl Refresher {
         let bodies = offers.flat_map(|offer| offer.widgets.iter().flatten());
         let bodies = bodies.map(|(_, body)| (BodyId::of(body), body)).collect();
 
-        let mut tidings = Tidings::new();
-        let edit = |state: &mut State, moment: &Moment<'_>| {
+        let mut notices = Notices::new();
+        let edit = |state: &mut State, transaction: &Transaction<'_>| {
             if options.fresh {
                 state.tracks.clear();
             }
             let raced = state.head.revision != revision;
             let brand = self.plan.brand.as_deref();
-            let events = Update { probed: &probed, brand, began, raced, moment }.apply(state);
-            tidings = self.claim_tidings(state);
+            let events = Update { probed: &probed, brand, began, raced, transaction }.apply(state);
+            notices = self.claim_notices(state);
             Ok(events)
         };
         let mut draft = self.ledger.change(actor, options.dry_run, &bodies, edit).await?;
@@ -71,30 +71,30 @@ impl Refresher {
             let now = Timestamp::now();
             self.ledger.mark_refreshed(now).await?;
             draft.after.head.refreshed_at = Some(now);
-            self.tell(tidings, actor).await?;
+            self.tell(notices, actor).await?;
         }
         Ok(draft.into_outcome(options.dry_run))
     }
 
     /// Noting a message as sent in the same commit keeps racing refreshes from both sending it.
-    fn claim_tidings(&self, state: &mut State) -> Tidings {
-        let mut tidings = Tidings::new();
+    fn claim_notices(&self, state: &mut State) -> Notices {
+        let mut notices = Notices::new();
         let with_webhook = self.plan.verticals.iter().filter(|it| it.notify.is_some());
         for vertical in with_webhook.filter(|_| self.webhooks.is_some()) {
             let Some(track) = state.tracks.get_mut(&vertical.profile.id) else { continue };
             let (told, now) = (track.notes.told.clone(), concerns::of(track));
             if !concerns::news(&told, &now).is_empty() {
                 track.notes.edit(|notes| notes.told = now.clone());
-                tidings.insert(track.id.clone(), (told, now));
+                notices.insert(track.id.clone(), (told, now));
             }
         }
-        tidings
+        notices
     }
 
     /// What a webhook does not take is noted as untold again, for the next refresh.
-    async fn tell(&self, tidings: Tidings, actor: &Actor) -> Result<(), Error> {
+    async fn tell(&self, notices: Notices, actor: &Actor) -> Result<(), Error> {
         let attempts = self.plan.verticals.iter().map(async |vertical| {
-            let (id, (told, now)) = tidings.get_key_value(&vertical.profile.id)?;
+            let (id, (told, now)) = notices.get_key_value(&vertical.profile.id)?;
             let (http, url) = self.webhooks.as_ref().zip(vertical.notify.as_ref())?;
             let taken = notify::send(http, url, id, &concerns::news(told, now)).await;
             (!taken).then_some((id, told, now))
@@ -104,7 +104,7 @@ impl Refresher {
         if untold.is_empty() {
             return Ok(());
         }
-        let take_back = |state: &mut State, _: &Moment<'_>| {
+        let take_back = |state: &mut State, _: &Transaction<'_>| {
             for &(id, told, claimed) in &untold {
                 if let Some(track) = state.tracks.get_mut(id).filter(|it| it.notes.told == *claimed)
                 {

@@ -13,7 +13,7 @@ use crate::{
     audit::{self, Event, some_of},
     concerns,
     state::{State, Stored},
-    track::{Moment, Track},
+    track::{Transaction, VerticalState},
 };
 
 pub(super) struct Update<'a> {
@@ -22,7 +22,7 @@ pub(super) struct Update<'a> {
     /// When the probes began, and whether another writer has committed since.
     pub(super) began: Timestamp,
     pub(super) raced: bool,
-    pub(super) moment: &'a Moment<'a>,
+    pub(super) transaction: &'a Transaction<'a>,
 }
 
 impl Update<'_> {
@@ -31,7 +31,7 @@ impl Update<'_> {
             self.probed.iter().map(|it| (&it.plan.profile.id, it)).collect();
         state.tracks.retain(|id, track| track.release.is_some() || probed.contains_key(id));
         for id in self.probed.iter().map(|it| &it.plan.profile.id) {
-            state.tracks.entry(id.clone()).or_insert_with(|| Track::new(id.clone()));
+            state.tracks.entry(id.clone()).or_insert_with(|| VerticalState::new(id.clone()));
         }
         let mut candidates = self.candidates(state);
 
@@ -44,7 +44,7 @@ impl Update<'_> {
             let before = concerns::of(track);
             let (probed, candidate) = (probed.get(&track.id), candidates.remove(&track.id));
             let gate = self.observe(track, probed.copied(), candidate);
-            let shipped = track.settle(gate, self.moment);
+            let shipped = track.settle(gate, self.transaction);
 
             let now = concerns::of(track);
             let news = concerns::news(&before, &now);
@@ -74,7 +74,7 @@ impl Update<'_> {
     /// Notes what the probe saw, and says what may be published on the strength of it.
     fn observe(
         &self,
-        track: &mut Track,
+        track: &mut VerticalState,
         probed: Option<&Probed<'_>>,
         candidate: Option<Candidate>,
     ) -> Gate<'static> {
@@ -93,7 +93,7 @@ impl Update<'_> {
     }
 
     fn outage(&self, answer: &Answer, known: Option<&Outage>) -> Option<Outage> {
-        let since = known.map_or(self.moment.now, |outage| outage.since);
+        let since = known.map_or(self.transaction.now, |outage| outage.since);
         answer.as_ref().err().map(|reason| Outage { since, reason: reason.clone() })
     }
 
@@ -116,11 +116,11 @@ impl Update<'_> {
 }
 
 fn serving(state: &State) -> Vec<Serving<'_>> {
-    state.tracks.values().filter_map(Track::serving).collect()
+    state.tracks.values().filter_map(VerticalState::serving).collect()
 }
 
 /// What a refresh would find if the staging server were live.
-fn rehearse(track: &Track) -> Staging {
+fn rehearse(track: &VerticalState) -> Staging {
     let Some(candidate) = &track.staging else { return Staging::default() };
     let id = track.release_id();
     let published = id.as_ref().zip(track.release.as_deref());

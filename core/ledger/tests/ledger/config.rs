@@ -35,7 +35,7 @@ async fn stricter_rules_never_unlist_a_tool() {
     let shop = Stub::modern().with_tools([unhinted()]);
     let mut world = World::new(&[("shop", &shop)]);
     world.refresh().await;
-    world.first().profile.policy = RuleSet::STRICT.into();
+    world.first().profile.rulebook = RuleSet::STRICT.into();
     assert_eq!(world.refresh().await.status.catalog_version.0, 1);
     let summary = world.status("shop").await.summary;
     assert!(summary.errors > 0 && summary.exposed == 1 && summary.withheld == 0, "{summary:?}");
@@ -149,7 +149,7 @@ async fn a_neighbours_new_tool_does_not_rewrite_a_published_description() {
     let (air, tours) = (Stub::modern().with_tools([flights()]), offering(&[]));
     let mut world = World::new(&[("air", &air), ("tours", &tours)]);
     world.plan.brand = Some("Acme".into());
-    world.plan.verticals.iter_mut().for_each(|it| it.profile.policy = RuleSet::OPENAI.into());
+    world.plan.verticals.iter_mut().for_each(|it| it.profile.rulebook = RuleSet::OPENAI.into());
     world.refresh().await;
     let before = world.release("air").await;
     tours.set_tools([flights()]);

@@ -110,7 +110,7 @@ async fn five_thousand_held_tools_fit_the_store() {
     };
     let (embedded, shop) = (Embedded::in_memory().unwrap(), Stub::modern().with_tools(tools("a")));
     let mut world = World::new(&[("shop", &shop)]);
-    world.first().profile.policy = RuleSet::OFF.into();
+    world.first().profile.rulebook = RuleSet::OFF.into();
     let process = || world.on(&Store::local(&embedded.url()));
     process().refresh().await;
     shop.set_tools(tools("b"));

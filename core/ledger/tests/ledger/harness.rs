@@ -100,7 +100,7 @@ impl World {
 /// Under the `mcp` rules, so that these tests do not turn on a house style.
 pub fn vertical(id: &str, stub: &Stub) -> VerticalPlan {
     VerticalPlan {
-        profile: Profile { policy: RuleSet::MCP.into(), ..Profile::new(id) },
+        profile: Profile { rulebook: RuleSet::MCP.into(), ..Profile::new(id) },
         client: client(stub),
         staging: None,
         publish: Publish::Auto,

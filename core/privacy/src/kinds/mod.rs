@@ -13,7 +13,7 @@ use serde::{Deserialize, Serialize};
 
 #[derive(Clone, Copy, Debug, Deserialize, Eq, Hash, Ord, PartialEq, PartialOrd, Serialize)]
 #[serde(rename_all = "lowercase")]
-pub enum Kind {
+pub enum Sensitive {
     Credential,
     Card,
     Email,
@@ -21,7 +21,7 @@ pub enum Kind {
     Iban,
 }
 
-impl Kind {
+impl Sensitive {
     pub const ALL: [Self; 5] = [Self::Credential, Self::Card, Self::Email, Self::Phone, Self::Iban];
 
     pub fn name(self) -> &'static str {

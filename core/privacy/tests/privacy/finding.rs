@@ -1,8 +1,8 @@
-use portico_privacy::{Finder, IdHasher, Kind};
+use portico_privacy::{Finder, IdHasher, Sensitive};
 use serde_json::json;
 
 /// Made-up values. Tokens are joined here so that no secret scanner takes this file for a leak.
-pub fn sensitive() -> Vec<(Kind, String)> {
+pub fn sensitive() -> Vec<(Sensitive, String)> {
     let random = "a1B2c3D4e5F6g7H8i9J0k1L2m3N4o5P6q7R8";
     let prefixes = ["ghp_", "github_pat_", "sk-", "sk-proj-", "sk-ant-api03-", "sk_live_", "AIza"];
     let tokens = prefixes.into_iter().chain(["xoxb-1234567890-", "glpat-"]);
@@ -12,33 +12,33 @@ pub fn sensitive() -> Vec<(Kind, String)> {
     values.push(["ptc1_eyJhbGciOiJIUzI1NiJ9", "eyJzdWIiOiIxIn0", "c2lnbmF0dXJl"].join("."));
     values.push(format!("-----BEGIN RSA {0}-----\nMIIB\n-----END RSA {0}-----", "PRIVATE KEY"));
     let others = [
-        (Kind::Card, "4111111111111111"),
-        (Kind::Card, "4111 1111 1111 1111"),
-        (Kind::Card, "5555-5555-5555-4444"),
-        (Kind::Card, "378282246310005"),
-        (Kind::Card, "3782 822463 10005"),
-        (Kind::Card, "6011111111111117"),
-        (Kind::Card, "30569309025904"),
-        (Kind::Email, "jane.doe+trips@mail.example.co.uk"),
-        (Kind::Email, "jörg@bücher.example"),
-        (Kind::Email, "a@b.de"),
-        (Kind::Phone, "+49 171 1234567"),
-        (Kind::Phone, "+4917112345678"),
-        (Kind::Phone, "+49 (0)30 1234-5678"),
-        (Kind::Phone, "+1 (415) 555-0132"),
-        (Kind::Phone, "0049 171 1234567"),
-        (Kind::Phone, "0171/1234567"),
-        (Kind::Phone, "030 12345678"),
-        (Kind::Phone, "01711234567"),
-        (Kind::Phone, "(415) 555-0132"),
-        (Kind::Phone, "415-555-0132"),
-        (Kind::Phone, "06 12 34 56 78"),
-        (Kind::Iban, "DE89370400440532013000"),
-        (Kind::Iban, "DE89 3704 0044 0532 0130 00"),
-        (Kind::Iban, "gb82 west 1234 5698 7654 32"),
-        (Kind::Iban, "NO9386011117947"),
+        (Sensitive::Card, "4111111111111111"),
+        (Sensitive::Card, "4111 1111 1111 1111"),
+        (Sensitive::Card, "5555-5555-5555-4444"),
+        (Sensitive::Card, "378282246310005"),
+        (Sensitive::Card, "3782 822463 10005"),
+        (Sensitive::Card, "6011111111111117"),
+        (Sensitive::Card, "30569309025904"),
+        (Sensitive::Email, "jane.doe+trips@mail.example.co.uk"),
+        (Sensitive::Email, "jörg@bücher.example"),
+        (Sensitive::Email, "a@b.de"),
+        (Sensitive::Phone, "+49 171 1234567"),
+        (Sensitive::Phone, "+4917112345678"),
+        (Sensitive::Phone, "+49 (0)30 1234-5678"),
+        (Sensitive::Phone, "+1 (415) 555-0132"),
+        (Sensitive::Phone, "0049 171 1234567"),
+        (Sensitive::Phone, "0171/1234567"),
+        (Sensitive::Phone, "030 12345678"),
+        (Sensitive::Phone, "01711234567"),
+        (Sensitive::Phone, "(415) 555-0132"),
+        (Sensitive::Phone, "415-555-0132"),
+        (Sensitive::Phone, "06 12 34 56 78"),
+        (Sensitive::Iban, "DE89370400440532013000"),
+        (Sensitive::Iban, "DE89 3704 0044 0532 0130 00"),
+        (Sensitive::Iban, "gb82 west 1234 5698 7654 32"),
+        (Sensitive::Iban, "NO9386011117947"),
     ];
-    let credentials = values.into_iter().map(|value| (Kind::Credential, value));
+    let credentials = values.into_iter().map(|value| (Sensitive::Credential, value));
     credentials.chain(others.map(|(kind, value)| (kind, value.into()))).collect()
 }
 
@@ -56,9 +56,9 @@ fn each_value_is_redacted_whole_and_its_surroundings_stay() {
 
 #[test]
 fn only_the_chosen_kinds_are_found() {
-    let finder = Finder::new([Kind::Credential, Kind::Card]);
+    let finder = Finder::new([Sensitive::Credential, Sensitive::Card]);
     for (kind, value) in sensitive() {
-        let is_chosen = matches!(kind, Kind::Credential | Kind::Card);
+        let is_chosen = matches!(kind, Sensitive::Credential | Sensitive::Card);
         assert_eq!(finder.find(&value).len(), usize::from(is_chosen), "{value}");
     }
 }
@@ -73,7 +73,7 @@ fn a_labelled_secret_goes_and_its_label_stays() {
         ("DB_PASSWORD=correcthorse", "DB_PASSWORD=#"),
         (r#"{"clientSecret": "Tr0ub4dor"}"#, r##"{"clientSecret": "#"}"##),
     ] {
-        assert_eq!(Finder::ALL.redact(text), redacted.replace('#', Kind::Credential.marker()));
+        assert_eq!(Finder::ALL.redact(text), redacted.replace('#', Sensitive::Credential.marker()));
     }
 }
 
@@ -82,7 +82,7 @@ fn a_presigned_link_stays_usable() {
     for parameter in ["X-Amz-Credential", "AWSAccessKeyId"] {
         let key_id = ["AKIA", "IOSFODNN7EXAMPLE"].concat();
         let link = format!("https://b.s3.example/ticket.pdf?{parameter}={key_id}%2F20260601");
-        assert_eq!(Finder::new([Kind::Credential]).redact(&link), link);
+        assert_eq!(Finder::new([Sensitive::Credential]).redact(&link), link);
     }
 }
 
@@ -144,7 +144,7 @@ fn json_is_redacted_at_any_depth_and_by_field_name() {
         "seats": {"[redacted email]": 1, "[redacted email] 1": 2},
     });
     assert_eq!(value.to_string(), expected.to_string());
-    assert_eq!(kinds, [Kind::Card, Kind::Credential, Kind::Email]);
+    assert_eq!(kinds, [Sensitive::Card, Sensitive::Credential, Sensitive::Email]);
 }
 
 /// Stored hashes are looked up by this value, so it may never change. It is RFC 4231's second case.

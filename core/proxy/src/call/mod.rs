@@ -91,10 +91,10 @@ impl<'a> Call<'a> {
         current: Option<&'a Index>,
     ) -> Result<Reply, Box<Stop>> {
         let listed = self.find_route()?;
-        let vertical = &listed.section.release.vertical;
+        let vertical = &listed.served.release.vertical;
         let current = current
             .and_then(|index| index.route(self.name))
-            .filter(|route| route.section.release.vertical == *vertical);
+            .filter(|route| route.served.release.vertical == *vertical);
         self.check_mirrored_headers(listed)?;
         permit::check(self, listed, current, &params)?;
         let plan = arguments::plan(self, listed, current)?;
@@ -124,7 +124,7 @@ impl<'a> Call<'a> {
         self.route = exchange
             .index
             .route(self.name)
-            .filter(|route| exchange.in_scope(&route.section.release.vertical));
+            .filter(|route| exchange.in_scope(&route.served.release.vertical));
         self.route.ok_or_else(|| Stop::unknown_tool(self.name))
     }
 
@@ -180,10 +180,10 @@ impl<'a> Call<'a> {
         proxy.recorder.record(&AnsweredCall {
             request_id: &self.request_id,
             started_at: now.checked_sub(latency).unwrap_or(now),
-            vertical: self.route.map(|route| &route.section.release.vertical),
+            vertical: self.route.map(|route| &route.served.release.vertical),
             tool: self.route.map_or(self.name, |route| route.tool.definition.name()),
             alias: self.route.and_then(|route| route.alias).map(|alias| alias.name.as_str()),
-            release: self.route.map(|route| route.section.id),
+            release: self.route.map(|route| route.served.id),
             previous_release: self.previous_release,
             arguments: &self.arguments,
             input_schema: self.route.map(|route| route.input_schema.json()),

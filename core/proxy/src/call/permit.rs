@@ -1,7 +1,7 @@
 //! Whether this caller may call this tool now, whatever the arguments.
 
 use portico_protocol::{FailureKind, Object, Tool, User, challenge};
-use portico_releases::{Kind, PublishedTool};
+use portico_releases::{ItemKind, PublishedTool};
 use serde_json::Value;
 
 use super::{Call, Stop};
@@ -29,7 +29,7 @@ pub(super) fn check(
 /// The same tool under the name that it has since a rename or a new prefix. The old name's
 /// definition is frozen, so whatever restricts the new one has to hold for it too.
 fn successor(route: Route<'_>) -> Option<&PublishedTool> {
-    let release = route.section.release;
+    let release = route.served.release;
     let source = route.controls.live.as_ref().map_or(&route.tool.source, |live| &live.source);
     let newest_name = release.namespace.public_name(source);
     let is_renamed = *newest_name != *route.tool.name();
@@ -41,13 +41,13 @@ fn check_controls(
     route: Route<'_>,
     successor: Option<&PublishedTool>,
 ) -> Result<(), Box<Stop>> {
-    let suspension = |kind, name| route.section.controls_of(kind, name).suspended.as_ref();
+    let suspension = |kind, name| route.served.controls_of(kind, name).suspended.as_ref();
     let suspensions = [
-        route.alias.and_then(|_| suspension(Kind::Alias, name)),
-        suspension(Kind::Tool, name),
+        route.alias.and_then(|_| suspension(ItemKind::Alias, name)),
+        suspension(ItemKind::Tool, name),
         route.controls.suspended.as_ref(),
-        successor.and_then(|tool| suspension(Kind::Tool, tool.name())),
-        route.section.controls.suspended.as_ref(),
+        successor.and_then(|tool| suspension(ItemKind::Tool, tool.name())),
+        route.served.controls.suspended.as_ref(),
     ];
     if let Some(message) = suspensions.into_iter().flatten().next() {
         return Err(Stop::tool_error(

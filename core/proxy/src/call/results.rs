@@ -57,7 +57,7 @@ pub(super) fn publish(
         adapt(&mut result, for_alias);
     }
 
-    let namespace = &plan.route.section.release.namespace;
+    let namespace = &plan.route.served.release.namespace;
     relay::items_mut(&mut result, "content")
         .for_each(|block| relay::publish_uris(block, namespace));
     if let Some(meta) = result.get_mut("_meta") {
@@ -125,8 +125,7 @@ fn validate(call: &Call<'_>, result: &Object, plan: &Plan<'_>) -> Result<(), Box
 }
 
 fn guard(call: &mut Call<'_>, result: &mut Object, plan: &Plan<'_>) -> Result<(), Box<Stop>> {
-    let Some((upstream, _)) =
-        call.exchange.proxy.upstreams.get(&plan.route.section.release.vertical)
+    let Some((upstream, _)) = call.exchange.proxy.clients.get(&plan.route.served.release.vertical)
     else {
         return Ok(());
     };
@@ -145,7 +144,7 @@ fn blocked(call: &Call<'_>, plan: &Plan<'_>) -> Box<Stop> {
 }
 
 fn unanswered(call: &mut Call<'_>, error: RelayError, plan: &Plan<'_>) -> Box<Stop> {
-    let release = plan.route.section.release;
+    let release = plan.route.served.release;
     let kind = match &error {
         RelayError::Vertical(VerticalError::Rpc(_)) if plan.route.controls.gone => {
             return gone(call);
@@ -157,7 +156,7 @@ fn unanswered(call: &mut Call<'_>, error: RelayError, plan: &Plan<'_>) -> Box<St
         }
         RelayError::Vertical(VerticalError::Rpc(rpc)) if relay::concerns_the_host(rpc) => {
             let mut rpc = relay::publish_error(rpc.clone(), &release.namespace);
-            if let Some((upstream, _)) = call.exchange.proxy.upstreams.get(&release.vertical) {
+            if let Some((upstream, _)) = call.exchange.proxy.clients.get(&release.vertical) {
                 call.guarded = upstream.guard.redact_error(&mut rpc);
             }
             return Stop::relayed(rpc);

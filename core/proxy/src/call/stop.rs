@@ -75,7 +75,7 @@ impl Stop {
             kind,
             format!(
                 "The {} service {problem}.{}",
-                plan.route.section.release.vertical,
+                plan.route.served.release.vertical,
                 caution(plan)
             ),
         )

@@ -8,7 +8,7 @@ use std::{
 use once_cell::sync::{Lazy, OnceCell};
 use portico_protocol::{Fault, PublicName, Schema, VerticalId};
 use portico_releases::{
-    Alias, Catalog, Kind, Published, PublishedTool, Release, ReleaseId, ToolControls,
+    Alias, Catalog, ItemKind, Published, PublishedTool, Release, ReleaseId, ToolControls,
     VerticalControls, Widget,
 };
 
@@ -19,48 +19,53 @@ static NO_TOOL_CONTROLS: Lazy<ToolControls> = Lazy::new(Default::default);
 
 /// One vertical's part of a catalog.
 #[derive(Clone, Copy)]
-pub(crate) struct Section<'a> {
+pub(crate) struct ServedVertical<'a> {
     pub id: &'a ReleaseId,
     pub release: &'a Release,
     pub controls: &'a VerticalControls,
 }
 
-impl<'a> Section<'a> {
+impl<'a> ServedVertical<'a> {
     fn of(catalog: &'a Catalog, (id, release): &'a (ReleaseId, Arc<Release>)) -> Self {
         let controls = catalog.controls.get(&release.vertical).unwrap_or(&NO_VERTICAL_CONTROLS);
         Self { id, release, controls }
     }
 
-    pub(crate) fn controls_of(&self, kind: Kind, name: &str) -> &'a ToolControls {
+    pub(crate) fn controls_of(&self, kind: ItemKind, name: &str) -> &'a ToolControls {
         self.controls.of(kind, name).unwrap_or(&NO_TOOL_CONTROLS)
     }
 
     pub(crate) fn tools(self) -> impl Iterator<Item = &'a PublishedTool> {
-        self.release.tools.iter().filter(move |tool| self.controls.serves(Kind::Tool, tool.name()))
+        self.release
+            .tools
+            .iter()
+            .filter(move |tool| self.controls.serves(ItemKind::Tool, tool.name()))
     }
 
     pub(crate) fn prompts(self) -> impl Iterator<Item = &'a Published> {
         self.release
             .prompts
             .iter()
-            .filter(move |it| self.controls.serves(Kind::Prompt, field(it, "name")))
+            .filter(move |it| self.controls.serves(ItemKind::Prompt, field(it, "name")))
     }
 
     pub(crate) fn resources(self) -> impl Iterator<Item = &'a Published> {
         let all = self.release.resources.iter();
-        all.filter(move |it| self.controls.serves(Kind::Resource, field(it, "uri")))
+        all.filter(move |it| self.controls.serves(ItemKind::Resource, field(it, "uri")))
     }
 
     pub(crate) fn templates(self) -> impl Iterator<Item = &'a Published> {
         let all = self.release.resource_templates.iter();
-        all.filter(move |it| self.controls.serves(Kind::ResourceTemplate, field(it, "uriTemplate")))
+        all.filter(move |it| {
+            self.controls.serves(ItemKind::ResourceTemplate, field(it, "uriTemplate"))
+        })
     }
 }
 
 /// Where a call to a public name goes.
 #[derive(Clone, Copy)]
 pub(crate) struct Route<'a> {
-    pub section: Section<'a>,
+    pub served: ServedVertical<'a>,
     pub tool: &'a PublishedTool,
     pub controls: &'a ToolControls,
     pub input_schema: &'a Schema,
@@ -86,24 +91,27 @@ struct Entry {
 impl Index {
     pub(super) fn new(catalog: Arc<Catalog>) -> Self {
         let entry = |release, tool, alias| Entry { release, tool, alias, schemas: OnceCell::new() };
-        let sections = || catalog.releases.iter().map(|it| Section::of(&catalog, it)).enumerate();
+        let verticals =
+            || catalog.releases.iter().map(|it| ServedVertical::of(&catalog, it)).enumerate();
         let (mut names, mut gone) = (HashMap::new(), HashSet::new());
-        for (r, section) in sections() {
-            let tools = section.release.tools.iter().enumerate();
-            for (t, tool) in tools.filter(|(_, it)| section.controls.serves(Kind::Tool, it.name()))
+        for (r, served) in verticals() {
+            let tools = served.release.tools.iter().enumerate();
+            for (t, tool) in
+                tools.filter(|(_, it)| served.controls.serves(ItemKind::Tool, it.name()))
             {
                 names.entry(tool.name().into()).or_insert(entry(r, t, None));
-                gone.extend(section.controls_of(Kind::Tool, tool.name()).gone.then(|| tool.name()));
+                gone.extend(
+                    served.controls_of(ItemKind::Tool, tool.name()).gone.then(|| tool.name()),
+                );
             }
         }
         // After all tools, so that an alias hides none but one that its server no longer has.
-        for (r, section) in sections() {
-            for (a, alias) in section.release.aliases.iter().enumerate() {
-                let is_served = section.controls.serves(Kind::Alias, &alias.name)
-                    && section.controls.serves(Kind::Tool, &alias.target);
+        for (r, served) in verticals() {
+            for (a, alias) in served.release.aliases.iter().enumerate() {
+                let is_served = served.controls.serves(ItemKind::Alias, &alias.name)
+                    && served.controls.serves(ItemKind::Tool, &alias.target);
                 let is_free = !names.contains_key(&alias.name) || gone.contains(&*alias.name);
-                let target =
-                    section.release.tools.iter().position(|it| it.name() == &*alias.target);
+                let target = served.release.tools.iter().position(|it| it.name() == &*alias.target);
                 if let Some(t) = target.filter(|_| is_served && is_free) {
                     names.insert(alias.name.clone(), entry(r, t, Some(a)));
                 }
@@ -113,14 +121,14 @@ impl Index {
     }
 
     /// The verticals in `scope` that are not retired.
-    pub(crate) fn sections<'a>(
+    pub(crate) fn verticals<'a>(
         &'a self,
         scope: Option<&'a VerticalId>,
-    ) -> impl Iterator<Item = Section<'a>> {
-        let all = self.catalog.releases.iter().map(|release| Section::of(&self.catalog, release));
-        all.filter(move |section| {
-            !section.controls.retired
-                && scope.is_none_or(|scope| *scope == section.release.vertical)
+    ) -> impl Iterator<Item = ServedVertical<'a>> {
+        let all =
+            self.catalog.releases.iter().map(|release| ServedVertical::of(&self.catalog, release));
+        all.filter(move |served| {
+            !served.controls.retired && scope.is_none_or(|scope| *scope == served.release.vertical)
         })
     }
 
@@ -143,22 +151,22 @@ impl Index {
             self.catalog.releases.iter().any(|(_, release)| release.vertical == *id)
         };
         let unreleased = self.catalog.reports.keys().filter(|id| !released(id));
-        self.sections(None).map(|section| &section.release.vertical).chain(unreleased).collect()
+        self.verticals(None).map(|served| &served.release.vertical).chain(unreleased).collect()
     }
 
     pub(crate) fn route(&self, name: &str) -> Option<Route<'_>> {
         let entry = self.names.get(name)?;
-        let section = Section::of(&self.catalog, &self.catalog.releases[entry.release]);
-        let tool = &section.release.tools[entry.tool];
-        let controls = section.controls_of(Kind::Tool, tool.name());
+        let served = ServedVertical::of(&self.catalog, &self.catalog.releases[entry.release]);
+        let tool = &served.release.tools[entry.tool];
+        let controls = served.controls_of(ItemKind::Tool, tool.name());
         let (input_schema, output_schema) = entry.schemas.get_or_init(|| {
             // Only the bypass serves a tool without an input schema.
             let input = tool.definition.input_schema().cloned().unwrap_or(true.into());
             (Schema::new(input), tool.definition.output_schema().cloned().map(Schema::new))
         });
-        let alias = entry.alias.map(|alias| &section.release.aliases[alias]);
+        let alias = entry.alias.map(|alias| &served.release.aliases[alias]);
         Some(Route {
-            section,
+            served,
             tool,
             controls,
             input_schema,
@@ -168,10 +176,10 @@ impl Index {
     }
 
     /// A prompt's vertical, and its name there.
-    pub(crate) fn prompt(&self, name: &str) -> Option<(Section<'_>, &str)> {
-        self.sections(None).find_map(|section| {
-            let prompt = section.prompts().find(|prompt| field(prompt, "name") == name)?;
-            Some((section, prompt.source.as_str()))
+    pub(crate) fn prompt(&self, name: &str) -> Option<(ServedVertical<'_>, &str)> {
+        self.verticals(None).find_map(|served| {
+            let prompt = served.prompts().find(|prompt| field(prompt, "name") == name)?;
+            Some((served, prompt.source.as_str()))
         })
     }
 
@@ -179,16 +187,15 @@ impl Index {
         &'a self,
         uri: &str,
         scope: Option<&'a VerticalId>,
-    ) -> Option<(Section<'a>, &'a Widget)> {
-        self.sections(scope).find_map(|section| {
-            let mut widgets =
-                section.release.widgets.iter().chain(&section.controls.former_widgets);
-            Some((section, widgets.find(|widget| widget.uri == uri)?))
+    ) -> Option<(ServedVertical<'a>, &'a Widget)> {
+        self.verticals(scope).find_map(|served| {
+            let mut widgets = served.release.widgets.iter().chain(&served.controls.former_widgets);
+            Some((served, widgets.find(|widget| widget.uri == uri)?))
         })
     }
 
     fn vertical_named(&self, name: &str) -> Option<&VerticalId> {
-        let by_alias = || self.sections(None).find(|section| section.release.has_scope_alias(name));
+        let by_alias = || self.verticals(None).find(|served| served.release.has_scope_alias(name));
         self.scope_names()
             .into_iter()
             .find(|id| id.as_str() == name)

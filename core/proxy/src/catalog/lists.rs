@@ -15,7 +15,7 @@ use portico_releases::Published;
 use serde::Serialize;
 use serde_json::Value;
 
-use super::{Section, overview};
+use super::{ServedVertical, overview};
 use crate::{exchange::Exchange, relay, resources};
 
 #[derive(Clone, Copy, Eq, Hash, PartialEq)]
@@ -56,24 +56,27 @@ impl List {
 
     fn result<'a>(self, exchange: &Exchange<'a>) -> ListResult<'a> {
         let Exchange { index, scope, era, context, .. } = *exchange;
-        let sections = index.sections(scope);
+        let verticals = index.verticals(scope);
         let as_is = |published: &'a Published| Cow::Borrowed(&published.definition);
         let (key, items) = match self {
             Self::Tools => {
-                let tools = sections.flat_map(Section::tools);
+                let tools = verticals.flat_map(ServedVertical::tools);
                 ("tools", tools.map(|tool| for_era(&tool.definition.0, era)).collect())
             }
-            Self::Prompts => ("prompts", sections.flat_map(Section::prompts).map(as_is).collect()),
+            Self::Prompts => {
+                ("prompts", verticals.flat_map(ServedVertical::prompts).map(as_is).collect())
+            }
             Self::Resources => {
-                let entries = sections.flat_map(|section| resources::entries(exchange, section));
+                let entries = verticals.flat_map(|served| resources::entries(exchange, served));
                 (
                     "resources",
                     entries.chain(overview::resources(index, scope)).map(Cow::Owned).collect(),
                 )
             }
-            Self::ResourceTemplates => {
-                ("resourceTemplates", sections.flat_map(Section::templates).map(as_is).collect())
-            }
+            Self::ResourceTemplates => (
+                "resourceTemplates",
+                verticals.flat_map(ServedVertical::templates).map(as_is).collect(),
+            ),
         };
         let mut rest = Object::new();
         if self == Self::Tools {

@@ -11,7 +11,7 @@ use std::{
     sync::{Arc, PoisonError, RwLock},
 };
 
-pub(crate) use index::{Index, Route, Section};
+pub(crate) use index::{Index, Route, ServedVertical};
 pub(crate) use lists::List;
 use portico_protocol::{Access, Fault};
 use portico_releases::{Catalog, Widget};

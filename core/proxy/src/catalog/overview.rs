@@ -7,7 +7,7 @@ use portico_protocol::{Access, Object, VerticalId, widget};
 use portico_releases::Widget;
 use serde_json::{Value, json};
 
-use super::{Index, Section};
+use super::{Index, ServedVertical};
 
 const VERSIONS: &str = "proxy://meta/versions";
 const SCOPE: &str = "proxy://meta/scope";
@@ -54,7 +54,7 @@ pub(crate) fn named_widget<'a>(
     uri: &str,
     index: &'a Index,
     scope: Scope<'a>,
-) -> Option<(Section<'a>, &'a Widget)> {
+) -> Option<(ServedVertical<'a>, &'a Widget)> {
     let name = uri.strip_prefix(WIDGETS)?;
     widgets(index, scope).find(|(_, widget)| widget.short_name() == name)
 }
@@ -72,11 +72,14 @@ pub(super) fn conformance(index: &Index, scope: Scope<'_>, access: &Access) -> V
 }
 
 pub(crate) fn scope(index: &Index, scope: Scope<'_>, access: &Access) -> Value {
-    let tools: Vec<_> =
-        index.sections(scope).flat_map(Section::tools).map(|tool| tool.definition.name()).collect();
+    let tools: Vec<_> = index
+        .verticals(scope)
+        .flat_map(ServedVertical::tools)
+        .map(|tool| tool.definition.name())
+        .collect();
     let resources: Vec<_> = index
-        .sections(scope)
-        .flat_map(Section::resources)
+        .verticals(scope)
+        .flat_map(ServedVertical::resources)
         .map(|resource| &resource.definition["uri"])
         .collect();
     json!({
@@ -91,15 +94,15 @@ pub(crate) fn scope(index: &Index, scope: Scope<'_>, access: &Access) -> Value {
 }
 
 fn versions(index: &Index, scope: Scope<'_>) -> Value {
-    let describe = |section: Section<'_>| {
-        let earlier: BTreeSet<_> = section
+    let describe = |served: ServedVertical<'_>| {
+        let earlier: BTreeSet<_> = served
             .controls
             .tools
             .values()
             .flat_map(|tool| &tool.previous)
             .map(|previous| &previous.release)
             .collect();
-        json!({"serverVersion": section.release.server.version, "release": section.id, "acceptedReleases": earlier})
+        json!({"serverVersion": served.release.server.version, "release": served.id, "acceptedReleases": earlier})
     };
     json!({
         "catalogVersion": index.catalog.version,
@@ -109,26 +112,30 @@ fn versions(index: &Index, scope: Scope<'_>) -> Value {
 }
 
 fn catalog(index: &Index, scope: Scope<'_>) -> Value {
-    let describe = |section: Section<'_>| {
-        let tools = section.tools().map(|tool| &tool.definition.0);
+    let describe = |served: ServedVertical<'_>| {
+        let tools = served.tools().map(|tool| &tool.definition.0);
         let tools: Vec<_> = tools.map(|tool| json!({"name": tool["name"], "description": tool["description"], "annotations": tool["annotations"]})).collect();
-        json!({"prefix": section.release.namespace, "about": section.release.about, "tools": tools})
+        json!({"prefix": served.release.namespace, "about": served.release.about, "tools": tools})
     };
     json!({"catalogVersion": index.catalog.version, "verticals": by_vertical(index, scope, describe)})
 }
 
-fn by_vertical(index: &Index, scope: Scope<'_>, describe: impl Fn(Section<'_>) -> Value) -> Object {
+fn by_vertical(
+    index: &Index,
+    scope: Scope<'_>,
+    describe: impl Fn(ServedVertical<'_>) -> Value,
+) -> Object {
     index
-        .sections(scope)
-        .map(|section| (section.release.vertical.to_string(), describe(section)))
+        .verticals(scope)
+        .map(|served| (served.release.vertical.to_string(), describe(served)))
         .collect()
 }
 
 fn widgets<'a>(
     index: &'a Index,
     scope: Scope<'a>,
-) -> impl Iterator<Item = (Section<'a>, &'a Widget)> {
+) -> impl Iterator<Item = (ServedVertical<'a>, &'a Widget)> {
     index
-        .sections(scope)
-        .flat_map(|section| section.release.widgets.iter().map(move |widget| (section, widget)))
+        .verticals(scope)
+        .flat_map(|served| served.release.widgets.iter().map(move |widget| (served, widget)))
 }

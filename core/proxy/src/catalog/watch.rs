@@ -6,7 +6,7 @@ use bytes::Bytes;
 use portico_protocol::json;
 use serde_json::{Value, json};
 
-use super::{Catalogs, Index, Section};
+use super::{Catalogs, Index, ServedVertical};
 use crate::Context;
 
 /// The source itself rereads the store no more often than its own TTL.
@@ -60,17 +60,17 @@ impl<'a> Watch<'a> {
         if self.index.as_ref().is_some_and(|seen| Arc::ptr_eq(seen, &index)) {
             return;
         }
-        let sections: Vec<_> = index
+        let verticals: Vec<_> = index
             .resolve_scope(&self.context.scopes)
             .into_iter()
-            .flat_map(|scope| index.sections(scope))
+            .flat_map(|scope| index.verticals(scope))
             .collect();
-        let each = || sections.iter().copied();
+        let each = || verticals.iter().copied();
         let lists: [Vec<&Value>; 3] = [
-            each().flat_map(Section::tools).map(|tool| &tool.definition.0).collect(),
-            each().flat_map(Section::prompts).map(|prompt| &prompt.definition).collect(),
+            each().flat_map(ServedVertical::tools).map(|tool| &tool.definition.0).collect(),
+            each().flat_map(ServedVertical::prompts).map(|prompt| &prompt.definition).collect(),
             each()
-                .flat_map(|section| section.resources().chain(section.templates()))
+                .flat_map(|served| served.resources().chain(served.templates()))
                 .map(|resource| &resource.definition)
                 .collect(),
         ];

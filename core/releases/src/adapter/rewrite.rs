@@ -3,7 +3,7 @@
 use serde_json::Value;
 
 use super::{Adapter, Step, look_up, reshape::Stage};
-use crate::diff::schema::{Bounded, Comparison, Flow, Gap, Kind, Node, Shape};
+use crate::diff::schema::{Bounded, Comparison, Flow, Gap, JsonType, Node, Shape};
 
 /// A field that has been taken out of its object.
 struct Taken<'a> {
@@ -75,7 +75,7 @@ impl<'c, 'a> Rewriter<'c, 'a> {
                         shape.forget_whole();
                     }
                 }
-                Some((Step::Items, rest)) if shape.allows(Kind::Array) => {
+                Some((Step::Items, rest)) if shape.allows(JsonType::Array) => {
                     for item in shape.first_items.iter_mut().chain([&mut shape.other_items]) {
                         *item = self.edit(item, rest, change)?;
                     }
@@ -172,7 +172,7 @@ impl<'c, 'a> Rewriter<'c, 'a> {
     }
 
     fn field(&mut self, shape: &Shape<'a>, key: &str) -> Bounded<Option<Node<'a>>> {
-        if shape.allows(Kind::Object) { self.comparison.sent_as(shape, key) } else { Ok(None) }
+        if shape.allows(JsonType::Object) { self.comparison.sent_as(shape, key) } else { Ok(None) }
     }
 
     fn shapes(&mut self, node: &Node<'a>) -> Bounded<Vec<Shape<'a>>> {
@@ -183,5 +183,5 @@ impl<'c, 'a> Rewriter<'c, 'a> {
 }
 
 fn is_object(shape: &Shape<'_>) -> bool {
-    shape.kinds().eq([Kind::Object])
+    shape.kinds().eq([JsonType::Object])
 }

@@ -5,23 +5,27 @@ use std::collections::{BTreeMap, HashSet};
 use indexmap::IndexMap;
 
 use super::widgets::{Bodies, links};
-use crate::{Candidate, Item, Kind, Published, Release, Widget};
+use crate::{Candidate, Item, ItemKind, Published, Release, Widget};
 
 pub(super) fn apply(old: &Release, candidate: &Candidate, passing: &HashSet<Item>) -> Release {
     let new = &candidate.release;
     let settings =
-        if passing.contains(&Item::new(Kind::Vertical, &old.vertical)) { new } else { old };
-    let merge_list = |kind: Kind, old: &[Published], new: &[Published]| {
+        if passing.contains(&Item::new(ItemKind::Vertical, &old.vertical)) { new } else { old };
+    let merge_list = |kind: ItemKind, old: &[Published], new: &[Published]| {
         merge(old, new, passing, |entry| Item::new(kind, kind.name_in(&entry.definition)))
     };
     let mut next = Release {
         server: new.server.clone(),
-        tools: merge(&old.tools, &new.tools, passing, |tool| Item::new(Kind::Tool, tool.name())),
-        aliases: merge(&old.aliases, &new.aliases, passing, |a| Item::new(Kind::Alias, &a.name)),
-        prompts: merge_list(Kind::Prompt, &old.prompts, &new.prompts),
-        resources: merge_list(Kind::Resource, &old.resources, &new.resources),
+        tools: merge(&old.tools, &new.tools, passing, |tool| {
+            Item::new(ItemKind::Tool, tool.name())
+        }),
+        aliases: merge(&old.aliases, &new.aliases, passing, |a| {
+            Item::new(ItemKind::Alias, &a.name)
+        }),
+        prompts: merge_list(ItemKind::Prompt, &old.prompts, &new.prompts),
+        resources: merge_list(ItemKind::Resource, &old.resources, &new.resources),
         resource_templates: merge_list(
-            Kind::ResourceTemplate,
+            ItemKind::ResourceTemplate,
             &old.resource_templates,
             &new.resource_templates,
         ),
@@ -54,7 +58,7 @@ fn unlist_replaced_widgets(old: &Release, new: &Release, next: &mut Release) {
         tools.flat_map(|tool| tool.definition.widget_uris()).map(String::from).collect()
     };
     let (was_linked, is_linked) = (linked(old), linked(next));
-    let uri_of = |entry: &Published| Kind::Resource.name_in(&entry.definition).to_owned();
+    let uri_of = |entry: &Published| ItemKind::Resource.name_in(&entry.definition).to_owned();
     let offered: HashSet<_> = new.resources.iter().map(uri_of).collect();
     next.resources.retain(|entry| {
         let uri = uri_of(entry);

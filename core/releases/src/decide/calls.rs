@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use portico_protocol::Schema;
 
 use super::{Difference, Reason};
-use crate::{Kind, Previous, Release, ReleaseId, ToolControls, VerticalControls};
+use crate::{ItemKind, Previous, Release, ReleaseId, ToolControls, VerticalControls};
 
 /// Hosts go on sending the old shape until their review ends, so a shipped adapter stays in use.
 pub(super) fn keep_old_shapes(
@@ -14,7 +14,8 @@ pub(super) fn keep_old_shapes(
     outgoing: &Release,
     shipped: &[Difference],
 ) {
-    let broken = shipped.iter().filter(|change| change.breaks && change.pending.kind == Kind::Tool);
+    let broken =
+        shipped.iter().filter(|change| change.breaks && change.pending.kind == ItemKind::Tool);
     let broken: HashMap<_, _> = broken.map(|change| (&*change.pending.name, change)).collect();
     for tool in &outgoing.tools {
         let Some(change) = broken.get(tool.name()) else { continue };
@@ -44,7 +45,7 @@ pub(super) fn steer(controls: &mut VerticalControls, held: &[Difference]) {
         refusals.extend(tool.refused.take().map(|why| (name.clone(), why)));
         (tool.gone, tool.live) = (false, None);
     }
-    for difference in held.iter().filter(|difference| difference.pending.kind == Kind::Tool) {
+    for difference in held.iter().filter(|difference| difference.pending.kind == ItemKind::Tool) {
         let name = difference.pending.name.as_str();
         let tool = controls.tools.entry(name.into()).or_default();
         tool.gone = difference.pending.reason == Reason::Gone;

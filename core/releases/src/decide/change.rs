@@ -2,13 +2,13 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Adapter, Item, Kind, Live};
+use crate::{Adapter, Item, ItemKind, Live};
 
 /// One way in which what a vertical offers differs from what is published.
 #[derive(Clone, Debug, Deserialize, PartialEq, Serialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Pending {
-    pub kind: Kind,
+    pub kind: ItemKind,
     /// The public name or URI.
     pub name: String,
     pub reason: Reason,
@@ -100,7 +100,7 @@ pub(super) struct Difference {
 }
 
 impl Difference {
-    pub(super) fn new(kind: Kind, name: &str, reason: Reason, details: Vec<String>) -> Self {
+    pub(super) fn new(kind: ItemKind, name: &str, reason: Reason, details: Vec<String>) -> Self {
         let calls = match reason {
             Reason::New => Calls::Unknown,
             Reason::Gone => Calls::Tried,

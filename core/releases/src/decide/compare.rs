@@ -5,7 +5,7 @@ use std::collections::{HashMap, HashSet};
 use serde_json::Value;
 
 use super::{Difference, Reason, tools, widgets::Bodies};
-use crate::{Candidate, Kind, Published, Release, VerticalControls};
+use crate::{Candidate, ItemKind, Published, Release, VerticalControls};
 
 pub(super) fn compare(
     published: &Release,
@@ -41,16 +41,16 @@ fn settings(old: &Release, new: &Release) -> Option<Difference> {
     let reason = if prefixes.0 == prefixes.1 { Reason::Compatible } else { Reason::NewPrefix };
     (!details.is_empty()).then(|| Difference {
         only_server,
-        ..Difference::new(Kind::Vertical, &old.vertical, reason, details)
+        ..Difference::new(ItemKind::Vertical, &old.vertical, reason, details)
     })
 }
 
 fn aliases(published: &Release, candidate: &Candidate) -> Vec<Difference> {
     let (old, new) = (&published.aliases, &candidate.release.aliases);
-    let difference = |name, reason| Difference::new(Kind::Alias, name, reason, Vec::new());
+    let difference = |name, reason| Difference::new(ItemKind::Alias, name, reason, Vec::new());
     let mut differences = Vec::new();
     for alias in old {
-        let fails = candidate.fails(Kind::Alias, &alias.name);
+        let fails = candidate.fails(ItemKind::Alias, &alias.name);
         let reason = match new.iter().find(|offered| offered.name == alias.name) {
             Some(offered) if offered == alias => continue,
             Some(_) if fails => Reason::FailsRules,
@@ -61,7 +61,7 @@ fn aliases(published: &Release, candidate: &Candidate) -> Vec<Difference> {
     }
     let added = new.iter().filter(|alias| {
         !old.iter().any(|known| known.name == alias.name)
-            && !candidate.fails(Kind::Alias, &alias.name)
+            && !candidate.fails(ItemKind::Alias, &alias.name)
     });
     differences.extend(added.map(|alias| difference(&alias.name, Reason::New)));
     differences
@@ -69,7 +69,7 @@ fn aliases(published: &Release, candidate: &Candidate) -> Vec<Difference> {
 
 /// Prompts, resources or resource templates.
 fn list(
-    kind: Kind,
+    kind: ItemKind,
     old: &[Published],
     new: &[Published],
     candidate: &Candidate,
@@ -87,7 +87,7 @@ fn list(
             differences.push(Difference::new(kind, name, reason, Vec::new()));
             continue;
         };
-        let new_body = kind == Kind::Resource && bodies.changed(name);
+        let new_body = kind == ItemKind::Resource && bodies.changed(name);
         if successor == entry && !new_body {
             continue;
         }

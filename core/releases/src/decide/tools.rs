@@ -7,8 +7,8 @@ use serde_json::Value;
 
 use super::{Calls, Difference, Reason, widgets::Bodies};
 use crate::{
-    Adapter, Candidate, Change, Kind, Live, PublishedTool, Release, VerticalControls, diff_tools,
-    overlay,
+    Adapter, Candidate, Change, ItemKind, Live, PublishedTool, Release, VerticalControls,
+    diff_tools, overlay,
 };
 
 pub(super) fn compare(
@@ -20,12 +20,12 @@ pub(super) fn compare(
     let offered = Offered::new(candidate);
     let changed = published.tools.iter().filter_map(|old| match offered.successor_of(old) {
         Some(new) => changed(old, new, candidate, controls, bodies),
-        None => Some(Difference::new(Kind::Tool, old.name(), Reason::Gone, Vec::new())),
+        None => Some(Difference::new(ItemKind::Tool, old.name(), Reason::Gone, Vec::new())),
     });
     let known: HashSet<_> = published.tools.iter().map(PublishedTool::name).collect();
     let added = (candidate.release.tools.iter().map(PublishedTool::name))
-        .filter(|name| !known.contains(name) && !candidate.fails(Kind::Tool, name))
-        .map(|name| Difference::new(Kind::Tool, name, Reason::New, Vec::new()));
+        .filter(|name| !known.contains(name) && !candidate.fails(ItemKind::Tool, name))
+        .map(|name| Difference::new(ItemKind::Tool, name, Reason::New, Vec::new()));
     changed.chain(added).collect()
 }
 
@@ -66,7 +66,7 @@ fn changed(
         return None;
     }
     let renamed = old.name() != new.name();
-    let fails = candidate.fails(Kind::Tool, new.name());
+    let fails = candidate.fails(ItemKind::Tool, new.name());
     let live = if fails { &with_usable_schemas(old, new) } else { &new.definition };
     let mut changes = diff_tools(&old.definition, live);
     changes.extend(overlay::contradictions(old, new));
@@ -87,12 +87,12 @@ fn changed(
     details.extend(renamed.then(|| format!("it is now {}", new.name())));
     details.extend(new_bodies.iter().map(|uri| format!("its widget {uri} changed")));
 
-    let mut difference = Difference::new(Kind::Tool, old.name(), reason, details);
+    let mut difference = Difference::new(ItemKind::Tool, old.name(), reason, details);
     difference.pending.path = changes.first().map(|it| it.path.clone()).unwrap_or_default();
     difference.breaks = breaks;
     difference.breaks_input =
         changes.iter().any(|change| change.breaks() && !change.path.starts_with("/outputSchema"));
-    let undone = || controls.of(Kind::Tool, old.name())?.undone_adapter.as_ref();
+    let undone = || controls.of(ItemKind::Tool, old.name())?.undone_adapter.as_ref();
     let adapter = candidate.adapters.get(&new.source).or_else(undone).filter(|_| breaks);
     let adapter =
         adapter.and_then(|adapter| checked(adapter, &old.definition, live, &mut difference));

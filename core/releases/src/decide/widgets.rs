@@ -3,7 +3,7 @@
 use std::collections::{BTreeSet, HashMap, HashSet};
 
 use super::{Difference, Reason};
-use crate::{BodyId, Candidate, Item, Kind, Release, VerticalControls};
+use crate::{BodyId, Candidate, Item, ItemKind, Release, VerticalControls};
 
 /// The widget bodies of two releases, by public URI.
 pub(super) struct Bodies<'a> {
@@ -29,12 +29,13 @@ impl<'a> Bodies<'a> {
 pub(super) fn links(release: &Release) -> Vec<(Item, &str)> {
     let of_tools = release.tools.iter().flat_map(|tool| {
         let uris = tool.definition.widget_uris().into_iter();
-        uris.map(|uri| (Item::new(Kind::Tool, tool.name()), uri))
+        uris.map(|uri| (Item::new(ItemKind::Tool, tool.name()), uri))
     });
-    let listed = release.resources.iter().map(|entry| Kind::Resource.name_in(&entry.definition));
+    let listed =
+        release.resources.iter().map(|entry| ItemKind::Resource.name_in(&entry.definition));
     let widgets: HashSet<_> = release.widgets.iter().map(|widget| widget.uri.as_str()).collect();
     let listed = listed.filter(|uri| widgets.contains(uri));
-    of_tools.chain(listed.map(|uri| (Item::new(Kind::Resource, uri), uri))).collect()
+    of_tools.chain(listed.map(|uri| (Item::new(ItemKind::Resource, uri), uri))).collect()
 }
 
 /// Adds to `passing` what belongs to the widgets of passing tools, and takes out what would part a
@@ -60,8 +61,8 @@ pub(super) fn keep_together(
     let in_transit: HashSet<_> = in_transit.map(|(_, uri)| *uri).collect();
     for (item, uri) in new_links.iter().filter(|(_, uri)| in_transit.contains(uri)) {
         let goes_along = match reasons.get(item) {
-            Some(Reason::Compatible) => item.kind == Kind::Resource || bodies.changed(uri),
-            Some(Reason::New) => item.kind == Kind::Resource,
+            Some(Reason::Compatible) => item.kind == ItemKind::Resource || bodies.changed(uri),
+            Some(Reason::New) => item.kind == ItemKind::Resource,
             _ => false,
         };
         passing.extend(goes_along.then(|| item.clone()));
@@ -75,13 +76,13 @@ pub(super) fn keep_together(
         };
         let frozen: HashSet<_> =
             old_links.iter().filter(|(item, _)| stays_behind(item)).map(|(_, uri)| *uri).collect();
-        let tool_links = new_links.iter().filter(|(item, _)| item.kind == Kind::Tool);
+        let tool_links = new_links.iter().filter(|(item, _)| item.kind == ItemKind::Tool);
         let wanted: HashSet<_> = tool_links.clone().map(|(_, uri)| *uri).collect();
         let shipping: HashSet<_> =
             tool_links.filter(|(item, _)| passing.contains(item)).map(|(_, uri)| *uri).collect();
 
         let parted = new_links.iter().filter(|(item, uri)| {
-            let is_entry = item.kind == Kind::Resource;
+            let is_entry = item.kind == ItemKind::Resource;
             let alters_frozen = frozen.contains(uri) && (is_entry || bodies.changed(uri));
             let arrives_alone = is_entry
                 && !bodies.old.contains_key(uri)

@@ -2,13 +2,13 @@
 
 use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 
-use portico_conformance::{Branding, Enricher, Incident, Outcome, Subject, Verdict};
+use portico_conformance::{Branding, Enricher, Incident, Ruling, Subject, Verdict};
 use portico_protocol::{PublicName, Tool};
 use serde_json::Value;
 
 use super::{Observed, Owners};
 use crate::{
-    Adapter, Alias, BodyId, Candidate, Item, Kind, Overlay, Published, PublishedTool, Release,
+    Adapter, Alias, BodyId, Candidate, Item, ItemKind, Overlay, Published, PublishedTool, Release,
     Vouched, Widget, internal,
 };
 
@@ -69,17 +69,19 @@ impl<'a> Builder<'a> {
         self.add_tools(&verdict.tools, owners);
         let offer = self.subject.offer;
         self.candidate.release.prompts =
-            self.entries(Kind::Prompt, &offer.prompts, &verdict.prompts, owners);
+            self.entries(ItemKind::Prompt, &offer.prompts, &verdict.prompts, owners);
         self.candidate.release.resources =
-            self.entries(Kind::Resource, &offer.resources, &verdict.resources, owners);
+            self.entries(ItemKind::Resource, &offer.resources, &verdict.resources, owners);
         self.candidate.release.resource_templates = self.entries(
-            Kind::ResourceTemplate,
+            ItemKind::ResourceTemplate,
             &offer.resource_templates,
             &verdict.resource_templates,
             owners,
         );
         let unfit = verdict.widgets.values().filter(|widget| widget.is_withheld());
-        self.candidate.failing.extend(unfit.map(|it| Item::new(Kind::Resource, &it.public_name)));
+        self.candidate
+            .failing
+            .extend(unfit.map(|it| Item::new(ItemKind::Resource, &it.public_name)));
     }
 
     pub(super) fn finish(mut self, owners: &mut Owners<'a>) -> Candidate {
@@ -87,7 +89,7 @@ impl<'a> Builder<'a> {
         for (name, alias) in &profile.aliases {
             let target = profile.namespace.public_name(&alias.tool);
             if !self.claim(tool_item(name), name, owners) {
-                self.candidate.failing.insert(Item::new(Kind::Alias, name));
+                self.candidate.failing.insert(Item::new(ItemKind::Alias, name));
             }
             let adapter = alias.adapter.clone();
             self.candidate.release.aliases.push(Alias { name: name.clone(), target, adapter });
@@ -104,7 +106,7 @@ impl<'a> Builder<'a> {
         self.candidate
     }
 
-    fn add_tools(&mut self, outcomes: &[Outcome], owners: &mut Owners<'a>) {
+    fn add_tools(&mut self, outcomes: &[Ruling], owners: &mut Owners<'a>) {
         let (own_tools, overlaid) = (&self.observed.offer.tools, &self.subject.offer.tools);
         let holders = holders(outcomes, |index| {
             let published = self.published.get(&*outcomes[index].public_name);
@@ -162,9 +164,9 @@ impl<'a> Builder<'a> {
 
     fn entries(
         &mut self,
-        kind: Kind,
+        kind: ItemKind,
         offered: &[Value],
-        outcomes: &[Outcome],
+        outcomes: &[Ruling],
         owners: &mut Owners<'a>,
     ) -> Vec<Published> {
         let holders = holders(outcomes, |_| false);
@@ -205,7 +207,7 @@ impl<'a> Builder<'a> {
 /// Which entry stands for each public name: the one that is published under it, else the first
 /// that passes, else the first.
 fn holders(
-    outcomes: &[Outcome],
+    outcomes: &[Ruling],
     is_published: impl Fn(usize) -> bool,
 ) -> HashMap<&PublicName, usize> {
     let rank = |index: usize| (!is_published(index), outcomes[index].is_withheld());
@@ -234,5 +236,5 @@ pub fn without_private_parts(tool: &Tool) -> Tool {
 }
 
 fn tool_item(name: &str) -> Item {
-    Item::new(Kind::Tool, name)
+    Item::new(ItemKind::Tool, name)
 }

@@ -7,11 +7,11 @@ use std::collections::{HashMap, HashSet};
 use builder::Builder;
 pub use builder::without_private_parts;
 use indexmap::IndexMap;
-use portico_conformance::{Listed, Policy, Subject, check_all};
+use portico_conformance::{Listed, Rulebook, Subject, check_all};
 use portico_protocol::{Namespace, Offer, PublicName, ToolName, VerticalId};
 use url::Url;
 
-use crate::{Adapter, Candidate, Item, Kind, Overlay, Release, VerticalControls};
+use crate::{Adapter, Candidate, Item, ItemKind, Overlay, Release, VerticalControls};
 
 /// All that the config says about one vertical's public definitions.
 #[derive(Clone, Debug)]
@@ -20,7 +20,7 @@ pub struct Profile {
     pub namespace: Namespace,
     pub about: Option<String>,
     pub domain: Option<String>,
-    pub policy: Policy,
+    pub rulebook: Rulebook,
     /// Where the team's server is, for the rules alone. No release holds it.
     pub url: Option<Url>,
     pub overlays: IndexMap<ToolName, Overlay>,
@@ -44,7 +44,7 @@ impl Profile {
             namespace: Namespace::new(id),
             about: None,
             domain: None,
-            policy: Policy::default(),
+            rulebook: Rulebook::default(),
             url: None,
             overlays: IndexMap::new(),
             aliases: IndexMap::new(),
@@ -102,7 +102,7 @@ pub fn candidates(
             vertical: &profile.id,
             namespace: &profile.namespace,
             offer,
-            policy: &profile.policy,
+            rulebook: &profile.rulebook,
             url: profile.url.as_ref(),
         })
         .collect();
@@ -138,7 +138,7 @@ fn listed<'a>(serving: Serving<'a>, observed: &[Observed<'a>]) -> Vec<Listed<'a>
         .release
         .tools
         .iter()
-        .filter(|tool| serving.controls.serves(Kind::Tool, tool.name()));
+        .filter(|tool| serving.controls.serves(ItemKind::Tool, tool.name()));
     tools
         .map(|tool| {
             // `search`, renamed to `shop_search`, does not collide with its former self.

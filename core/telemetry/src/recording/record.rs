@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use crate::table::{CallKey, CallRecord, Refusal};
+use crate::table::{CallKey, CallRecord, RefusedField};
 use portico_privacy::{Finder, IdHasher, Masker, Mode};
 use portico_protocol::FailureKind;
 use portico_proxy::{AnsweredCall, Failure};
@@ -66,7 +66,7 @@ fn milliseconds(duration: Duration) -> f64 {
     duration.as_micros() as f64 / 1000.0
 }
 
-fn refusals(call: &AnsweredCall<'_>, failure: &Failure, masker: Masker) -> Vec<Refusal> {
+fn refusals(call: &AnsweredCall<'_>, failure: &Failure, masker: Masker) -> Vec<RefusedField> {
     let schema: Option<&Value> = if failure.kind == FailureKind::InvalidResult {
         call.output_schema
     } else {
@@ -74,7 +74,7 @@ fn refusals(call: &AnsweredCall<'_>, failure: &Failure, masker: Masker) -> Vec<R
     };
     let mut refusals = Vec::new();
     for violation in failure.violations.iter().take(MOST_REFUSALS) {
-        let refusal = Refusal {
+        let refusal = RefusedField {
             field: masker.field(&violation.path, schema),
             keyword: violation.keyword.clone(),
             problem: OWN_WORDS.text(&violation.problem),
@@ -87,9 +87,9 @@ fn refusals(call: &AnsweredCall<'_>, failure: &Failure, masker: Masker) -> Vec<R
 }
 
 /// Any message may quote the caller or the vertical, so `shapes` keeps none of them.
-fn error_text(failure: &Failure, refusals: &[Refusal], masker: Masker) -> String {
+fn error_text(failure: &Failure, refusals: &[RefusedField], masker: Masker) -> String {
     let summary = summary(failure.kind);
-    let described = refusals.iter().map(Refusal::to_string);
+    let described = refusals.iter().map(RefusedField::to_string);
     match masker.mode {
         _ if !refusals.is_empty() => {
             OWN_WORDS.text(&format!("{summary}: {}", described.collect::<Vec<_>>().join("; ")))

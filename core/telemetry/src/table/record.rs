@@ -35,7 +35,7 @@ pub struct CallRecord {
     pub code: Option<FailureKind>,
     /// The arguments that were refused, or the result fields that were wrong.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
-    pub refusals: Vec<Refusal>,
+    pub refusals: Vec<RefusedField>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub user: Option<String>,
     /// The unlisted name that was called.
@@ -55,7 +55,7 @@ pub struct CallRecord {
 }
 
 #[derive(Clone, Debug, Deserialize, Eq, PartialEq, Serialize)]
-pub struct Refusal {
+pub struct RefusedField {
     /// As in `guests[0].age`; empty for the value as a whole.
     pub field: String,
     /// The schema keyword that failed, such as `required` or `enum`.
@@ -64,7 +64,7 @@ pub struct Refusal {
     pub problem: String,
 }
 
-impl fmt::Display for Refusal {
+impl fmt::Display for RefusedField {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self.field.as_str() {
             "" => write!(f, "the value {}", self.problem),

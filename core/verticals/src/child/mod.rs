@@ -23,7 +23,7 @@ use self::process::Process;
 use crate::{
     ReplyLimits,
     dialect::{self, Dialect, Greeting},
-    incoming::Outcome,
+    incoming::Answer,
 };
 
 /// How long a server may be silent about `server/discover` before it is sent `initialize` too.
@@ -86,7 +86,7 @@ impl Vertical for ChildVertical {
         Ok(link.greeting.server.clone())
     }
 
-    async fn request(&self, request: VerticalRequest) -> Outcome {
+    async fn request(&self, request: VerticalRequest) -> Answer {
         let answer = async {
             let link = self.link().await?;
             link.process.ask(link.greeting.dialect, &request).await

@@ -25,7 +25,7 @@ use super::{ChildSettings, group::Group, lines::Lines};
 use crate::{
     ReplyLimits,
     dialect::{self, Dialect},
-    incoming::{Incoming, Outcome, garbled},
+    incoming::{Answer, Incoming, garbled},
 };
 
 const QUEUED_LINES: usize = 32;
@@ -46,7 +46,7 @@ pub(super) struct Process {
 struct Waiting(Mutex<Option<HashMap<u64, Waiter>>>);
 
 struct Waiter {
-    reply: oneshot::Sender<Outcome>,
+    reply: oneshot::Sender<Answer>,
     limits: ReplyLimits,
 }
 
@@ -74,7 +74,7 @@ impl Process {
         self.input.send(line).await.map_err(|_| ended())
     }
 
-    pub(super) async fn ask(&self, dialect: Dialect, request: &VerticalRequest) -> Outcome {
+    pub(super) async fn ask(&self, dialect: Dialect, request: &VerticalRequest) -> Answer {
         let id = self.last_id.fetch_add(1, Ordering::Relaxed) + 1;
         let (reply, answer) = oneshot::channel();
         let waiter = Waiter { reply, limits: self.limits.for_method(request.method) };
@@ -198,7 +198,7 @@ impl Reader {
             let start = if is_json { None } else { find(bytes, br#"{""#) };
             let bytes = &bytes[start.unwrap_or_default()..];
             let is_log_line =
-                |outcome: &Outcome| outcome.is_err() && find(bytes, b"jsonrpc").is_none();
+                |outcome: &Answer| outcome.is_err() && find(bytes, b"jsonrpc").is_none();
             match Incoming::parse(bytes, widest.max_depth) {
                 Ok(Incoming::Response { outcome, .. }) if is_log_line(&outcome) => {}
                 Ok(Incoming::Response { id, outcome }) => self.deliver(&id, outcome, bytes.len()),
@@ -212,7 +212,7 @@ impl Reader {
         }
     }
 
-    fn deliver(&self, id: &Value, outcome: Outcome, size: usize) {
+    fn deliver(&self, id: &Value, outcome: Answer, size: usize) {
         let waiter = match id.as_u64() {
             Some(id) => self.waiting.take(id),
             None if matches!(outcome, Err(VerticalError::Rpc(_))) => self.waiting.take_only(),

@@ -14,7 +14,7 @@ use super::{body::LimitedBody, pool::Pool};
 use crate::{
     ReplyLimits,
     dialect::Dialect,
-    incoming::{Incoming, Outcome, garbled},
+    incoming::{Answer, Incoming, garbled},
 };
 
 const VERSION: HeaderName = HeaderName::from_static(headers::PROTOCOL_VERSION);
@@ -41,7 +41,7 @@ pub(super) struct Channel {
 /// What came back for one request.
 pub(super) struct Exchange {
     pub(super) status: u16,
-    pub(super) outcome: Outcome,
+    pub(super) outcome: Answer,
     /// Where the request ended up.
     pub(super) uri: Uri,
     pub(super) session: Option<HeaderValue>,
@@ -151,7 +151,7 @@ impl Channel {
         mut response: Response<Body>,
         id: u64,
         limits: ReplyLimits,
-    ) -> Outcome {
+    ) -> Answer {
         let mut resumption = Resumption { last_event: None, wait: RESUME_AFTER };
         loop {
             let mut body = LimitedBody::new(response.into_body(), limits.max_bytes);
@@ -174,7 +174,7 @@ impl Channel {
         id: u64,
         limits: ReplyLimits,
         resumption: &mut Resumption,
-    ) -> Result<Outcome, VerticalError> {
+    ) -> Result<Answer, VerticalError> {
         // Some servers end their last event with one line break instead of two.
         let last_break = stream::iter([Ok(Bytes::from_static(b"\n"))]);
         let mut events = SseByteStream::new(body.chain(last_break));
@@ -228,7 +228,7 @@ fn is_event_stream(response: &Response<Body>) -> bool {
     declared.and_then(|it| it.get(..KIND.len())).is_some_and(|it| it.eq_ignore_ascii_case(KIND))
 }
 
-fn is_ours(theirs: &Value, id: u64, outcome: &Outcome) -> bool {
+fn is_ours(theirs: &Value, id: u64, outcome: &Answer) -> bool {
     theirs.as_u64() == Some(id) || (theirs.is_null() && outcome.is_err())
 }
 
@@ -236,7 +236,7 @@ fn wrong_id() -> VerticalError {
     garbled("it does not carry the request's id")
 }
 
-async fn read_json(response: Response<Body>, id: u64, limits: ReplyLimits) -> Outcome {
+async fn read_json(response: Response<Body>, id: u64, limits: ReplyLimits) -> Answer {
     let bytes = LimitedBody::new(response.into_body(), limits.max_bytes).read_all().await?;
     match Incoming::parse(&bytes, limits.max_depth)? {
         Incoming::Response { id: theirs, outcome } if is_ours(&theirs, id, &outcome) => outcome,

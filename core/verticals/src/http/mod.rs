@@ -35,7 +35,7 @@ pub use self::{
 };
 use crate::{
     dialect::{self, Dialect, Greeting},
-    incoming::Outcome,
+    incoming::Answer,
 };
 
 const BACKOFF: ExponentialBuilder = ExponentialBuilder::new()
@@ -159,7 +159,7 @@ impl HttpVertical {
         }
     }
 
-    async fn request_once(&self, request: &VerticalRequest) -> Outcome {
+    async fn request_once(&self, request: &VerticalRequest) -> Answer {
         let link = match self.link.load_full() {
             Some(link) => link,
             None => Box::pin(self.relink(None, request.deadline)).await?,
@@ -195,7 +195,7 @@ impl Vertical for HttpVertical {
         with_retries(deadline, is_transient, || self.describe_once(deadline)).await
     }
 
-    async fn request(&self, request: VerticalRequest) -> Outcome {
+    async fn request(&self, request: VerticalRequest) -> Answer {
         let may_retry = |error: &VerticalError| match error {
             VerticalError::Unreachable(_) => true,
             // An overloaded server is not helped by more calls, and the model can ask again.

@@ -4,7 +4,7 @@ use std::collections::HashSet;
 
 use serde_json::{Value, json};
 
-use super::{Bounded, Comparison, Kind, Node, Shape, number::Number, shape::identity};
+use super::{Bounded, Comparison, JsonType, Node, Shape, number::Number, shape::identity};
 
 /// Short ranges are compared value by value, so that they can be told equal to an `enum`.
 const FEW_INTEGERS: i64 = 32;
@@ -25,16 +25,16 @@ impl From<bool> for Fit {
 
 impl<'a> Comparison<'a> {
     /// Splits a shape into the values that can be listed and the kinds that have too many.
-    pub(crate) fn members(&mut self, shape: &Shape<'a>) -> Bounded<(Vec<Value>, Vec<Kind>)> {
+    pub(crate) fn members(&mut self, shape: &Shape<'a>) -> Bounded<(Vec<Value>, Vec<JsonType>)> {
         let (mut candidates, mut kinds) = (Vec::new(), Vec::new());
         match &shape.values {
             Some(values) => candidates.extend(values.values().cloned()),
             None => {
                 for kind in shape.kinds() {
                     match (kind, shape.interval.few_integers(FEW_INTEGERS)) {
-                        (Kind::Null, _) => candidates.push(Value::Null),
-                        (Kind::Boolean, _) => candidates.extend([true, false].map(Value::Bool)),
-                        (Kind::Integer, Some(few)) => candidates.extend(few.map(Value::from)),
+                        (JsonType::Null, _) => candidates.push(Value::Null),
+                        (JsonType::Boolean, _) => candidates.extend([true, false].map(Value::Bool)),
+                        (JsonType::Integer, Some(few)) => candidates.extend(few.map(Value::from)),
                         _ => kinds.push(kind),
                     }
                 }
@@ -63,7 +63,7 @@ impl<'a> Comparison<'a> {
     pub(super) fn fits_shape(&mut self, value: &Value, shape: &Shape<'a>) -> Bounded<Fit> {
         self.spend(1)?;
         let listed = shape.values.as_ref().is_none_or(|all| all.contains_key(&identity(value)));
-        if !listed || !shape.allows(Kind::of(value)) {
+        if !listed || !shape.allows(JsonType::of(value)) {
             return Ok(Fit::No);
         }
         let mut fit = if shape.opaque.is_empty() { Fit::Yes } else { Fit::Unknown };

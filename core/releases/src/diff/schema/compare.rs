@@ -10,9 +10,9 @@ use jsonschema::Validator;
 use serde_json::Value;
 
 use super::{
-    Bounded, Flow, Gap, Kind, Node, Shape, TooComplex,
+    Bounded, Flow, Gap, JsonType, Node, Shape, TooComplex,
     admit::Fit,
-    gap::{Place, Problem, one_of},
+    gap::{Problem, Segment, one_of},
 };
 
 const MAX_STEPS: usize = 500_000;
@@ -73,7 +73,7 @@ impl<'a> Comparison<'a> {
 
     pub(super) fn gaps_at(
         &mut self,
-        place: Place,
+        place: Segment,
         narrow: &Node<'a>,
         wide: &Node<'a>,
     ) -> Bounded<Vec<Gap>> {
@@ -141,7 +141,7 @@ impl<'a> Comparison<'a> {
     fn gaps_to_closest(
         &mut self,
         narrow: &Shape<'a>,
-        kind: Kind,
+        kind: JsonType,
         candidates: &[&Shape<'a>],
     ) -> Bounded<Vec<Gap>> {
         let mut overlapping = Vec::new();
@@ -160,7 +160,7 @@ impl<'a> Comparison<'a> {
             }
             closest = closest.filter(|closest| closest.len() <= gaps.len()).or(Some(gaps));
         }
-        if kind == Kind::Object
+        if kind == JsonType::Object
             && overlapping.len() > 1
             && let Some(cases) = self.split_cases(narrow)?
         {
@@ -176,7 +176,7 @@ impl<'a> Comparison<'a> {
     fn shape_gaps(
         &mut self,
         narrow: &Shape<'a>,
-        kind: Kind,
+        kind: JsonType,
         wide: &Shape<'a>,
     ) -> Bounded<Vec<Gap>> {
         self.spend(1)?;
@@ -184,11 +184,11 @@ impl<'a> Comparison<'a> {
             return Ok(vec![Gap::lost(format!("a value other than {}", one_of(values.values())))]);
         }
         let mut gaps = match kind {
-            Kind::Null | Kind::Boolean => Vec::new(),
-            Kind::Integer | Kind::Fraction => self.number_gaps(narrow, kind, wide)?,
-            Kind::String => self.string_gaps(narrow, wide)?,
-            Kind::Array => self.array_gaps(narrow, wide)?,
-            Kind::Object => self.object_gaps(narrow, wide)?,
+            JsonType::Null | JsonType::Boolean => Vec::new(),
+            JsonType::Integer | JsonType::Fraction => self.number_gaps(narrow, kind, wide)?,
+            JsonType::String => self.string_gaps(narrow, wide)?,
+            JsonType::Array => self.array_gaps(narrow, wide)?,
+            JsonType::Object => self.object_gaps(narrow, wide)?,
         };
         gaps.extend(self.opaque_gaps(narrow, wide)?);
         for excluded in &wide.excluded {
@@ -208,7 +208,7 @@ impl<'a> Comparison<'a> {
         }
         let first = narrow.first_items.len().max(wide.first_items.len());
         for index in (0..=first).take(count.max.min(wide.possible_items().max)) {
-            let place = if index < first { Place::Item(index) } else { Place::OtherItems };
+            let place = if index < first { Segment::Item(index) } else { Segment::OtherItems };
             gaps.extend(self.gaps_at(place, narrow.item(index), wide.item(index))?);
         }
         Ok(gaps)

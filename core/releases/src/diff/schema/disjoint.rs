@@ -1,6 +1,6 @@
 //! Proofs that two schemas share no value, which `oneOf` and `not` need.
 
-use super::{Bounded, Comparison, Kind, Node, Shape, admit::Fit};
+use super::{Bounded, Comparison, JsonType, Node, Shape, admit::Fit};
 
 /// Unions are told apart near the top; looking deeper would only follow recursion.
 const MAX_LEVELS: usize = 3;
@@ -10,7 +10,7 @@ impl<'a> Comparison<'a> {
     pub(super) fn stays_clear_of(
         &mut self,
         narrow: &Shape<'a>,
-        kind: Kind,
+        kind: JsonType,
         excluded: &Node<'a>,
     ) -> Bounded<bool> {
         if self.disjoint(narrow, kind, excluded, 0)? {
@@ -27,7 +27,7 @@ impl<'a> Comparison<'a> {
     fn disjoint(
         &mut self,
         narrow: &Shape<'a>,
-        kind: Kind,
+        kind: JsonType,
         other: &Node<'a>,
         level: usize,
     ) -> Bounded<bool> {
@@ -42,7 +42,7 @@ impl<'a> Comparison<'a> {
     pub(super) fn shapes_disjoint(
         &mut self,
         narrow: &Shape<'a>,
-        kind: Kind,
+        kind: JsonType,
         other: &Shape<'a>,
         level: usize,
     ) -> Bounded<bool> {
@@ -51,7 +51,7 @@ impl<'a> Comparison<'a> {
             return Ok(true);
         }
         if let Some(values) = &other.values {
-            for value in values.values().filter(|value| Kind::of(value) == kind) {
+            for value in values.values().filter(|value| JsonType::of(value) == kind) {
                 if self.fits_shape(value, narrow)? != Fit::No {
                     return Ok(false);
                 }
@@ -59,12 +59,14 @@ impl<'a> Comparison<'a> {
             return Ok(true);
         }
         Ok(match kind {
-            Kind::Null | Kind::Boolean => false,
-            Kind::Integer => narrow.interval.and(other.interval).on_integers().is_empty(),
-            Kind::Fraction => narrow.interval.and(other.interval).is_empty(),
-            Kind::String => narrow.length.and(other.length).is_empty(),
-            Kind::Array => narrow.possible_items().and(other.possible_items()).is_empty(),
-            Kind::Object => level < MAX_LEVELS && self.objects_disjoint(narrow, other, level)?,
+            JsonType::Null | JsonType::Boolean => false,
+            JsonType::Integer => narrow.interval.and(other.interval).on_integers().is_empty(),
+            JsonType::Fraction => narrow.interval.and(other.interval).is_empty(),
+            JsonType::String => narrow.length.and(other.length).is_empty(),
+            JsonType::Array => narrow.possible_items().and(other.possible_items()).is_empty(),
+            JsonType::Object => {
+                level < MAX_LEVELS && self.objects_disjoint(narrow, other, level)?
+            }
         })
     }
 

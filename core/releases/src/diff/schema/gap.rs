@@ -25,12 +25,12 @@ impl Flow {
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) struct Gap {
     /// From the inside out: each level of the comparison adds its step on the way back.
-    steps: Vec<Place>,
+    steps: Vec<Segment>,
     problem: Problem,
 }
 
 #[derive(Clone, Debug, PartialEq)]
-pub(super) enum Place {
+pub(super) enum Segment {
     Property(String),
     OtherKeys,
     Item(usize),
@@ -66,7 +66,7 @@ impl Gap {
         Self::unproven("the schemas expand to too many alternatives or levels")
     }
 
-    pub(super) fn inside(mut self, place: Place) -> Self {
+    pub(super) fn inside(mut self, place: Segment) -> Self {
         self.steps.push(place);
         self
     }
@@ -77,10 +77,12 @@ impl Gap {
         for place in self.steps.iter().rev() {
             let dot = if field.is_empty() { "" } else { "." };
             let (pointer, name) = match place {
-                Place::Property(name) => (pointer_to("/properties", name), format!("{dot}{name}")),
-                Place::OtherKeys => ("/additionalProperties".into(), format!("{dot}*")),
-                Place::Item(index) => (format!("/prefixItems/{index}"), format!("[{index}]")),
-                Place::OtherItems => ("/items".into(), "[]".into()),
+                Segment::Property(name) => {
+                    (pointer_to("/properties", name), format!("{dot}{name}"))
+                }
+                Segment::OtherKeys => ("/additionalProperties".into(), format!("{dot}*")),
+                Segment::Item(index) => (format!("/prefixItems/{index}"), format!("[{index}]")),
+                Segment::OtherItems => ("/items".into(), "[]".into()),
             };
             path += &pointer;
             field += &name;

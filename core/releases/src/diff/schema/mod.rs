@@ -23,7 +23,7 @@ mod shape;
 pub(crate) use compare::Comparison;
 pub(crate) use gap::{Flow, Gap};
 pub(crate) use node::Node;
-pub(crate) use shape::{Kind, Shape};
+pub(crate) use shape::{JsonType, Shape};
 
 /// A comparison has used up its budget of steps, alternatives or depth.
 #[derive(Debug)]

@@ -9,7 +9,7 @@ use std::{
 use percent_encoding::percent_decode_str;
 use serde_json::Value;
 
-use super::{Kind, Shape, same::Operand};
+use super::{JsonType, Shape, same::Operand};
 
 /// The values that fit all of its terms; without terms, every value. Equal by identity.
 #[derive(Clone, Default, Eq, Hash, PartialEq)]
@@ -36,7 +36,7 @@ impl<'a> Node<'a> {
 
     /// An `inputSchema`. Whatever it says, MCP sends arguments as an object.
     pub(crate) fn call(json: &'a Value) -> Self {
-        let mut call = Shape::of_kind(Kind::Object);
+        let mut call = Shape::of_kind(JsonType::Object);
         call.is_call = true;
         Self::root(json).and(&Self::any_of([call]))
     }

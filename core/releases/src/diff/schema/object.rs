@@ -6,9 +6,9 @@
 use serde_json::json;
 
 use super::{
-    Bounded, Comparison, Flow, Gap, Kind, Node, Shape,
+    Bounded, Comparison, Flow, Gap, JsonType, Node, Shape,
     admit::Fit,
-    gap::{Place, Problem},
+    gap::{Problem, Segment},
     number::Count,
     shape::Keys,
 };
@@ -81,8 +81,9 @@ impl<'a> Comparison<'a> {
         wide: &Shape<'a>,
     ) -> Bounded<Vec<Gap>> {
         let mut gaps = Vec::new();
-        let at =
-            |name: &str, problem: Problem| Gap::from(problem).inside(Place::Property(name.into()));
+        let at = |name: &str, problem: Problem| {
+            Gap::from(problem).inside(Segment::Property(name.into()))
+        };
         let mut names = narrow.properties.keys().copied().collect::<indexmap::IndexSet<_>>();
         names.extend(narrow.required.iter().chain(wide.properties.keys()));
         let must_declare =
@@ -99,7 +100,7 @@ impl<'a> Comparison<'a> {
                     Fit::Yes => self.property(wide, name)?,
                     _ => Node::nothing(),
                 };
-                gaps.extend(self.gaps_at(Place::Property(name.into()), &sent, &accepted)?);
+                gaps.extend(self.gaps_at(Segment::Property(name.into()), &sent, &accepted)?);
             }
         }
         let required = wide.required.difference(&narrow.required);
@@ -150,12 +151,12 @@ impl<'a> Comparison<'a> {
                 let sent = narrow.other_values(*group);
                 gaps.extend(match rule.node.is_nothing() {
                     true => vec![Gap::lost("an object with undeclared keys")],
-                    false => self.gaps_at(Place::OtherKeys, &sent, &rule.node)?,
+                    false => self.gaps_at(Segment::OtherKeys, &sent, &rule.node)?,
                 });
             }
         }
         if !wide.key_names.is_anything() && !self.same_nodes(&narrow.key_names, &wide.key_names)? {
-            let names = narrow.key_names.and(&Node::any_of([Shape::of_kind(Kind::String)]));
+            let names = narrow.key_names.and(&Node::any_of([Shape::of_kind(JsonType::String)]));
             if !self.gaps(&names, &wide.key_names)?.is_empty() {
                 gaps.push(Gap::lost("an object with keys that `propertyNames` rules out"));
             }

@@ -5,7 +5,7 @@ use std::rc::Rc;
 use serde_json::Value;
 
 use super::{
-    Bounded, Comparison, Kind, Node, Shape, TooComplex,
+    Bounded, Comparison, JsonType, Node, Shape, TooComplex,
     node::{Term, Written},
     number::{Count, Interval, Number},
     shape::{Keys, OtherKeys},
@@ -151,8 +151,8 @@ impl<'a> Comparison<'a> {
             match keyword {
                 "type" => {
                     let names = strings(operand).chain(operand.as_str());
-                    shape =
-                        shape.keeping(&names.flat_map(Kind::named).copied().collect::<Vec<_>>());
+                    shape = shape
+                        .keeping(&names.flat_map(JsonType::named).copied().collect::<Vec<_>>());
                 }
                 "minimum" | "maximum" | "exclusiveMinimum" | "exclusiveMaximum" => {
                     shape.interval = Interval::read(schema.json);
@@ -171,7 +171,7 @@ impl<'a> Comparison<'a> {
             }
         }
         if Number::of(get("multipleOf")).is_some_and(Number::is_whole) {
-            let kinds: Vec<_> = shape.kinds().filter(|kind| *kind != Kind::Fraction).collect();
+            let kinds: Vec<_> = shape.kinds().filter(|kind| *kind != JsonType::Fraction).collect();
             shape = shape.keeping(&kinds);
         }
         shape.nullable = *get("nullable") == true;

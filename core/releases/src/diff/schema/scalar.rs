@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 
 use super::{
-    Bounded, Comparison, Gap, Kind, Shape,
+    Bounded, Comparison, Gap, JsonType, Shape,
     number::Count,
     pattern::{self, Search},
 };
@@ -39,10 +39,10 @@ impl<'a> Comparison<'a> {
     pub(super) fn number_gaps(
         &mut self,
         narrow: &Shape<'a>,
-        kind: Kind,
+        kind: JsonType,
         wide: &Shape<'a>,
     ) -> Bounded<Vec<Gap>> {
-        let whole = kind == Kind::Integer;
+        let whole = kind == JsonType::Integer;
         let interval = if whole { narrow.interval.on_integers() } else { narrow.interval };
         if interval.is_empty() {
             return Ok(Vec::new());

@@ -13,7 +13,7 @@ use super::{
 
 /// The JSON types, with numbers split so that no value has two.
 #[derive(Clone, Copy, Debug, Eq, PartialEq)]
-pub(crate) enum Kind {
+pub(crate) enum JsonType {
     Null,
     Boolean,
     Integer,
@@ -23,7 +23,7 @@ pub(crate) enum Kind {
     Object,
 }
 
-impl Kind {
+impl JsonType {
     const ALL: [Self; 7] = [
         Self::Null,
         Self::Boolean,
@@ -94,7 +94,7 @@ pub(super) fn identity(value: &Value) -> String {
 /// The values that meet all of these constraints. As in JSON Schema, each binds only its own type.
 #[derive(Clone, Default)]
 pub(crate) struct Shape<'a> {
-    /// One bit for each [`Kind`] that is ruled out.
+    /// One bit for each [`JsonType`] that is ruled out.
     ruled_out: u8,
     pub(super) values: Option<Values>,
     /// OpenAPI's `nullable: true`: callers are told that null is fine, but no validator knows it.
@@ -148,25 +148,25 @@ impl<'a> Shape<'a> {
         Self { values: Some(Rc::new(values)), ..Self::default() }
     }
 
-    pub(super) fn of_kind(kind: Kind) -> Self {
+    pub(super) fn of_kind(kind: JsonType) -> Self {
         Self::default().keeping(&[kind])
     }
 
     /// An object without fields, for an adapter to put some into.
     pub(crate) fn empty_object() -> Self {
         let closed = OtherKeys { keys: Keys::MatchingNoneOf(Vec::new()), node: Node::nothing() };
-        Self { other_keys: vec![closed], ..Self::of_kind(Kind::Object) }
+        Self { other_keys: vec![closed], ..Self::of_kind(JsonType::Object) }
     }
 
-    pub(crate) fn allows(&self, kind: Kind) -> bool {
+    pub(crate) fn allows(&self, kind: JsonType) -> bool {
         self.ruled_out & (1 << kind as u8) == 0
     }
 
-    pub(crate) fn kinds(&self) -> impl Iterator<Item = Kind> {
-        Kind::ALL.into_iter().filter(|kind| self.allows(*kind))
+    pub(crate) fn kinds(&self) -> impl Iterator<Item = JsonType> {
+        JsonType::ALL.into_iter().filter(|kind| self.allows(*kind))
     }
 
-    pub(crate) fn keeping(mut self, kinds: &[Kind]) -> Self {
+    pub(crate) fn keeping(mut self, kinds: &[JsonType]) -> Self {
         self.ruled_out |= !kinds.iter().fold(0, |bits, kind| bits | (1 << *kind as u8));
         self
     }

@@ -10,14 +10,14 @@ use serde_json::json;
 
 /// Sent as `{error, hint}`.
 #[derive(Debug)]
-pub(crate) struct Refusal {
+pub(crate) struct HttpError {
     status: StatusCode,
     error: String,
     hint: &'static str,
     header: Option<Box<(HeaderName, HeaderValue)>>,
 }
 
-impl Refusal {
+impl HttpError {
     pub(crate) fn new(status: StatusCode, error: impl Into<String>, hint: &'static str) -> Self {
         Self { status, error: error.into(), hint, header: None }
     }
@@ -60,7 +60,7 @@ pub(crate) fn holds_json(path: &str) -> bool {
     ["{", "%7B", "%7b", "jsonrpc"].iter().any(|sign| path.contains(sign))
 }
 
-impl IntoResponse for Refusal {
+impl IntoResponse for HttpError {
     fn into_response(self) -> Response {
         let mut response =
             (self.status, Json(json!({"error": self.error, "hint": self.hint}))).into_response();

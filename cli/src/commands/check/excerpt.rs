@@ -14,11 +14,11 @@ const MARKED_CHARS: usize = 72;
 
 pub(super) struct Remark<'a> {
     pub(super) finding: &'a Finding,
-    pub(super) place: Option<Place<'a>>,
+    pub(super) place: Option<Excerpt<'a>>,
 }
 
 /// One line of text, cut to a readable width, and the part of it that is meant.
-pub(super) struct Place<'a> {
+pub(super) struct Excerpt<'a> {
     /// `None` when the text is a definition that a server sent.
     pub(super) file: Option<&'a str>,
     /// Both count from 1; the column in characters.
@@ -74,7 +74,7 @@ fn in_file<'a>(
 ) -> Remark<'a> {
     let marked = mark(&saved.text, &saved.text[tool.clone()], finding);
     let line = line_ends.partition_point(|&end| end < marked.start) + 1;
-    Remark { finding, place: Some(Place::new(Some(&saved.name), &saved.text, line, marked)) }
+    Remark { finding, place: Some(Excerpt::new(Some(&saved.name), &saved.text, line, marked)) }
 }
 
 fn in_definition<'a>(outcome: &'a Outcome, json: &Value) -> Vec<Remark<'a>> {
@@ -82,7 +82,7 @@ fn in_definition<'a>(outcome: &'a Outcome, json: &Value) -> Vec<Remark<'a>> {
     let remark = |finding| {
         let marked = mark(&text, &text, finding);
         let line = text[..marked.start].matches('\n').count() + 1;
-        Remark { finding, place: Some(Place::new(None, &text, line, marked)) }
+        Remark { finding, place: Some(Excerpt::new(None, &text, line, marked)) }
     };
     outcome.findings.iter().map(remark).collect()
 }
@@ -115,7 +115,7 @@ fn key_before(text: &str) -> Option<Range<usize>> {
     Some(key.strip_suffix('"')?.rfind('"')?..key.len())
 }
 
-impl<'a> Place<'a> {
+impl<'a> Excerpt<'a> {
     fn new(file: Option<&'a str>, text: &str, line: usize, marked: Range<usize>) -> Self {
         let start = text[..marked.start].rfind('\n').map_or(0, |at| at + 1);
         let end = text[marked.start..].find('\n').map_or(text.len(), |at| marked.start + at);

@@ -28,7 +28,7 @@ pub enum Exposure {
 }
 
 #[derive(Clone, Copy, Debug, Eq, PartialEq)]
-pub enum Door {
+pub enum Area {
     /// A read-only page, or its JSON.
     Page,
     Sandbox,
@@ -38,13 +38,13 @@ pub enum Door {
 
 /// Decides what the sender of a request may see.
 #[derive(Clone)]
-pub struct Doorman {
+pub struct AccessControl {
     tokens: Option<Tokens>,
     dashboards: Dashboards,
     exposure: Exposure,
 }
 
-impl Doorman {
+impl AccessControl {
     /// Without `tokens` (no secret is set), a closed door stays closed to all.
     pub fn new(tokens: Option<Tokens>, dashboards: Option<Dashboards>, exposure: Exposure) -> Self {
         let default =
@@ -52,17 +52,17 @@ impl Doorman {
         Self { tokens, dashboards: dashboards.unwrap_or(default), exposure }
     }
 
-    pub fn is_open(&self, door: Door) -> bool {
+    pub fn is_open(&self, area: Area) -> bool {
         self.dashboards == Dashboards::Open
-            && (door == Door::Page || self.exposure == Exposure::Local)
+            && (area == Area::Page || self.exposure == Exposure::Local)
     }
 
     /// Never gives [`Access::Public`]: that is what an error leaves.
-    pub fn admit(&self, door: Door, headers: &HeaderMap) -> Result<Access, TokenError> {
-        if self.is_open(door) {
+    pub fn admit(&self, area: Area, headers: &HeaderMap) -> Result<Access, TokenError> {
+        if self.is_open(area) {
             return Ok(Access::Reviewer);
         }
-        match self.verify(Self::token(door, headers).ok_or(TokenError::Missing)?)?.grant {
+        match self.verify(Self::token(area, headers).ok_or(TokenError::Missing)?)?.grant {
             Grant::Reviewer => Ok(Access::Reviewer),
             Grant::Team { verticals } => Ok(Access::Team(verticals)),
             Grant::Preview { .. } => Err(TokenError::WrongPurpose),
@@ -84,7 +84,7 @@ impl Doorman {
         vertical: &VerticalId,
         lifetime: Duration,
     ) -> Result<(String, Timestamp), TokenError> {
-        if !self.admit(Door::Endpoint, headers)?.covers(vertical) {
+        if !self.admit(Area::Endpoint, headers)?.covers(vertical) {
             return Err(TokenError::WrongPurpose);
         }
         let own = bearer(headers).and_then(|token| self.verify(token).ok());
@@ -99,8 +99,8 @@ impl Doorman {
     }
 
     /// The token that a request presents at this door, unchecked.
-    pub fn token(door: Door, headers: &HeaderMap) -> Option<&str> {
-        bearer(headers).or_else(|| cookie(headers).filter(|_| door != Door::Endpoint))
+    pub fn token(area: Area, headers: &HeaderMap) -> Option<&str> {
+        bearer(headers).or_else(|| cookie(headers).filter(|_| area != Area::Endpoint))
     }
 }
 
@@ -132,15 +132,15 @@ mod tests {
             .issue(&Pass { grant, expires: Timestamp::now() + SignedDuration::from_mins(5) })
     }
 
-    fn closed() -> Doorman {
-        Doorman::new(Some(Tokens::new("secret")), None, Exposure::Exposed)
+    fn closed() -> AccessControl {
+        AccessControl::new(Some(Tokens::new("secret")), None, Exposure::Exposed)
     }
 
     #[test]
     fn open_means_only_the_pages_once_exposed() {
         let open_doors = |dashboards, exposure| {
-            [Door::Page, Door::Sandbox, Door::Endpoint]
-                .map(|door| Doorman::new(None, dashboards, exposure).is_open(door))
+            [Area::Page, Area::Sandbox, Area::Endpoint]
+                .map(|area| AccessControl::new(None, dashboards, exposure).is_open(area))
         };
         assert_eq!(open_doors(None, Exposure::Local), [true; 3]);
         assert_eq!(open_doors(Some(Dashboards::Token), Exposure::Local), [false; 3]);
@@ -152,8 +152,8 @@ mod tests {
     fn the_endpoint_ignores_cookies() {
         let cookies = format!("theme=dark; {COOKIE}={}", token(Grant::Reviewer));
         let headers = HeaderMap::from_iter([(header::COOKIE, cookies.parse().unwrap())]);
-        assert_eq!(closed().admit(Door::Page, &headers), Ok(Access::Reviewer));
-        assert_eq!(closed().admit(Door::Endpoint, &headers), Err(TokenError::Missing));
+        assert_eq!(closed().admit(Area::Page, &headers), Ok(Access::Reviewer));
+        assert_eq!(closed().admit(Area::Endpoint, &headers), Err(TokenError::Missing));
     }
 
     #[test]
@@ -164,7 +164,7 @@ mod tests {
             format!("Bearer {preview}").parse().unwrap(),
         )]);
         assert_eq!(closed().admit_preview(&preview), Ok("hotel".into()));
-        assert_eq!(closed().admit(Door::Page, &headers), Err(TokenError::WrongPurpose));
+        assert_eq!(closed().admit(Area::Page, &headers), Err(TokenError::WrongPurpose));
         assert_eq!(closed().admit_preview(&token(Grant::Reviewer)), Err(TokenError::WrongPurpose));
     }
 }

@@ -6,12 +6,12 @@ use serde_json::{Map, Value};
 const MOST_BRANCHES: usize = 64;
 
 /// Every subschema that may apply at one place.
-pub struct Place<'a> {
+pub struct Subschemas<'a> {
     root: &'a Value,
     branches: Vec<&'a Map<String, Value>>,
 }
 
-impl<'a> Place<'a> {
+impl<'a> Subschemas<'a> {
     pub fn root(schema: Option<&'a Value>) -> Self {
         Self::of(schema.unwrap_or(&Value::Null), schema)
     }

@@ -2,16 +2,16 @@
 
 use serde_json::Value;
 
-use crate::arguments::{Arguments, Refusal};
+use crate::arguments::{Arguments, ToolError};
 
 /// How many results a search has.
 pub(crate) const RESULTS: u32 = 5;
 
 /// A destination in the form that an id can hold: `new-york`.
 #[derive(Clone)]
-pub(crate) struct Place(String);
+pub(crate) struct Destination(String);
 
-impl Place {
+impl Destination {
     pub(crate) fn new(name: &str) -> Option<Self> {
         let name = name.to_lowercase();
         let words = name.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty());
@@ -19,8 +19,8 @@ impl Place {
         (!slug.is_empty()).then_some(Self(slug))
     }
 
-    pub(crate) fn from_argument(args: Arguments, field: &'static str) -> Result<Self, Refusal> {
-        Self::new(args.text(field)).ok_or(Refusal::NotAPlace { field })
+    pub(crate) fn from_argument(args: Arguments, field: &'static str) -> Result<Self, ToolError> {
+        Self::new(args.text(field)).ok_or(ToolError::NotAPlace { field })
     }
 
     pub(crate) fn slug(&self) -> &str {

@@ -6,7 +6,7 @@ use axum::http::{HeaderMap, HeaderName, HeaderValue};
 use indexmap::IndexMap;
 use portico_demo::TOOLCHECKER;
 use portico_protocol::{Vertical, VerticalId};
-use portico_proxy::{Guard, Upstream};
+use portico_proxy::{Guard, VerticalClient};
 use portico_verticals::{
     ChildSettings, ChildVertical, HttpSettings, HttpVertical, ReplyLimits, SigV4, TlsSettings,
 };
@@ -18,32 +18,35 @@ const DEFAULT_TIMEOUT: Duration = Duration::from_secs(10);
 
 impl App {
     /// A client for each vertical, in the config's order. None has touched its server yet.
-    pub async fn upstreams(&self) -> Result<&IndexMap<VerticalId, Upstream>, SetupError> {
+    pub async fn clients(&self) -> Result<&IndexMap<VerticalId, VerticalClient>, SetupError> {
         let build = async || {
-            let mut upstreams = IndexMap::new();
+            let mut clients = IndexMap::new();
             for (id, vertical) in &self.config.verticals {
-                upstreams.insert(id.clone(), Wiring { app: self, id, vertical }.upstream().await?);
+                clients.insert(
+                    id.clone(),
+                    Wiring { app: self, id, vertical }.vertical_client().await?,
+                );
             }
-            Ok(upstreams)
+            Ok(clients)
         };
-        self.upstreams.get_or_try_init(build).await
+        self.clients.get_or_try_init(build).await
     }
 
     /// Deployed, a vertical that cannot be set up is logged and left out, and costs no other.
-    pub(crate) async fn upstreams_to_serve(
+    pub(crate) async fn clients_to_serve(
         &self,
-    ) -> Result<HashMap<VerticalId, Upstream>, SetupError> {
+    ) -> Result<HashMap<VerticalId, VerticalClient>, SetupError> {
         if !self.is_deployed() {
-            return Ok(self.upstreams().await?.clone().into_iter().collect());
+            return Ok(self.clients().await?.clone().into_iter().collect());
         }
-        let mut upstreams = HashMap::new();
+        let mut clients = HashMap::new();
         for (id, vertical) in &self.config.verticals {
-            match (Wiring { app: self, id, vertical }).upstream().await {
-                Ok(upstream) => upstreams.extend([(id.clone(), upstream)]),
+            match (Wiring { app: self, id, vertical }).vertical_client().await {
+                Ok(vertical_client) => clients.extend([(id.clone(), vertical_client)]),
                 Err(error) => tracing::error!("{error}"),
             }
         }
-        Ok(upstreams)
+        Ok(clients)
     }
 
     fn is_deployed(&self) -> bool {
@@ -58,7 +61,7 @@ struct Wiring<'a> {
 }
 
 impl Wiring<'_> {
-    async fn upstream(&self) -> Result<Upstream, SetupError> {
+    async fn vertical_client(&self) -> Result<VerticalClient, SetupError> {
         let Self { app, vertical, .. } = self;
         let staging = match &vertical.candidate_url {
             Some(url) => Some(self.over_http(url).await?),
@@ -69,7 +72,7 @@ impl Wiring<'_> {
             _ => DEFAULT_TIMEOUT,
         };
         let (own, shared) = (&vertical.guard, &app.config.guard);
-        Ok(Upstream {
+        Ok(VerticalClient {
             client: self.client().await?,
             staging,
             timeout: vertical.timeout.unwrap_or(default_timeout),

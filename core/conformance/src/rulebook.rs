@@ -5,7 +5,7 @@ pub const DEFAULT_TOKEN_BUDGET: usize = 16_000;
 
 /// What the operator has decided about checking one vertical.
 #[derive(Clone, Debug, PartialEq)]
-pub struct Policy {
+pub struct Rulebook {
     pub rules: RuleSet,
     pub waivers: Vec<Waiver>,
     /// Whether the proxy can sign users in. Without that, a tool that needs OAuth cannot work.
@@ -14,13 +14,13 @@ pub struct Policy {
     pub token_budget: usize,
 }
 
-impl Default for Policy {
+impl Default for Rulebook {
     fn default() -> Self {
         RuleSet::default().into()
     }
 }
 
-impl From<RuleSet> for Policy {
+impl From<RuleSet> for Rulebook {
     fn from(rules: RuleSet) -> Self {
         Self { rules, waivers: Vec::new(), oauth: false, token_budget: DEFAULT_TOKEN_BUDGET }
     }
