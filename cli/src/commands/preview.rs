@@ -21,7 +21,7 @@ pub(crate) struct Args {
     vertical: String,
 
     /// How long it works; with --remote, at most as long as your token
-    #[arg(long, alias = "expires", value_name = "DURATION", default_value = "24h", value_parser = parse_duration)]
+    #[arg(long, value_name = "DURATION", default_value = "24h", value_parser = parse_duration)]
     ttl: Duration,
 
     /// Where the Portico is reached [default: its public URL, else that of `portico dev`]

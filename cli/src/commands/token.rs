@@ -22,7 +22,7 @@ pub(crate) struct Args {
     vertical: Vec<String>,
 
     /// How long it works
-    #[arg(long, alias = "expires", value_name = "DURATION", default_value = "30d", value_parser = parse_duration)]
+    #[arg(long, value_name = "DURATION", default_value = "30d", value_parser = parse_duration)]
     ttl: Duration,
 }
 

@@ -28,11 +28,11 @@ struct WriteArgs {
     dry_run: bool,
 
     /// Why, for the audit trail
-    #[arg(long, alias = "why", value_name = "TEXT", value_parser = short_text)]
+    #[arg(long, value_name = "TEXT", value_parser = short_text)]
     reason: Option<String>,
 
     /// Who, for the audit trail [env: PORTICO_ACTOR] [default: your user name]
-    #[arg(long, alias = "who", value_name = "NAME", value_parser = short_text)]
+    #[arg(long, value_name = "NAME", value_parser = short_text)]
     actor: Option<String>,
 }
 

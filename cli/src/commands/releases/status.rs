@@ -20,10 +20,6 @@ pub(crate) struct Args {
     #[arg(value_name = "V")]
     vertical: Option<String>,
 
-    /// The same as V
-    #[arg(long = "vertical", value_name = "V", conflicts_with = "vertical", hide = true)]
-    vertical_flag: Option<String>,
-
     /// How many entries of the audit trail to show
     #[arg(long, value_name = "N", default_value_t = 10)]
     audit: usize,
@@ -43,7 +39,7 @@ struct Standing {
 }
 
 pub(crate) async fn run(args: Args, globals: &Globals) -> anyhow::Result<Exit> {
-    let only = args.vertical.or(args.vertical_flag).map(VerticalId::from);
+    let only = args.vertical.map(VerticalId::from);
     let mut standing: Standing = match globals.target()? {
         Target::Remote(url) => globals.remote(url).get("/versioning").await?,
         Target::Data(folder) if !folder.exists() => Standing::default(),
