@@ -15,4 +15,7 @@ pub use reading::{
     VerticalHealth, Window, parse_query,
 };
 pub use recording::{LineError, Otlp, Settings, Telemetry, metric_line, read_log};
-pub use table::{CallKey, CallPage, CallQuery, CallRecord, RefusedField};
+pub use table::{
+    BadCallKey, CallKey, CallPage, CallQuery, CallReader, CallRecord, CallWriter, EncodedCall,
+    Period, RefusedField, Rollup, Rollups, Tally,
+};

@@ -11,9 +11,9 @@ mod tally;
 mod writer;
 
 pub use call_key::{BadCallKey, CallKey};
-pub(crate) use counters::Rollups;
+pub use counters::Rollups;
 pub use reader::{CallPage, CallQuery, CallReader, Rollup};
 pub use record::{CallRecord, EncodedCall, RefusedField};
 pub(crate) use shard::Shard;
-pub(crate) use tally::{Period, Tally};
-pub(crate) use writer::CallWriter;
+pub use tally::{Period, Tally};
+pub use writer::CallWriter;
