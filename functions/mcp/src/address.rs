@@ -4,7 +4,7 @@ use http::Uri;
 use percent_encoding::percent_decode_str;
 use portico_releases::CatalogVersion;
 
-use crate::refusal::{HttpError, holds_json};
+use crate::http_error::{HttpError, holds_json};
 
 #[derive(Debug, Default, PartialEq)]
 pub(crate) struct Address {

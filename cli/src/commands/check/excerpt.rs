@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use portico_conformance::{Finding, Outcome};
+use portico_conformance::{Finding, Ruling};
 use serde_json::Value;
 
 use super::server::Server;
@@ -77,7 +77,7 @@ fn in_file<'a>(
     Remark { finding, place: Some(Excerpt::new(Some(&saved.name), &saved.text, line, marked)) }
 }
 
-fn in_definition<'a>(outcome: &'a Outcome, json: &Value) -> Vec<Remark<'a>> {
+fn in_definition<'a>(outcome: &'a Ruling, json: &Value) -> Vec<Remark<'a>> {
     let text = format!("{json:#}");
     let remark = |finding| {
         let marked = mark(&text, &text, finding);

@@ -58,10 +58,7 @@ async fn markup_is_text_on_every_page() {
     for path in paths {
         let answer = site.fetch(&path, HTML, Some(&reviewer())).await;
         let policy = answer.header("content-security-policy").unwrap();
-        assert!(
-            policy.starts_with("default-src 'none';") && !policy.contains("unsafe"),
-            "{path}"
-        );
+        assert!(policy.starts_with("default-src 'none';") && !policy.contains("unsafe"), "{path}");
         let page = Html::parse_document(&answer.text);
         assert!(texts(&page, "blink").is_empty(), "{path}: {}", answer.text);
         // Health has only counts, and the names that the operator gave the verticals.
