@@ -430,7 +430,7 @@ Resources:
         PasswordLength: 64
         ExcludePunctuation: true
 
-  # Logs and alarms. docs/runbook.md has an entry for each alarm.
+  # Logs and alarms. docs/operating.md has an entry for each alarm.
 
   McpLog: {Type: AWS::Logs::LogGroup, Properties: {RetentionInDays: !Ref LogRetentionDays}}
   RefreshLog: {Type: AWS::Logs::LogGroup, Properties: {RetentionInDays: !Ref LogRetentionDays}}

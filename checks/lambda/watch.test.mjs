@@ -1,4 +1,4 @@
-// `cargo lambda watch`, as docs/deploying.md has it.
+// `cargo lambda watch`, as CONTRIBUTING.md has it.
 
 import assert from "node:assert/strict";
 import { test } from "node:test";

@@ -11,6 +11,31 @@ use crate::{
 };
 
 /// Say what changed between two tool lists, what breaks, and what ChatGPT will do about it
+///
+/// It compares the values that two schemas accept, not their text. It follows `$ref` (recursion
+/// included), `allOf`, `anyOf`, `oneOf`, `not`, `type` lists, `enum` and `const`, and compares
+/// bounds, `multipleOf`, lengths, counts, `uniqueItems`, tuples, `additionalProperties`,
+/// `patternProperties`, `propertyNames` and `dependentRequired`, in the dialect that `$schema`
+/// names. A `pattern` is compared by the strings that match, and a break shows the shortest that is
+/// lost.
+///
+/// A required argument is required even with a default, and a declared one that is gone breaks even
+/// where the object would still accept it. An object that lists no property is free-form, so typing
+/// one of its keys narrows it. A standard `format` narrows a string, since a server or a host may
+/// enforce it; others, such as `int32`, mean nothing. Dropping `nullable: true` breaks, and since
+/// not every validator knows it, it cannot replace a `null` type in an input.
+///
+/// `if`, `contains`, `dependentSchemas`, `unevaluatedItems`, `unevaluatedProperties` around a
+/// union, and patterns with lookaround are compatible when unchanged, dropped from an input or
+/// added to an output. What it cannot prove it calls breaking, with the reason: a range that only
+/// several branches cover together, or a changed schema past 1,024 alternatives, 100 levels or
+/// 500,000 steps.
+///
+/// `--format json` gives `{changes, tools}`. A change is `{tool, kind, path, message}`: `kind` is
+/// `added`, `removed`, `compatible` or `breaking`, and `path` points into the tool as if each
+/// `$ref` and union were written out. A less safe hint is `compatible` with `"lessSafe": true`.
+/// `tools` has each changed tool's `verdict` and `chatgpt` sentence. The exit code is 1 when a tool
+/// breaks, even with an adapter, or is removed.
 #[derive(clap::Args)]
 pub(crate) struct Args {
     /// A saved tools/list (`-` for stdin), a URL, or V@published

@@ -13,6 +13,8 @@ use crate::{Exit, globals::Globals, output};
 ///
 /// It lists the proxy and each vertical that has `paths` in the config, as reviewed (no commit on
 /// those paths since its newest tag), pending or untagged. The dashboard shows it under /versioning.
+///
+/// `portico dev` reads the file whenever it loads the config; a deploy builds it into the function.
 #[derive(clap::Args)]
 pub(crate) struct Args {}
 

@@ -19,6 +19,13 @@ use crate::{
 const MOST_REASONS_SHOWN: usize = 20;
 
 /// Check recorded calls against new definitions, executing nothing
+///
+/// Adapters are applied first. A call is accepted if its recorded values fit and the hidden ones
+/// face no new constraint, refused if what was recorded breaks the schema or the tool is gone, and
+/// unknown if it depends on a value that was not recorded, which `keep_fields` would settle.
+///
+/// Bypass and preview calls are left out. Under --remote neither the earlier definitions nor the
+/// operator's adapters are read, so more calls are unknown or refused.
 #[derive(clap::Args)]
 pub(crate) struct Args {
     /// A saved tools/list, a URL, V@published, or V@candidate for what the last refresh found

@@ -11,6 +11,10 @@ use crate::{
 };
 
 /// Serve the embedded DynamoDB on loopback, for --store and `cargo lambda watch`
+///
+/// The store is dynoxide, on one SQLite file, and removes expired items every 15 minutes. Any
+/// number of processes may use one --data folder: each serves itself on a loopback port, and
+/// writers take turns on a file lock.
 #[derive(clap::Args)]
 pub(crate) struct Args {
     /// 0 takes a free one

@@ -15,7 +15,11 @@ fn reference(project: &Project, command: &[&str]) -> String {
         _ => help.split("\nGlobal options:").next().unwrap(),
     };
     let title = [&["portico"], command].concat().join(" ");
-    let mut text = format!("\n## {title}\n\n```text\n{}\n```\n", own.trim_end());
+    // `--help` has the command's whole doc comment, and `-h` the more compact list of options.
+    let long = project.run(&[command, &["--help"]].concat()).exits(0).stdout;
+    let (prose, _) = long.split_once("Usage: ").unwrap();
+    let usage = own[own.find("Usage: ").unwrap()..].trim_end();
+    let mut text = format!("\n## {title}\n\n{prose}```text\n{usage}\n```\n");
 
     let listed = help.lines().skip_while(|&line| line != "Commands:").skip(1);
     let names = listed.map_while(|line| line.split_whitespace().next());

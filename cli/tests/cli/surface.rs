@@ -1,5 +1,5 @@
 //! Everything that clients of the three earlier systems rely on, tried on the built binary with
-//! the demo config. docs/demo.md describes it.
+//! the demo config. docs/starting.md describes it.
 
 mod additions;
 mod environment;

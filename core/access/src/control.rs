@@ -3,6 +3,7 @@ use std::time::Duration;
 use http::{HeaderMap, header};
 use jiff::Timestamp;
 use portico_protocol::{Access, VerticalId};
+use schemars::JsonSchema;
 use serde::Deserialize;
 
 use crate::{Grant, Pass, TokenError, Tokens};
@@ -11,10 +12,12 @@ use crate::{Grant, Pass, TokenError, Tokens};
 pub const COOKIE: &str = "portico_token";
 
 /// The `access.dashboards` setting.
-#[derive(Clone, Copy, Debug, Deserialize, Eq, PartialEq)]
+#[derive(Clone, Copy, Debug, Deserialize, Eq, JsonSchema, PartialEq)]
 #[serde(rename_all = "lowercase")]
 pub enum Dashboards {
+    /// They need one, on loopback too.
     Token,
+    /// They are open to anyone who reaches them.
     Open,
 }
 

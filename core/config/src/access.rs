@@ -1,31 +1,52 @@
 use portico_access::Dashboards;
+use schemars::JsonSchema;
 use serde::Deserialize;
 
 use crate::{Secret, WebUrl};
 
-#[derive(Clone, Debug, Default, Deserialize)]
+#[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct AccessConfig {
-    /// Unset: open where only this machine can reach them.
+    /// Whether the read-only pages need a token. Unset: open where only this machine can reach
+    /// them.
     pub dashboards: Option<Dashboards>,
+    /// Signs access tokens; a new one revokes them all. Unset, or with its variable unset:
+    /// `PORTICO_SECRET`, else locally one that is made and kept in the data folder.
     pub secret: Option<Secret>,
-    /// Web pages that may call the endpoint; they also get CORS headers.
+    /// Web pages that may call Portico, and get CORS headers. `"*"` is any.
     pub allowed_origins: Vec<String>,
-    /// Names besides loopback and the public URL under which a local server may be addressed.
+    /// `Host` names to answer to, besides loopback and `public_url`. With none, a server that is
+    /// not on loopback answers to any.
     pub allowed_hosts: Vec<String>,
+    /// Makes the endpoint an OAuth resource server.
     pub oauth: Option<OAuthConfig>,
 }
 
-#[derive(Clone, Debug, Deserialize)]
+/// Any OpenID Connect issuer of JWT access tokens will do. Its keys are read again every ten
+/// minutes and when a token names an unknown one; while it is down, the known keys stay in use.
+///
+/// ```toml
+/// public_url = "https://mcp.example.com"
+///
+/// [access.oauth]
+/// issuer = "https://login.example.com/"
+///
+/// [verticals.shop]
+/// url = "https://shop.example/mcp"
+/// tools.list_orders.scopes = ["orders.read"]
+/// ```
+#[derive(Clone, Debug, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct OAuthConfig {
-    /// Compared with a token's `iss` letter for letter, so it is kept as written.
+    /// Compared with a token's `iss` letter for letter.
     pub issuer: String,
-    /// Unset: the endpoint's URL, by `public_url`.
+    /// What a token's `aud` must hold. Unset: `public_url` with `/mcp`.
     pub audience: Option<String>,
-    /// Unset: found through the issuer's discovery document.
+    /// Where the issuer's keys are. Unset: found through its discovery document.
     pub jwks_url: Option<WebUrl>,
-    /// Whether every request needs a token, and not only the calls of tools that have scopes.
+    /// Whether every request needs a token, and not only the calls of tools that ask for one. A
+    /// reviewer's or a team's token counts too, for every tool that needs no sign-in; a preview
+    /// token does not. The sandbox then needs `dashboards = "token"`, locally too.
     #[serde(default)]
     pub required: bool,
 }

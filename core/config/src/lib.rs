@@ -1,4 +1,5 @@
-//! `portico.toml`, key by key. `docs/configuration.md` is its manual.
+//! `portico.toml`, key by key. The doc comments of the keys and their tables are the users' manual:
+//! `docs/configuration.md` is generated from them.
 
 mod access;
 mod dotenv;
@@ -8,6 +9,7 @@ mod expand;
 mod limits;
 mod load;
 mod profile;
+mod schema;
 mod telemetry;
 mod text;
 mod validate;
@@ -26,34 +28,56 @@ pub use load::{CONFIG_FILE, ConfigSource, DEMO_CONFIG, PUBLIC_URL};
 use portico_conformance::{RuleSet, Rulebook, Waiver};
 use portico_models::ModelSettings;
 use portico_protocol::VerticalId;
+pub use schema::json_schema;
+use schemars::JsonSchema;
 use serde::Deserialize;
 pub use telemetry::{HealthConfig, OtlpConfig, TelemetryConfig};
 pub use text::{decode_text, read_text};
 pub use values::{NotADuration, Secret, WebUrl, parse_duration};
 pub use vertical::{AliasConfig, SampleConfig, SigV4Config, TlsConfig, ToolConfig, VerticalConfig};
 
-#[derive(Clone, Debug, Deserialize)]
+#[derive(Clone, Debug, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct Config {
+    /// Starts each description with `[Brand/<vertical> - <purpose>]`, ends a confusable tool's with
+    /// "Not to be confused with …", and adds `x-<brand>-vertical`, `-domain`, `-source-tool` and
+    /// `-disambiguates-from` to its `_meta`. An addition that would break a rule gives way: first
+    /// the note, then most of the purpose, then the header.
     pub brand: Option<String>,
+    /// What withholds a tool. `openai`: what OpenAI or MCP requires. `strict`: also a house style.
+    /// `mcp`: only what any host needs. `off`: only what would make a client reject the whole list.
+    /// `openai@1` pins a version's rules and severities, though a release may sharpen how one
+    /// matches.
     pub rules: RuleSet,
+    /// How long an instance serves its catalog before it looks for a newer one.
     #[serde(deserialize_with = "values::duration")]
     pub catalog_ttl: Duration,
+    /// How often `portico dev` probes. A stack has `RefreshSchedule`; keep the two alike, since
+    /// `/health` judges staleness by this one.
     #[serde(deserialize_with = "values::positive_duration")]
     pub refresh_every: Duration,
-    /// Where hosts reach the proxy, without `/mcp`.
+    /// Where hosts reach Portico, without `/mcp`. It closes the dashboards of `portico dev`.
     pub public_url: Option<WebUrl>,
-    /// The token that OpenAI's domain verification looks for.
+    /// OpenAI's domain token, served at `/.well-known/openai-apps-challenge`.
     pub openai_apps_challenge: Option<String>,
+    /// The origin that widgets declare to ChatGPT. Unset: the endpoint's.
     pub widget_domain: Option<WebUrl>,
-    /// The proxy's own paths in the git repository.
+    /// The proxy's own git pathspecs, for `portico manifest`.
     pub paths: Vec<String>,
+    /// Who may use the endpoint and the dashboards.
     pub access: AccessConfig,
+    /// What is recorded of each call, and where it goes.
     pub telemetry: TelemetryConfig,
+    /// Bounds on requests, results and the catalog.
     pub limits: LimitsConfig,
+    /// What happens to results that hold sensitive data.
     pub guard: GuardConfig,
+    /// When to stop calling a vertical that is down.
     pub circuit_breaker: CircuitBreakerConfig,
+    /// The models for the sandbox, `eval` and `check --deep`. With none, each provider whose key is
+    /// in the environment is offered, with its default model.
     pub models: IndexMap<String, ModelSettings>,
+    /// The teams' servers, each under a name of up to 64 letters, digits, `_` and `-`.
     pub verticals: IndexMap<VerticalId, VerticalConfig>,
     /// The file's folder, from which its relative paths start.
     #[serde(skip)]

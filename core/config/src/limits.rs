@@ -2,21 +2,33 @@ use std::{num::NonZeroU32, time::Duration};
 
 use portico_privacy::Sensitive;
 use portico_proxy::{GuardAction, Limits};
+use schemars::JsonSchema;
 use serde::Deserialize;
 
-use crate::values;
+use crate::{schema, values};
 
-#[derive(Clone, Debug, Deserialize)]
+#[derive(Clone, Debug, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct LimitsConfig {
+    /// A larger body gets HTTP 413.
     #[serde(deserialize_with = "values::size")]
+    #[schemars(with = "schema::Size")]
     pub request_size: usize,
+    /// A larger result becomes a tool error. It is counted as Lambda encodes a reply, and can be at
+    /// most 6.2 MB there.
     #[serde(deserialize_with = "values::size")]
+    #[schemars(with = "schema::Size")]
     pub result_size: usize,
+    /// Levels of JSON nesting, from 8 to 120. A deeper request gets HTTP 400, and a deeper result
+    /// becomes a tool error.
     pub depth: usize,
-    /// For each end user or conversation that the host names. Unset: no limit.
+    /// For each OAuth subject, or else each user or conversation that the host names, in each
+    /// minute of the clock. An instance decides from memory and shares its count after the reply
+    /// (twice a second in `dev`), so a caller can get one call more for each instance, and twice
+    /// the limit around the turn of a minute. It counts 100,000 callers a minute, and does not
+    /// limit further ones. Unset: no limit.
     pub calls_per_minute: Option<NonZeroU32>,
-    /// The estimated size past which the catalog gets a warning.
+    /// The estimated size, in tokens, past which the catalog gets a warning.
     pub token_budget: usize,
 }
 
@@ -33,20 +45,31 @@ impl Default for LimitsConfig {
     }
 }
 
-/// What happens to results that hold sensitive data. A vertical's table wins key by key.
-#[derive(Clone, Debug, Default, Deserialize)]
+/// A result that would break its `outputSchema` once redacted is blocked. A relayed error is
+/// redacted even under `block`.
+///
+/// ```toml
+/// [verticals.crm]
+/// url = "https://crm.example/mcp"
+/// guard = { action = "block", also = ["email", "phone", "iban"] }
+/// ```
+#[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct GuardConfig {
+    /// What to do with a find. Unset: `"redact"`.
     pub action: Option<GuardAction>,
     /// What to look for besides credentials and card numbers.
     pub also: Option<Vec<Sensitive>>,
 }
 
-#[derive(Clone, Copy, Debug, Deserialize)]
+/// Each vertical has a breaker of its own, in each instance. An outage is no connection, a timeout,
+/// a broken reply, or HTTP 5xx or 429.
+#[derive(Clone, Copy, Debug, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct CircuitBreakerConfig {
-    /// Failures in a row that open the circuit; 0 never opens it.
+    /// Outages in a row after which calls are refused at once; 0 is never.
     pub failures: u32,
+    /// How often one call is then let through. The first answer closes the circuit.
     #[serde(deserialize_with = "values::positive_duration")]
     pub cooldown: Duration,
 }

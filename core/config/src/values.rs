@@ -3,11 +3,12 @@
 use std::{fmt, ops::Deref, time::Duration};
 
 use jiff::{Span, SpanRelativeTo};
+use schemars::JsonSchema;
 use serde::{Deserialize, Deserializer, de};
 use url::{Host, Url};
 
 /// A value that no log line or error message may show.
-#[derive(Clone, Deserialize, Eq, PartialEq)]
+#[derive(Clone, Deserialize, Eq, JsonSchema, PartialEq)]
 #[serde(transparent)]
 pub struct Secret<T = String>(T);
 
@@ -28,7 +29,7 @@ impl<T> fmt::Debug for Secret<T> {
 }
 
 /// An `http` or `https` URL. Its path or query may hold a key, so `Debug` shows only its origin.
-#[derive(Clone, Deserialize, Eq, PartialEq)]
+#[derive(Clone, Deserialize, Eq, JsonSchema, PartialEq)]
 #[serde(try_from = "String")]
 pub struct WebUrl(Url);
 

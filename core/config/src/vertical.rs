@@ -5,42 +5,87 @@ use portico_conformance::RuleSet;
 use portico_ledger::Publish;
 use portico_protocol::{Namespace, Object, PublicName, ToolName, VerticalId};
 use portico_releases::Adapter;
+use schemars::JsonSchema;
 use serde::Deserialize;
 
 use crate::{GuardConfig, Secret, WebUrl, values};
 
-/// One team's server. Exactly one of `builtin`, `url` and `command` is set.
-#[derive(Clone, Debug, Default, Deserialize)]
+/// One team's server. It needs exactly one of `url`, `command` and `builtin`.
+///
+/// ```toml
+/// [verticals.shop]
+/// url = "https://shop.example/mcp"
+/// headers = { Authorization = "Bearer ${SHOP_TOKEN}" }
+/// about = "Furniture and home goods. Not for groceries."
+/// tools.search.annotations = { readOnlyHint = true, openWorldHint = false }
+///
+/// [verticals.notes]
+/// command = ["npx", "some-server", "--read-only"]
+/// env = { NOTES_KEY = "${NOTES_KEY}" }
+/// ```
+#[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct VerticalConfig {
+    /// The name of an in-process vertical.
     pub builtin: Option<String>,
+    /// A Streamable HTTP server; the two-endpoint transport of 2024-11-05 will not do. A user and
+    /// password in it become `Authorization: Basic`. `HTTPS_PROXY` and `NO_PROXY` apply to `https`
+    /// only.
     pub url: Option<WebUrl>,
+    /// A stdio server and its arguments; not on Lambda. It starts in the config's folder when first
+    /// needed, and again after it exits, and all requests share it. Lines on its stdout that are
+    /// not MCP are ignored. Its stderr is logged under `LOG_LEVEL=DEBUG`, and the end of it as a
+    /// warning when it exits. On Unix it and its children get SIGTERM when Portico ends, even by
+    /// `kill -9`, and SIGKILL a second later; on Windows only the server itself is ended.
     pub command: Option<Secret<Vec<String>>>,
+    /// A `command`'s variables. Of Portico's own it gets only `PATH`, `HOME`, the user, shell,
+    /// locale and temporary folder, and certificate and proxy settings.
     pub env: IndexMap<String, Secret>,
+    /// Sent with every request, also to `candidate_url`.
     pub headers: IndexMap<String, Secret>,
+    /// Signs requests with Portico's own AWS credentials.
     pub sigv4: Option<SigV4Config>,
+    /// A private authority, or a client certificate.
     pub tls: Option<TlsConfig>,
+    /// For one call or one probe, retries included. On Lambda it is at most 25 s, and ends 1.5 s
+    /// before the function does. Unset: 10 s, and a minute for a `command`'s probe.
     #[serde(deserialize_with = "values::some_duration")]
     pub timeout: Option<Duration>,
 
+    /// The vertical's purpose, by which the model tells it from its neighbours.
     pub about: Option<String>,
+    /// A label in each tool's `_meta`, with a `brand`.
     pub domain: Option<String>,
+    /// Starts each public name. With `""`, names, URIs and widgets stay as they are, and must not
+    /// clash with another vertical's. Unset: the vertical's name.
     pub prefix: Option<String>,
+    /// More names that work in `/mcp/scope/<name>`.
     pub scope_aliases: Vec<String>,
+    /// Lets its widgets call their tools by the bare names. Turn it off for a widget that calls no
+    /// tools, or uses their public names. Unset: on.
     pub bridge: Option<bool>,
 
+    /// Its rule set. Unset: the top level's.
     pub rules: Option<RuleSet>,
+    /// Which changes wait for `portico publish`.
     pub publish: Publish,
+    /// The team's staging server: checked, compared and previewed, never published from.
     pub candidate_url: Option<WebUrl>,
+    /// A Slack-compatible webhook, told when something is withheld, held or down, and when that
+    /// ends.
     pub notify: Option<WebUrl>,
-    /// The team's paths in the git repository.
+    /// The team's git pathspecs, for `portico manifest`.
     pub paths: Vec<String>,
 
+    /// Wins over the top level's, key by key.
     pub guard: GuardConfig,
 
+    /// The operator's word on a tool, under the name that the team's server now gives it.
     pub tools: IndexMap<ToolName, ToolConfig>,
+    /// Names that can be called but are not listed, such as that of a tool that is gone or retired.
     pub aliases: IndexMap<PublicName, AliasConfig>,
-    /// What `/widgets/preview/<name>` shows, by that name.
+    /// What `/widgets/preview/<name>` shows, by that name. A widget may have several. One with none
+    /// is named after its file, and gets an empty result.
     pub samples: IndexMap<String, SampleConfig>,
 }
 
@@ -50,58 +95,81 @@ impl VerticalConfig {
     }
 }
 
-/// The operator's word on one of a team's tools.
-#[derive(Clone, Debug, Default, Deserialize)]
+/// An overlay supplies what a server lacks and its team cannot change.
+#[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct ToolConfig {
+    /// Replaces the team's title.
     pub title: Option<String>,
+    /// Replaces the team's description.
     pub description: Option<String>,
+    /// Laid over the team's, key by key. If the input schema later changes under overlaid hints, a
+    /// refresh warns with `overlay_schema_changed`.
     pub annotations: Object,
+    /// Keeps calls in the published shape working. It replaces the team's own adapter.
     pub adapter: Option<Adapter>,
-    /// Rules that do not apply to this tool, each with the reason.
+    /// Rules, each with the reason why it does not apply. Their findings on this tool and its
+    /// widget become infos that show the reason. What `off` withholds cannot be waived.
     pub waive: IndexMap<String, String>,
     /// The OAuth scopes that a caller needs; `[]` asks only for a sign-in.
     pub scopes: Option<Vec<String>>,
-    /// Arguments whose values are recorded although `telemetry.arguments` would drop them.
+    /// Arguments, such as `rooms[].size`, that are recorded as under `masked` whatever
+    /// `telemetry.arguments` says.
     pub keep_fields: Vec<String>,
 }
 
-/// A name that can be called but is not listed.
-#[derive(Clone, Debug, Deserialize)]
+/// ```toml
+/// [verticals.shop]
+/// url = "https://shop.example/mcp"
+///
+/// [verticals.shop.aliases.furniture_search]
+/// tool = "search"
+/// adapter = { rename_arguments = { text = "query" } }
+/// ```
+#[derive(Clone, Debug, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct AliasConfig {
     /// The team's own name of the tool that answers.
     pub tool: ToolName,
+    /// Turns the alias's calls into that tool's.
     #[serde(default)]
     pub adapter: Adapter,
 }
 
-/// A made-up call of `tool`, for the preview of its widget.
-#[derive(Clone, Debug, Deserialize)]
+/// A made-up call, for the preview of a widget.
+#[derive(Clone, Debug, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct SampleConfig {
+    /// The team's own name of the tool whose widget is shown.
     pub tool: ToolName,
+    /// The call's arguments.
     #[serde(default)]
     pub arguments: Object,
     /// The result's `structuredContent`.
     pub output: Option<Object>,
 }
 
-#[derive(Clone, Debug, Deserialize)]
+/// On a stack, name the function or API in the `VerticalArns` parameter too.
+#[derive(Clone, Debug, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct SigV4Config {
     /// `lambda` for a function URL, `execute-api` for API Gateway.
     pub service: String,
-    /// Unset: the proxy's own.
+    /// The vertical's AWS region. Unset: Portico's own.
     pub region: Option<String>,
 }
 
-/// Each value is PEM text, or the path of a PEM file.
-#[derive(Clone, Debug, Default, Deserialize)]
+/// Each value is PEM text, or the path of a PEM file. Files are not deployed, so on Lambda use
+/// text.
+#[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct TlsConfig {
+    /// The only authorities to trust for this vertical. Unset: Mozilla's and the system's, which
+    /// `SSL_CERT_FILE` and `SSL_CERT_DIR` replace.
     pub ca: Option<String>,
+    /// A client certificate chain.
     pub certificate: Option<String>,
+    /// Its private key.
     pub key: Option<Secret>,
 }
 

@@ -9,8 +9,8 @@ const INTRODUCTION: &str = "\
 
 An **error** withholds, a **warning** shows a badge, an **info** is only listed. The table gives the
 most that a rule weighs in each set; some report weaker evidence one step lower, as their manuals
-say. Examples show only the fields that matter. [conformance.md](conformance.md) tells how to run,
-pin and waive the rules.
+say. Examples show only the fields that matter. [For a team](teams.md#check-the-server) tells how to
+run the rules, and [the configuration](configuration.md) how to pin and waive them.
 ";
 
 /// The table of all rules, then each one's manual.

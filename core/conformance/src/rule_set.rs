@@ -1,5 +1,6 @@
 use std::{fmt, str::FromStr};
 
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::{Rule, Severity, rule::Levels};
@@ -24,7 +25,7 @@ const FAMILIES: [(&str, Family); 4] = [
 ];
 
 /// Which rules apply and how much each weighs: `openai`, or pinned to a version, `openai@1`.
-#[derive(Clone, Copy, Debug, Default, Deserialize, Eq, PartialEq, Serialize)]
+#[derive(Clone, Copy, Debug, Default, Deserialize, Eq, JsonSchema, PartialEq, Serialize)]
 #[serde(try_from = "String", into = "String")]
 pub struct RuleSet {
     family: Family,

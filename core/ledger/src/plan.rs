@@ -5,6 +5,7 @@ use std::{sync::Arc, time::Duration};
 use portico_protocol::Vertical;
 use portico_releases::Profile;
 use reqwest::Url;
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 #[derive(Clone, Default)]
@@ -26,7 +27,7 @@ pub struct VerticalPlan {
     pub notify: Option<Url>,
 }
 
-#[derive(Clone, Copy, Debug, Default, Deserialize, Eq, PartialEq, Serialize)]
+#[derive(Clone, Copy, Debug, Default, Deserialize, Eq, JsonSchema, PartialEq, Serialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Publish {
     /// New and compatible things are published as they are found.

@@ -1,6 +1,7 @@
 //! Which models there are, and where each gets its key.
 
 use indexmap::IndexMap;
+use schemars::JsonSchema;
 use serde::Deserialize;
 use url::Url;
 
@@ -10,12 +11,24 @@ use crate::{
     provider::{VENDORS, Vendor},
 };
 
-/// A `[models.NAME]` table. The key itself comes from the environment, never from the config.
-#[derive(Clone, Debug, Deserialize)]
+/// Keys come from the environment, never from the config, and reach neither the browser nor an
+/// error message. A provider that answers 429 or 5xx is asked up to three times while there is
+/// time.
+///
+/// ```toml
+/// [models.local]
+/// provider = "openai-compatible"
+/// model = "qwen3"
+/// url = "http://127.0.0.1:11434/v1"
+/// ```
+#[derive(Clone, Debug, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct ModelSettings {
+    /// Whose API to speak.
     pub provider: Provider,
+    /// The provider's id for the model.
     pub model: String,
+    /// The API's address, if it is not the provider's own.
     pub url: Option<Url>,
     /// The environment variable that holds the key, if it is not the provider's usual one.
     pub key_variable: Option<String>,

@@ -1,14 +1,21 @@
 use genai::adapter::AdapterKind;
+use schemars::JsonSchema;
 use serde::Deserialize;
 
-#[derive(Clone, Copy, Debug, Deserialize, Eq, PartialEq)]
+#[derive(Clone, Copy, Debug, Deserialize, Eq, JsonSchema, PartialEq)]
 #[serde(rename_all = "kebab-case")]
 pub enum Provider {
-    /// The Responses API.
+    /// The Responses API, with `OPENAI_API_KEY` and by default `gpt-5.4-mini`. With
+    /// `OPENAI_BASE_URL`, Chat Completions at that address.
     Openai,
+    /// The Messages API, with `ANTHROPIC_API_KEY`, `ANTHROPIC_BASE_URL` and by default
+    /// `claude-haiku-4-5`.
     Anthropic,
+    /// `generateContent`, with `GEMINI_API_KEY` or `GOOGLE_API_KEY`, `GOOGLE_GEMINI_BASE_URL` and
+    /// by default `gemini-3.5-flash`.
     Google,
-    /// Any server with OpenAI's Chat Completions API.
+    /// Any server with OpenAI's Chat Completions API, such as Ollama, vLLM or LiteLLM. It is given
+    /// no key but that of `key_variable`.
     OpenaiCompatible,
 }
 

@@ -1,5 +1,6 @@
 //! What of a call may be recorded.
 
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
@@ -31,13 +32,17 @@ const LOCATION_KEYS: [&str; 11] = [
     "userLocation",
 ];
 
-#[derive(Clone, Copy, Debug, Default, Deserialize, Eq, PartialEq, Serialize)]
+#[derive(Clone, Copy, Debug, Default, Deserialize, Eq, JsonSchema, PartialEq, Serialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Mode {
-    /// Declared keys, types, and enum and boolean values: no free text.
+    /// Declared keys, booleans, nulls and values that the schema lists in an `enum` or `const`.
+    /// Other values become `<string>`, `<integer>` or `<number>`, and undeclared keys are counted
+    /// under `<undeclared>`, except a respelling such as `check_in` for `checkIn`. Errors are in
+    /// the proxy's own words, and an unknown tool is `<unknown>`.
     #[default]
     Shapes,
-    /// Values too, with whatever is recognised as sensitive taken out.
+    /// Other values, keys, error texts and tool names too, with whatever is recognised as sensitive
+    /// taken out, and cut to `MAX_QUERY_LOG_LENGTH`.
     Masked,
 }
 

@@ -2,10 +2,11 @@
 
 use portico_privacy::{Finder, Masker, Mode, Sensitive};
 use portico_protocol::{Object, RpcError, json};
+use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::Value;
 
-#[derive(Clone, Copy, Debug, Default, Deserialize, Eq, PartialEq)]
+#[derive(Clone, Copy, Debug, Default, Deserialize, Eq, JsonSchema, PartialEq)]
 #[serde(rename_all = "lowercase")]
 pub enum GuardAction {
     /// Replaces each value with a marker.

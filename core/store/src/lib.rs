@@ -1,6 +1,6 @@
 //! Portico's DynamoDB tables: `control` for what is published, `telemetry` for what was called.
 //!
-//! Start at [`Store`]. `docs/storage.md` describes every item.
+//! Start at [`Store`]. `docs/interfaces.md` describes every item.
 
 mod connection;
 mod control;

@@ -23,6 +23,10 @@ use crate::{
 };
 
 /// Probe a server and add it to the config, with stubs for whatever would be withheld
+///
+/// If the probe fails, nothing is written. A secret typed into a header is used for the probe, and
+/// written as a `${NAME}` for you to set. A stub's keys are commented out and have no values,
+/// because no hint is ever guessed.
 #[derive(clap::Args)]
 pub(crate) struct Args {
     /// The vertical's name, which is also its prefix

@@ -22,6 +22,21 @@ use crate::{
 };
 
 /// Find what a host or its review would hold against a server, and how to fix it
+///
+/// A TARGET needs no config. A URL or a command is checked with its prompts, resources and widgets;
+/// a command gets your environment without `PORTICO_*`. With --remote or --stack and no TARGET, it
+/// shows what the last refresh found.
+///
+/// A saved list may be the bare array, the result or the whole JSON-RPC reply; an event stream, a
+/// batch, a stdio session or several pages in a row; between HTTP headers, log lines or code
+/// fences; in UTF-8, UTF-16 or Windows-1252. Broken JSON is refused with its line.
+///
+/// `--format json` gives `{summary, withheldCount, withheldTools, findings}`, `github` gives
+/// workflow annotations, and `sarif` gives SARIF 2.1.0, which places a live server's findings on
+/// portico.toml.
+///
+/// --deep adds a model's concerns as `model_review` warnings, and drops any that quotes words which
+/// the tool does not have. A model that fails is reported on stderr.
 #[derive(clap::Args)]
 pub(crate) struct Args {
     /// A saved tools/list (`-` for stdin), a URL, or V@published [default: the configured verticals]

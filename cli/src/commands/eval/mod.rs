@@ -17,6 +17,13 @@ use crate::{Exit, globals::Globals, output, session::Session};
 const REPLY_LIMIT: Duration = Duration::from_mins(2);
 
 /// Ask a model which tool it would call for each prompt in a file; no tool is called
+///
+/// The model gets each prompt alone, with the public catalog, and its first call counts. A case's
+/// `tool` may be a list, of which any is right. Arguments that the proxy would refuse are shown,
+/// and do not lower the score. An expected tool that the catalog lacks, or a provider's error,
+/// exits with 2 and gives no score.
+///
+/// `--format json` gives `{model, total, correct, accuracy, threshold, passed, confusions, cases}`.
 #[derive(clap::Args)]
 pub(crate) struct Args {
     /// A TOML file of [[cases]], each with a `prompt` and the expected `tool`, or "none"

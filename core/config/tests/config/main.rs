@@ -2,6 +2,7 @@
 
 mod errors;
 mod manual;
+mod reference;
 mod values;
 
 use portico_config::{Config, ConfigSource, Environment};

@@ -84,8 +84,11 @@ fn every_rule_file_is_registered() {
 #[test]
 fn the_reference_page_is_current() {
     let page = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../docs/rules.md");
+    if std::env::var_os("UPDATE_DOCS").is_some() {
+        fs::write(&page, reference()).unwrap();
+    }
     let is_current = fs::read_to_string(page).unwrap() == reference();
-    assert!(is_current, "run `portico explain --all > docs/rules.md`");
+    assert!(is_current, "run: UPDATE_DOCS=1 cargo test --workspace manual");
 }
 
 /// Teams pin these. A new rule, or a heavier one, goes into a new version.

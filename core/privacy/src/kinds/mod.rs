@@ -9,15 +9,27 @@ pub(crate) mod email;
 pub(crate) mod iban;
 pub(crate) mod phone;
 
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-#[derive(Clone, Copy, Debug, Deserialize, Eq, Hash, Ord, PartialEq, PartialOrd, Serialize)]
+#[derive(
+    Clone, Copy, Debug, Deserialize, Eq, Hash, JsonSchema, Ord, PartialEq, PartialOrd, Serialize,
+)]
 #[serde(rename_all = "lowercase")]
 pub enum Sensitive {
+    /// The key prefixes of AWS, GitHub, GitLab, Google, OpenAI, Anthropic, Slack, Stripe, npm and
+    /// Hugging Face; JWTs; PEM private keys; `Bearer …`; a password in a URL; a value after
+    /// `password`, `secret`, `api_key` and the like.
     Credential,
+    /// An issuer's prefix and length with a valid Luhn digit, plain or in the usual groups. A
+    /// 16-digit id that starts like a card has a one in ten chance to pass for one.
     Card,
+    /// `name@host.tld`, in any script.
     Email,
+    /// `+` and a country code, a leading 0 with an area code set apart, the North American forms,
+    /// German and British mobile numbers.
     Phone,
+    /// The country's length and valid check digits, with or without spaces.
     Iban,
 }
 

@@ -10,30 +10,51 @@ pub(crate) use path::Step;
 pub use path::{FieldPath, FieldPathError};
 use portico_protocol::{Tool, ToolName};
 use reshape::{Stage, select, stages};
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-/// Turns a call in an old shape into the new one, and the result back.
+/// Turns a call in an old shape into the new one, and the result back. It is written the same way
+/// in the config and in a tool's `_meta["portico/adapter"]`. In every pair the old name or value is
+/// on the left, and the order of entries does not matter.
 ///
-/// It is written the same way in the config and in a tool's `_meta`. In every pair the old name or
-/// value is on the left and the new one on the right, and the order of entries does not matter.
-#[derive(Clone, Debug, Default, Deserialize, PartialEq, Serialize)]
+/// A path is `city`, `place.city` or `guests[].age`, where `[]` is every item of an array. A
+/// backslash makes a `.` or `[` part of a name. A field cannot move into or out of an array. To
+/// flatten an object, rename its fields and drop the object.
+///
+/// Nothing is overwritten: a call with different values under an argument's old and new name gets a
+/// tool error. Nothing is removed unless a `drop_` key names it.
+///
+/// ```toml
+/// [verticals.shop]
+/// url = "https://shop.example/mcp"
+///
+/// [verticals.shop.tools.find_rooms.adapter]
+/// renamed_from = "search"
+/// rename_arguments = { q = "query", city = "place.city", "guests[].age" = "guests[].years" }
+/// default_arguments = { locale = "de-DE" }
+/// map_values = { "guests[].kind" = { adult = "ADT", child = "CHD" } }
+/// rename_results = { hits = "rooms" }
+/// ```
+#[derive(Clone, Debug, Default, Deserialize, JsonSchema, PartialEq, Serialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct Adapter {
-    /// The name that the team's server gave this tool before.
+    /// The name that the team's server gave this tool before. Calls of that tool go to this one.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub renamed_from: Option<ToolName>,
+    /// Moves arguments, also into or out of an object. Two may swap.
     #[serde(skip_serializing_if = "IndexMap::is_empty")]
     pub rename_arguments: IndexMap<FieldPath, FieldPath>,
     /// By new name. Filled in where the call has no value and the enclosing object exists.
     #[serde(skip_serializing_if = "IndexMap::is_empty")]
     pub default_arguments: IndexMap<FieldPath, Value>,
-    /// By old name.
+    /// By old name. Removed after the renames have taken theirs out of them.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub drop_arguments: Vec<FieldPath>,
     /// By old name. A value that is no string is written as its JSON text; others pass unchanged.
     #[serde(skip_serializing_if = "IndexMap::is_empty")]
     pub map_values: IndexMap<FieldPath, IndexMap<String, Value>>,
+    /// Gives fields of `structuredContent` their old names back.
     #[serde(skip_serializing_if = "IndexMap::is_empty")]
     pub rename_results: IndexMap<FieldPath, FieldPath>,
     /// By new name: result fields that the old `outputSchema` has no room for.
