@@ -269,6 +269,10 @@ Resources:
               - Effect: Allow
                 Action: [dynamodb:BatchWriteItem, dynamodb:PutItem, dynamodb:UpdateItem]
                 Resource: !GetAtt TelemetryTable.Arn
+              - Effect: Allow
+                Action: [dynamodb:DeleteItem, dynamodb:GetItem, dynamodb:Query]
+                Resource: !GetAtt TelemetryTable.Arn
+                Condition: {"ForAllValues:StringLike": {"dynamodb:LeadingKeys": ["SESSION#*"]}}
 
   RefreshRole:
     Type: AWS::IAM::Role
@@ -291,6 +295,10 @@ Resources:
               - Effect: Allow
                 Action: [dynamodb:BatchGetItem, dynamodb:BatchWriteItem, dynamodb:GetItem, dynamodb:PutItem, dynamodb:UpdateItem]
                 Resource: !GetAtt ControlTable.Arn
+              - Effect: Allow
+                Action: [dynamodb:DeleteItem, dynamodb:Query]
+                Resource: !GetAtt TelemetryTable.Arn
+                Condition: {"ForAllValues:StringLike": {"dynamodb:LeadingKeys": ["SESSION#*"]}}
 
   DashboardRole:
     Type: AWS::IAM::Role

@@ -71,13 +71,14 @@ impl Script {
             Some(Reply::raw(status, "application/json", body.to_string()))
         };
         let is_modern = seen.params()["_meta"][VERSION_KEY] == MODERN_VERSION;
-        if is_modern != self.modern {
+        if is_modern != self.modern && seen.verb == Method::POST {
             return refuse(400, if self.modern { -32022 } else { -32000 }, "Unsupported version");
         }
         if self.modern && seen.header("mcp-method") != Some(seen.method()) {
             return refuse(400, -32020, "Mcp-Method differs from the body");
         }
-        let sessions = self.sessions.as_ref().filter(|_| seen.method() != "initialize")?;
+        let sessions =
+            self.sessions.as_ref().filter(|_| !is_modern && seen.method() != "initialize")?;
         match seen.header("mcp-session-id") {
             None => refuse(400, -32000, "Missing session"),
             Some(id) if sessions.live.iter().any(|live| live == id) => None,
@@ -92,7 +93,11 @@ impl Script {
         sessions.live.last().cloned()
     }
 
-    pub(crate) fn answer(&self, seen: &Seen) -> Reply {
+    pub(crate) fn answer(&mut self, seen: &Seen) -> Reply {
+        if let Some(sessions) = self.sessions.as_mut().filter(|_| seen.verb == Method::DELETE) {
+            sessions.live.retain(|id| Some(id.as_str()) != seen.header("mcp-session-id"));
+            return Reply::status(200);
+        }
         if seen.verb != Method::POST {
             return Reply::status(405);
         }

@@ -159,6 +159,11 @@ impl Stub {
         self.shared().seen.clear();
     }
 
+    /// The sessions that it has issued and that nobody has ended.
+    pub fn live_sessions(&self) -> Vec<String> {
+        self.shared().script.sessions.iter().flat_map(|sessions| sessions.live.clone()).collect()
+    }
+
     pub fn forget_sessions(&self) {
         if let Some(sessions) = &mut self.shared().script.sessions {
             sessions.live.clear();

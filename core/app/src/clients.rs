@@ -8,10 +8,11 @@ use portico_demo::TOOLCHECKER;
 use portico_protocol::{Vertical, VerticalId};
 use portico_proxy::{Guard, VerticalClient};
 use portico_verticals::{
-    ChildSettings, ChildVertical, HttpSettings, HttpVertical, ReplyLimits, SigV4, TlsSettings,
+    ChildSettings, ChildVertical, HttpSettings, HttpVertical, ReplyLimits, SessionSettings, SigV4,
+    TlsSettings,
 };
 
-use crate::{App, Place, SetupError, aws::aws_config, lambda::STACK};
+use crate::{App, Place, SetupError, aws::aws_config, lambda::STACK, sessions::StoredSessions};
 use portico_config::{Secret, SigV4Config, TlsConfig, VerticalConfig, WebUrl, read_text};
 
 const DEFAULT_TIMEOUT: Duration = Duration::from_secs(10);
@@ -121,10 +122,23 @@ impl Wiring<'_> {
             url: url.to_url(),
             headers: header_map(&self.vertical.headers),
             limits: self.limits(),
+            sessions: self.sessions(),
             tls: tls.unwrap_or_default(),
             sigv4,
         });
         Ok(Arc::new(client.map_err(|error| self.error(error))?))
+    }
+
+    fn sessions(&self) -> SessionSettings {
+        let limits = &self.app.config.limits;
+        let stored = |store| Arc::new(StoredSessions::new(store, limits.session_idle)) as _;
+        SessionSettings {
+            mode: self.vertical.sessions,
+            idle: limits.session_idle,
+            most: limits.sessions.get(),
+            store: self.app.store.clone().map(stored),
+            vertical: self.id.to_string(),
+        }
     }
 
     async fn sigv4(&self, config: &SigV4Config) -> Result<SigV4, SetupError> {

@@ -11,6 +11,7 @@ pub mod lambda;
 mod logging;
 mod refreshing;
 mod serving;
+mod sessions;
 
 pub use app::{App, LAMBDA_RESULT_BYTES, Place};
 pub use aws::aws_config;

@@ -1,7 +1,11 @@
-use std::{num::NonZeroU32, time::Duration};
+use std::{
+    num::{NonZeroU32, NonZeroUsize},
+    time::Duration,
+};
 
 use portico_privacy::Sensitive;
 use portico_proxy::{GuardAction, Limits};
+use portico_verticals::SessionSettings;
 use schemars::JsonSchema;
 use serde::Deserialize;
 
@@ -28,6 +32,12 @@ pub struct LimitsConfig {
     /// the limit around the turn of a minute. It counts 100,000 callers a minute, and does not
     /// limit further ones. Unset: no limit.
     pub calls_per_minute: Option<NonZeroU32>,
+    /// How many callers can have a [session](verticals.md#sessions) with one vertical. Past it,
+    /// the least recently used are ended.
+    pub sessions: NonZeroUsize,
+    /// A caller's session is ended after this long without a request.
+    #[serde(deserialize_with = "values::positive_duration")]
+    pub session_idle: Duration,
     /// The estimated size, in tokens, past which the catalog gets a warning.
     pub token_budget: usize,
 }
@@ -35,11 +45,14 @@ pub struct LimitsConfig {
 impl Default for LimitsConfig {
     fn default() -> Self {
         let Limits { request_bytes, result_bytes, depth, .. } = Limits::default();
+        let SessionSettings { most, idle, .. } = SessionSettings::default();
         Self {
             request_size: request_bytes,
             result_size: result_bytes,
             depth,
             calls_per_minute: None,
+            sessions: NonZeroUsize::new(most).unwrap_or(NonZeroUsize::MIN),
+            session_idle: idle,
             token_budget: portico_conformance::DEFAULT_TOKEN_BUDGET,
         }
     }

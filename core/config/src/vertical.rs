@@ -5,6 +5,7 @@ use portico_conformance::RuleSet;
 use portico_ledger::Publish;
 use portico_protocol::{Namespace, Object, PublicName, ToolName, VerticalId};
 use portico_releases::Adapter;
+use portico_verticals::SessionMode;
 use schemars::JsonSchema;
 use serde::Deserialize;
 
@@ -28,12 +29,12 @@ use crate::{GuardConfig, Secret, WebUrl, values};
 pub struct VerticalConfig {
     /// The name of an in-process vertical.
     pub builtin: Option<String>,
-    /// A Streamable HTTP server; the two-endpoint transport of 2024-11-05 will not do. A user and
-    /// password in it become `Authorization: Basic`. `HTTPS_PROXY` and `NO_PROXY` apply to `https`
-    /// only.
+    /// A server with Streamable HTTP, or with the older HTTP+SSE. A user and password in it become
+    /// `Authorization: Basic`. `HTTPS_PROXY` and `NO_PROXY` apply to `https` only.
     pub url: Option<WebUrl>,
     /// A stdio server and its arguments; not on Lambda. It starts in the config's folder when first
-    /// needed, and again after it exits, and all requests share it. Lines on its stdout that are
+    /// needed, and again after it exits or blocks, and all callers share it.
+    /// Lines on its stdout that are
     /// not MCP are ignored. Its stderr is logged under `LOG_LEVEL=DEBUG`, and the end of it as a
     /// warning when it exits. On Unix it and its children get SIGTERM when Portico ends, even by
     /// `kill -9`, and SIGKILL a second later; on Windows only the server itself is ended.
@@ -47,6 +48,8 @@ pub struct VerticalConfig {
     pub sigv4: Option<SigV4Config>,
     /// A private authority, or a client certificate.
     pub tls: Option<TlsConfig>,
+    /// Who shares a [session](verticals.md#sessions), if the server at `url` has sessions.
+    pub sessions: SessionMode,
     /// For one call or one probe, retries included. On Lambda it is at most 25 s, and ends 1.5 s
     /// before the function does. Unset: 10 s, and a minute for a `command`'s probe.
     #[serde(deserialize_with = "values::some_duration")]

@@ -33,4 +33,6 @@ pub use offer::{Offer, Server};
 pub use schema::{Schema, SchemaError, Violation};
 pub use status::{CallStatus, FailureKind};
 pub use tool::{Hints, Tool};
-pub use vertical::{Vertical, VerticalError, VerticalRequest};
+pub use vertical::{
+    Effect, SessionOwner, Vertical, VerticalError, VerticalFailure, VerticalRequest,
+};

@@ -1,4 +1,5 @@
 use async_trait::async_trait;
+use serde::Serialize;
 use tokio::time::Instant;
 
 use crate::{Method, Object, RpcError, Server, headers::MirroredParam};
@@ -11,6 +12,9 @@ pub trait Vertical: Send + Sync {
 
     /// Sends one request and returns its `result`, unchanged.
     async fn request(&self, request: VerticalRequest) -> Result<Object, VerticalError>;
+
+    /// Ends the sessions that nobody needs any more. A refresh calls it when it is done.
+    async fn tidy(&self, _deadline: Instant) {}
 }
 
 /// A request in the vertical's own names and URIs. It carries none of the caller's credentials.
@@ -23,6 +27,8 @@ pub struct VerticalRequest {
     pub deadline: Instant,
     /// Whether running it twice does no harm.
     pub repeatable: bool,
+    /// Whose session it runs in, if the server has sessions. `None` gets one to itself.
+    pub owner: Option<SessionOwner>,
     /// The input capabilities (elicitation, sampling, roots) of a modern host, for a modern server.
     pub input_capabilities: Object,
     pub mirrored_params: Vec<MirroredParam>,
@@ -40,11 +46,55 @@ impl VerticalRequest {
             params,
             deadline,
             repeatable: method != Method::CallTool,
+            owner: None,
             input_capabilities: Object::new(),
             mirrored_params: Vec::new(),
             request_id: None,
             traceparent: None,
         }
+    }
+}
+
+/// Whose state a server may keep in one session. Equal ids of different kinds are different owners.
+#[derive(Clone, Debug, Eq, PartialEq, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum SessionOwner {
+    /// The subject of a verified token.
+    Subject(String),
+    /// A user whom the host names.
+    User(String),
+    /// A conversation that the host names.
+    Conversation(String),
+    /// The host's own MCP session with the proxy.
+    HostSession(String),
+    /// This process, as when it probes. No other process continues its session.
+    Process,
+}
+
+/// Why a request has no result, and what became of it.
+#[derive(Clone, Debug, PartialEq, thiserror::Error)]
+#[error("{error}")]
+pub struct VerticalFailure {
+    pub error: VerticalError,
+    pub effect: Effect,
+}
+
+/// What is known of a request that failed.
+#[derive(Clone, Copy, Debug, Eq, PartialEq)]
+pub enum Effect {
+    /// It never left the proxy.
+    NotRun,
+    /// It was sent. No status or message proves that the server did not act on it first.
+    MayHaveRun,
+}
+
+impl From<VerticalError> for VerticalFailure {
+    fn from(error: VerticalError) -> Self {
+        let effect = match error {
+            VerticalError::Unreachable(_) => Effect::NotRun,
+            _ => Effect::MayHaveRun,
+        };
+        Self { error, effect }
     }
 }
 

@@ -93,6 +93,14 @@ fn client_info() -> Value {
     json!({"name": "portico", "version": env!("CARGO_PKG_VERSION")})
 }
 
+/// A request of our own that is made for the sake of `cause`, such as its handshake.
+pub(crate) fn errand(method: Method, params: Object, cause: &VerticalRequest) -> VerticalRequest {
+    VerticalRequest {
+        request_id: cause.request_id.clone(),
+        ..VerticalRequest::new(method, params, cause.deadline)
+    }
+}
+
 pub(crate) fn discover(deadline: Instant) -> VerticalRequest {
     VerticalRequest::new(Method::Discover, Object::new(), deadline)
 }
@@ -107,13 +115,13 @@ fn names_modern(versions: &Value) -> bool {
     versions.as_array().is_some_and(|all| all.iter().any(|version| version == MODERN_VERSION))
 }
 
-pub(crate) fn initialize(deadline: Instant) -> VerticalRequest {
+pub(crate) fn initialize(cause: &VerticalRequest) -> VerticalRequest {
     let params = json!({
         "protocolVersion": LEGACY_VERSIONS[0],
         "capabilities": capabilities(Object::new()),
         "clientInfo": client_info(),
     });
-    VerticalRequest::new(Method::Initialize, into_object(params), deadline)
+    errand(Method::Initialize, into_object(params), cause)
 }
 
 pub(crate) fn cancellation(id: u64) -> Vec<u8> {

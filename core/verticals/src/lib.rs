@@ -9,11 +9,16 @@ mod http;
 mod incoming;
 mod limits;
 mod probe;
+mod session;
 mod tls;
+mod waiting;
 
 pub use child::{ChildSettings, ChildVertical};
 pub use limits::ReplyLimits;
 pub use probe::{ProbeError, probe};
+pub use session::{
+    SessionKey, SessionMode, SessionRecord, SessionSettings, SessionStore, SessionStoreError,
+};
 pub use tls::{TlsSettings, http_client};
 
 pub use self::http::{HttpSettings, HttpVertical, SettingsError, SigV4};

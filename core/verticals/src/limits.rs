@@ -1,4 +1,12 @@
+use std::time::Duration;
+
 use portico_protocol::{Method, json::MAX_DEPTH};
+use tokio::time::Instant;
+
+/// How long a side step may take: `most`, but never so long that the request itself runs out of time.
+pub(crate) fn patience(most: Duration, deadline: Instant) -> Duration {
+    most.min(deadline.saturating_duration_since(Instant::now()) / 3)
+}
 
 /// How large and how deeply nested a vertical's result may be.
 #[derive(Clone, Copy, Debug, Eq, PartialEq)]

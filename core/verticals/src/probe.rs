@@ -4,7 +4,8 @@ use std::collections::{BTreeMap, BTreeSet, HashSet};
 
 use futures_util::{StreamExt, TryStreamExt, stream};
 use portico_protocol::{
-    Method, Object, Offer, Tool, Vertical, VerticalError, VerticalRequest, code, json, widget,
+    Method, Object, Offer, SessionOwner, Tool, Vertical, VerticalError, VerticalRequest, code,
+    json, widget,
 };
 use serde_json::Value;
 use tokio::time::{Instant, timeout_at};
@@ -63,7 +64,10 @@ struct Asker<'a> {
 
 impl Asker<'_> {
     async fn ask(&self, method: Method, params: Object) -> Answer {
-        let request = self.vertical.request(VerticalRequest::new(method, params, self.deadline));
+        let request = self.vertical.request(VerticalRequest {
+            owner: Some(SessionOwner::Process),
+            ..VerticalRequest::new(method, params, self.deadline)
+        });
         timeout_at(self.deadline, request).await.unwrap_or(Err(VerticalError::Timeout))
     }
 

@@ -2,6 +2,7 @@
 
 mod group;
 mod lines;
+mod output;
 mod process;
 
 use std::{
@@ -49,7 +50,8 @@ impl ChildSettings {
     }
 }
 
-/// A server that is started when first needed, started again after it exits, and ended on drop.
+/// A server that is started when first needed, started again after it exits or blocks, and ended on
+/// drop.
 pub struct ChildVertical {
     settings: Arc<ChildSettings>,
     /// The latest start. It outlives the request that began it, so a slow server gets to finish.
@@ -132,7 +134,8 @@ async fn greet(process: &Process, deadline: Instant) -> Result<Greeting, Vertica
 }
 
 async fn initialize(process: &Process, deadline: Instant) -> Result<Greeting, VerticalError> {
-    let outcome = process.ask(Dialect::Legacy(None), &dialect::initialize(deadline)).await;
+    let request = dialect::initialize(&dialect::discover(deadline));
+    let outcome = process.ask(Dialect::Legacy(None), &request).await;
     let greeting = Greeting::from_initialize(outcome)?;
     process.tell(dialect::INITIALIZED.into()).await?;
     Ok(greeting)

@@ -1,20 +1,31 @@
 //! One request and its reply, within an agreed dialect and session.
 
-use std::{error::Error, sync::Arc, time::Duration};
+use std::{
+    sync::{
+        Arc,
+        atomic::{AtomicU32, Ordering},
+    },
+    time::Duration,
+};
 
 use bytes::Bytes;
-use futures_util::{StreamExt, TryStreamExt, stream};
 use http::{HeaderMap, HeaderName, HeaderValue, Method as Verb, Response, Uri, header};
 use hyper::body::Incoming as Body;
 use portico_protocol::{VerticalError, VerticalRequest, headers};
 use serde_json::Value;
-use sse_stream::SseByteStream;
+use tokio::task::JoinHandle;
 
-use super::{body::LimitedBody, pool::Pool};
+use super::{
+    body::LimitedBody,
+    pool::Pool,
+    response::{MAX_ERROR_BYTES, is_event_stream, read_json, refusal},
+    sse::EventStream,
+};
 use crate::{
     ReplyLimits,
-    dialect::Dialect,
-    incoming::{Answer, Incoming, garbled},
+    dialect::{self, Dialect},
+    incoming::{Answer, garbled},
+    session::Cookies,
 };
 
 const VERSION: HeaderName = HeaderName::from_static(headers::PROTOCOL_VERSION);
@@ -23,19 +34,28 @@ const METHOD: HeaderName = HeaderName::from_static(headers::METHOD);
 const NAME: HeaderName = HeaderName::from_static(headers::NAME);
 const REQUEST_ID: HeaderName = HeaderName::from_static("x-request-id");
 const TRACEPARENT: HeaderName = HeaderName::from_static("traceparent");
+const LAST_EVENT: HeaderName = HeaderName::from_static("last-event-id");
 
-const MAX_ERROR_BYTES: usize = 64 << 10;
-/// The wait before resuming a stream whose server named none, and the least that one may name.
-const RESUME_AFTER: Duration = Duration::from_millis(50);
 const COURTESY_TIMEOUT: Duration = Duration::from_secs(2);
 
 #[derive(Clone)]
-pub(super) struct Channel {
-    pool: Arc<Pool>,
-    uri: Uri,
+pub(crate) struct Channel {
+    origin: Arc<Origin>,
+    pub(super) uri: Uri,
+    pub(super) dialect: Dialect,
+    pub(crate) session_id: Option<HeaderValue>,
+    /// Only a session has any: elsewhere, one caller's would be sent for the next.
+    pub(crate) cookies: Option<Cookies>,
+    /// Where the responses arrive, with HTTP+SSE.
+    pub(super) stream: Option<Arc<EventStream>>,
+}
+
+/// What all channels to one server share.
+struct Origin {
+    pool: Pool,
     headers: HeaderMap,
     limits: ReplyLimits,
-    pub(super) dialect: Dialect,
+    next_id: AtomicU32,
 }
 
 /// What came back for one request.
@@ -44,88 +64,137 @@ pub(super) struct Exchange {
     pub(super) outcome: Answer,
     /// Where the request ended up.
     pub(super) uri: Uri,
-    pub(super) session: Option<HeaderValue>,
-}
-
-/// How to pick up an event stream that a legacy server closed early.
-struct Resumption {
-    last_event: Option<HeaderValue>,
-    wait: Duration,
+    pub(super) session_id: Option<HeaderValue>,
 }
 
 impl Channel {
     /// The channel for `initialize`, from which the others derive.
     pub(super) fn new(pool: Pool, uri: Uri, headers: HeaderMap, limits: ReplyLimits) -> Self {
-        Self { pool: Arc::new(pool), uri, headers, limits, dialect: Dialect::Legacy(None) }
+        // Instances that continue one session must not use the same ids in it.
+        let next_id = AtomicU32::new(getrandom::u32().unwrap_or_default());
+        Self {
+            origin: Arc::new(Origin { pool, headers, limits, next_id }),
+            uri,
+            dialect: Dialect::Legacy(None),
+            session_id: None,
+            cookies: None,
+            stream: None,
+        }
+    }
+
+    pub(super) fn limits(&self) -> ReplyLimits {
+        self.origin.limits
     }
 
     pub(super) fn speaking(&self, dialect: Dialect) -> Self {
-        let mut channel = Self { dialect, ..self.clone() };
-        if let Some(version) = dialect.version() {
-            channel.headers.insert(VERSION, HeaderValue::from_static(version));
-        }
-        channel
+        Self { dialect, ..self.clone() }
     }
 
-    /// Keeps to the handshake's final address, which saves each call a redirect.
-    pub(super) fn settled(mut self, uri: Uri, session: Option<HeaderValue>) -> Self {
-        self.headers.extend(session.map(|session| (SESSION, session)));
+    /// Keeps to a handshake's final address, which saves each call a redirect.
+    pub(super) fn at(self, uri: Uri) -> Self {
         Self { uri, ..self }
     }
 
-    pub(super) fn has_session(&self) -> bool {
-        self.headers.contains_key(SESSION)
-    }
-
-    /// Whether a request would look the same on both.
-    pub(super) fn is_like(&self, other: &Self) -> bool {
-        self.uri == other.uri && self.headers == other.headers
+    pub(crate) fn within(self, session_id: Option<HeaderValue>, cookies: Option<Cookies>) -> Self {
+        Self { session_id, cookies, ..self }
     }
 
     pub(super) async fn exchange(
         &self,
-        id: u64,
         request: &VerticalRequest,
     ) -> Result<Exchange, VerticalError> {
-        let mut uri = self.uri.clone();
-        let body = self.dialect.encode(id, request).into();
-        let response = self.pool.send(Verb::POST, &mut uri, || self.headers_for(request), body);
-        let response = response.await?;
-        let (status, session) = (response.status(), response.headers().get(SESSION).cloned());
-        let limits = self.limits.for_method(request.method);
+        // Some servers read an id as a signed 32-bit integer, and some take 0 for none.
+        let id = u64::from(self.origin.next_id.fetch_add(1, Ordering::Relaxed) % (1 << 30)) + 1;
+        let unanswered = Unanswered { channel: self, id };
+        let exchange = self.post(id, request).await;
+        std::mem::forget(unanswered);
+        exchange
+    }
+
+    async fn post(&self, id: u64, request: &VerticalRequest) -> Result<Exchange, VerticalError> {
+        let limits = self.limits().for_method(request.method);
+        let expected = self.stream.as_ref().map(|it| it.expect(id, limits)).transpose()?;
+        let (mut uri, body) = (self.uri.clone(), self.dialect.encode(id, request).into());
+        let headers = || self.headers_for(request);
+        let response = self.send(Verb::POST, &mut uri, headers, body, request.repeatable).await?;
+        let (status, session_id) = (response.status(), response.headers().get(SESSION).cloned());
         let outcome = if !status.is_success() {
             Err(Box::pin(refusal(response, id, limits)).await)
+        } else if let Some(expected) = expected {
+            LimitedBody::new(response.into_body(), MAX_ERROR_BYTES).finish();
+            expected.answer().await
         } else if !is_event_stream(&response) {
             read_json(response, id, limits).await
-        } else if session.is_some() && self.dialect == Dialect::Legacy(None) {
-            let within_session = self.clone().settled(uri.clone(), session.clone());
-            Box::pin(within_session.read_streams(response, id, limits)).await
+        } else if session_id.is_some() && self.dialect == Dialect::Legacy(None) {
+            let opened = Self { uri: uri.clone(), session_id: session_id.clone(), ..self.clone() };
+            Box::pin(opened.read_streams(response, id, limits)).await
         } else {
             Box::pin(self.read_streams(response, id, limits)).await
         };
-        Ok(Exchange { status: status.as_u16(), outcome, uri, session })
+        Ok(Exchange { status: status.as_u16(), outcome, uri, session_id })
+    }
+
+    /// Asks for an event stream, and says where it was found.
+    pub(super) async fn listen(
+        &self,
+        last_event: Option<HeaderValue>,
+    ) -> Result<(Response<Body>, Uri), VerticalError> {
+        let (mut uri, mut headers) = (self.uri.clone(), self.headers());
+        headers.remove(header::CONTENT_TYPE);
+        headers.insert(header::ACCEPT, HeaderValue::from_static("text/event-stream"));
+        headers.extend(last_event.map(|id| (LAST_EVENT, id)));
+        match self.send(Verb::GET, &mut uri, || headers.clone(), Bytes::new(), true).await? {
+            refused if !refused.status().is_success() => {
+                Err(VerticalError::Status(refused.status().as_u16()))
+            }
+            events if is_event_stream(&events) => Ok((events, uri)),
+            _ => Err(garbled("it is not an event stream")),
+        }
     }
 
     /// Sends what gets no JSON-RPC response. Whether the server liked it shows in the next request.
     pub(super) async fn tell(&self, verb: Verb, body: Bytes) -> Result<(), VerticalError> {
-        let mut uri = self.uri.clone();
-        let response = self.pool.send(verb, &mut uri, || self.headers.clone(), body).await?;
+        let response =
+            self.send(verb, &mut self.uri.clone(), || self.headers(), body, true).await?;
         LimitedBody::new(response.into_body(), MAX_ERROR_BYTES).finish();
         Ok(())
     }
 
     /// Sends in the background what only helps the server to tidy up.
-    pub(super) fn mention(&self, verb: Verb, body: Bytes) {
-        if let Ok(runtime) = tokio::runtime::Handle::try_current() {
-            let channel = self.clone();
-            runtime.spawn(async move {
-                tokio::time::timeout(COURTESY_TIMEOUT, channel.tell(verb, body)).await
-            });
+    pub(crate) fn mention(&self, verb: Verb, body: Bytes) -> Option<JoinHandle<()>> {
+        let channel = self.clone();
+        Some(tokio::runtime::Handle::try_current().ok()?.spawn(async move {
+            let _ = tokio::time::timeout(COURTESY_TIMEOUT, channel.tell(verb, body)).await;
+        }))
+    }
+
+    async fn send(
+        &self,
+        verb: Verb,
+        uri: &mut Uri,
+        headers: impl Fn() -> HeaderMap,
+        body: Bytes,
+        is_repeatable: bool,
+    ) -> Result<Response<Body>, VerticalError> {
+        let response = self.origin.pool.send(verb, uri, headers, body, is_repeatable).await?;
+        if let Some(cookies) = &self.cookies {
+            cookies.take_from(response.headers());
         }
+        Ok(response)
+    }
+
+    fn headers(&self) -> HeaderMap {
+        let mut all = self.origin.headers.clone();
+        all.extend(self.dialect.version().map(|it| (VERSION, HeaderValue::from_static(it))));
+        all.extend(self.session_id.clone().map(|id| (SESSION, id)));
+        if let Some(cookies) = &self.cookies {
+            cookies.add_to(&mut all);
+        }
+        all
     }
 
     fn headers_for(&self, request: &VerticalRequest) -> HeaderMap {
-        let mut all = self.headers.clone();
+        let mut all = self.headers();
         let mut add = |name, value: Option<&str>| {
             if let Some(Ok(value)) = value.map(HeaderValue::from_str) {
                 all.insert::<HeaderName>(name, value);
@@ -145,124 +214,18 @@ impl Channel {
         }
         all
     }
+}
 
-    async fn read_streams(
-        &self,
-        mut response: Response<Body>,
-        id: u64,
-        limits: ReplyLimits,
-    ) -> Answer {
-        let mut resumption = Resumption { last_event: None, wait: RESUME_AFTER };
-        loop {
-            let mut body = LimitedBody::new(response.into_body(), limits.max_bytes);
-            let ending = match self.read_events(&mut body, id, limits, &mut resumption).await {
-                Ok(outcome) => {
-                    body.finish();
-                    return outcome;
-                }
-                Err(ending @ VerticalError::Interrupted(_)) => ending,
-                Err(error) => return Err(error),
-            };
-            response = self.resume(&resumption).await.ok_or(ending)?;
+/// Tells the server when we stop waiting: in a session, a closed connection cancels nothing.
+struct Unanswered<'a> {
+    channel: &'a Channel,
+    id: u64,
+}
+
+impl Drop for Unanswered<'_> {
+    fn drop(&mut self) {
+        if self.channel.session_id.is_some() || self.channel.stream.is_some() {
+            self.channel.mention(Verb::POST, dialect::cancellation(self.id).into());
         }
     }
-
-    /// The outer error is the stream's, the inner one the response's.
-    async fn read_events(
-        &self,
-        body: &mut LimitedBody,
-        id: u64,
-        limits: ReplyLimits,
-        resumption: &mut Resumption,
-    ) -> Result<Answer, VerticalError> {
-        // Some servers end their last event with one line break instead of two.
-        let last_break = stream::iter([Ok(Bytes::from_static(b"\n"))]);
-        let mut events = SseByteStream::new(body.chain(last_break));
-        let mut ending = None;
-        while let Some(event) = events.try_next().await.map_err(stream_error)? {
-            if let Some(event_id) = event.id {
-                resumption.last_event = event_id.parse().ok().filter(|_| !event_id.is_empty());
-            }
-            if let Some(milliseconds) = event.retry {
-                resumption.wait = Duration::from_millis(milliseconds).max(RESUME_AFTER);
-            }
-            let is_message = matches!(event.event.as_deref(), None | Some("" | "message"));
-            let Some(data) = event.data.filter(|data| is_message && !data.trim().is_empty()) else {
-                continue;
-            };
-            match Incoming::parse(data.as_bytes(), limits.max_depth) {
-                Ok(Incoming::Request { answer }) if self.dialect != Dialect::Modern => {
-                    // Without our answer the server's own timeout decides, so a failure here can wait.
-                    let _ = self.tell(Verb::POST, answer.into()).await;
-                }
-                Ok(Incoming::Request { .. } | Incoming::Notification) => {}
-                Ok(Incoming::Response { id: theirs, outcome })
-                    if is_ours(&theirs, id, &outcome) =>
-                {
-                    return Ok(outcome);
-                }
-                Ok(Incoming::Response { .. }) => ending = Some(wrong_id()),
-                Err(error) => ending = Some(error),
-            }
-        }
-        let early = "its event stream ended before the response";
-        Err(ending.unwrap_or_else(|| VerticalError::Interrupted(early.to_owned())))
-    }
-
-    async fn resume(&self, resumption: &Resumption) -> Option<Response<Body>> {
-        let last_event =
-            resumption.last_event.clone().filter(|_| self.dialect != Dialect::Modern)?;
-        tokio::time::sleep(resumption.wait).await;
-        let mut headers = self.headers.clone();
-        headers.remove(header::CONTENT_TYPE);
-        headers.insert("last-event-id", last_event);
-        let mut uri = self.uri.clone();
-        let response = self.pool.send(Verb::GET, &mut uri, || headers.clone(), Bytes::new()).await;
-        response.ok().filter(|response| response.status().is_success() && is_event_stream(response))
-    }
-}
-
-fn is_event_stream(response: &Response<Body>) -> bool {
-    const KIND: &[u8] = b"text/event-stream";
-    let declared = response.headers().get(header::CONTENT_TYPE).map(HeaderValue::as_bytes);
-    declared.and_then(|it| it.get(..KIND.len())).is_some_and(|it| it.eq_ignore_ascii_case(KIND))
-}
-
-fn is_ours(theirs: &Value, id: u64, outcome: &Answer) -> bool {
-    theirs.as_u64() == Some(id) || (theirs.is_null() && outcome.is_err())
-}
-
-fn wrong_id() -> VerticalError {
-    garbled("it does not carry the request's id")
-}
-
-async fn read_json(response: Response<Body>, id: u64, limits: ReplyLimits) -> Answer {
-    let bytes = LimitedBody::new(response.into_body(), limits.max_bytes).read_all().await?;
-    match Incoming::parse(&bytes, limits.max_depth)? {
-        Incoming::Response { id: theirs, outcome } if is_ours(&theirs, id, &outcome) => outcome,
-        _ => Err(wrong_id()),
-    }
-}
-
-/// The server's own error where it addresses our request, or else the status.
-async fn refusal(response: Response<Body>, id: u64, limits: ReplyLimits) -> VerticalError {
-    let status = response.status().as_u16();
-    let body = LimitedBody::new(response.into_body(), MAX_ERROR_BYTES);
-    if super::is_from_the_doorway(status) {
-        body.finish();
-        return VerticalError::Status(status);
-    }
-    match body.read_all().await.and_then(|bytes| Incoming::parse(&bytes, limits.max_depth)) {
-        Ok(Incoming::Response { id: theirs, outcome: Err(error @ VerticalError::Rpc(_)) })
-            if theirs.as_u64() == Some(id) =>
-        {
-            error
-        }
-        _ => VerticalError::Status(status),
-    }
-}
-
-fn stream_error(error: sse_stream::Error) -> VerticalError {
-    let from_body = error.source().and_then(|source| source.downcast_ref().cloned());
-    from_body.unwrap_or_else(|| garbled("its event stream is not UTF-8"))
 }

@@ -1,48 +1,49 @@
-//! A vertical behind Streamable HTTP: finding its era, keeping its session, trying again.
+//! A vertical at a URL.
+//!
+//! `link` shakes hands, `channel` carries one request, and `retry` decides whether it goes out
+//! again. A write goes out once, so its session is checked before it is sent, not after.
 
 mod body;
 mod channel;
+mod evidence;
+mod link;
 mod pool;
+mod response;
+mod retry;
 mod settings;
 mod sigv4;
+mod sse;
 
-use std::{
-    sync::{
-        Arc,
-        atomic::{AtomicBool, AtomicU64, Ordering},
-    },
-    time::Duration,
-};
+use std::{sync::Arc, time::Duration};
 
 use arc_swap::ArcSwapOption;
 use async_trait::async_trait;
-use backon::{BackoffBuilder, ExponentialBuilder};
-use bytes::Bytes;
-use http::Method as Verb;
-use portico_protocol::{Method, RpcError, Server, Vertical, VerticalError, VerticalRequest, code};
+use portico_protocol::{Object, Server, Vertical, VerticalError, VerticalRequest};
 use tokio::{
     sync::Mutex,
-    time::{Instant, sleep, timeout_at},
+    time::{Instant, timeout, timeout_at},
 };
 
+pub(crate) use self::{
+    channel::Channel,
+    link::{Link, Transport},
+};
 use self::{
-    channel::{Channel, Exchange},
     pool::Pool,
+    retry::{Delivery, Setback},
 };
 pub use self::{
     settings::{HttpSettings, SettingsError},
     sigv4::SigV4,
 };
 use crate::{
-    dialect::{self, Dialect, Greeting},
-    incoming::Answer,
+    dialect,
+    limits::patience,
+    session::{Lease, Sessions},
 };
 
-const BACKOFF: ExponentialBuilder = ExponentialBuilder::new()
-    .with_min_delay(Duration::from_millis(25))
-    .with_factor(3.0)
-    .with_max_times(2)
-    .with_jitter();
+/// How long a refusal is held back to see whether the server has changed.
+const RELINK_WAIT: Duration = Duration::from_secs(5);
 
 /// A server at a URL. It is first contacted when it is first needed.
 pub struct HttpVertical {
@@ -50,33 +51,7 @@ pub struct HttpVertical {
     link: ArcSwapOption<Link>,
     /// Held while a link is made, so that concurrent calls share one handshake.
     linking: Mutex<()>,
-    last_id: AtomicU64,
-}
-
-/// A finished handshake.
-struct Link {
-    channel: Channel,
-    server: Server,
-    /// Whether the server holds a session for this link alone, which we should end.
-    owns_session: AtomicBool,
-}
-
-impl Link {
-    fn new(channel: Channel, server: Server) -> Self {
-        Self { owns_session: channel.has_session().into(), channel, server }
-    }
-
-    fn disown_session(&self) {
-        self.owns_session.store(false, Ordering::Relaxed);
-    }
-}
-
-impl Drop for Link {
-    fn drop(&mut self) {
-        if *self.owns_session.get_mut() {
-            self.channel.mention(Verb::DELETE, Bytes::new());
-        }
-    }
+    sessions: Arc<Sessions>,
 }
 
 impl HttpVertical {
@@ -87,200 +62,148 @@ impl HttpVertical {
             opening: Channel::new(pool, uri, settings.common_headers()?, settings.limits),
             link: ArcSwapOption::empty(),
             linking: Mutex::new(()),
-            last_id: AtomicU64::new(0),
+            sessions: Arc::new(Sessions::new(settings.sessions, &settings.url)),
         })
-    }
-
-    fn next_id(&self) -> u64 {
-        self.last_id.fetch_add(1, Ordering::Relaxed) + 1
-    }
-
-    async fn handshake(&self, deadline: Instant) -> Result<Link, VerticalError> {
-        let modern = self.opening.speaking(Dialect::Modern);
-        let discover = dialect::discover(deadline);
-        let mut discovery = modern.exchange(self.next_id(), &discover).await?;
-        // In a rolling upgrade, one instance may refuse the revision that the next one speaks.
-        if discovery.outcome.as_ref().is_err_and(dialect::suggests_modern) {
-            discovery = modern.exchange(self.next_id(), &discover).await?;
-        }
-        if is_from_the_doorway(discovery.status) {
-            return Err(VerticalError::Status(discovery.status));
-        }
-        // Legacy servers refuse in too many ways to tell apart, so any other answer means legacy.
-        if let Some(greeting) = discovery.outcome.ok().and_then(Greeting::from_discover) {
-            let channel = modern.settled(discovery.uri, None);
-            return Ok(Link::new(channel, greeting.server));
-        }
-        let opened = self.opening.exchange(self.next_id(), &dialect::initialize(deadline)).await?;
-        let Greeting { dialect, server } = Greeting::from_initialize(opened.outcome)?;
-        let channel = self.opening.speaking(dialect).settled(opened.uri, opened.session);
-        let link = Link::new(channel, server);
-        link.channel.tell(Verb::POST, dialect::INITIALIZED.into()).await?;
-        Ok(link)
     }
 
     /// A link other than `stale`: the one that another call has just made, or a new one.
     async fn relink(
         &self,
         stale: Option<&Arc<Link>>,
-        deadline: Instant,
+        cause: &VerticalRequest,
     ) -> Result<Arc<Link>, VerticalError> {
         let _turn = self.linking.lock().await;
         let is_fresh = |link: &Arc<Link>| stale.is_none_or(|stale| !Arc::ptr_eq(link, stale));
         if let Some(link) = self.link.load_full().filter(is_fresh) {
             return Ok(link);
         }
-        self.link.store(None);
-        let link = Arc::new(self.handshake(deadline).await?);
+        let link = Arc::new(Box::pin(Link::new(&self.opening, cause)).await?);
         self.link.store(Some(link.clone()));
         Ok(link)
     }
 
-    async fn describe_once(&self, deadline: Instant) -> Result<Server, VerticalError> {
-        let Some(current) = self.link.load_full() else {
-            return Ok(self.relink(None, deadline).await?.server.clone());
-        };
-        match self.handshake(deadline).await {
-            // Calls keep their session, and with it whatever the server remembers for them.
-            Ok(new) if new.channel.has_session() && current.channel.has_session() => {
-                if new.channel.is_like(&current.channel) {
-                    new.disown_session();
-                }
-                Ok(new.server.clone())
-            }
-            Ok(new) => {
-                let server = new.server.clone();
-                self.link.store(Some(Arc::new(new)));
+    /// Shakes hands again after a refusal, which it explains if the outcome is a different one.
+    async fn reconsider(
+        &self,
+        link: &Arc<Link>,
+        error: VerticalError,
+        cause: &VerticalRequest,
+    ) -> Setback {
+        let wait = patience(RELINK_WAIT, cause.deadline);
+        match timeout(wait, self.relink(Some(link), cause)).await {
+            Ok(Ok(fresh)) if !fresh.is_like(link) => Setback::Outdated(error),
+            _ => Setback::Failed(error),
+        }
+    }
+
+    async fn describe_once(&self, cause: &VerticalRequest) -> Result<Server, Setback> {
+        let _turn = self.linking.lock().await;
+        match (Link::new(&self.opening, cause).await, self.link.load_full()) {
+            (Ok(link), _) => {
+                self.sessions.start_probe(&link).await;
+                let server = link.server.clone();
+                self.link.store(Some(Arc::new(link)));
                 Ok(server)
             }
             // Some servers allow one session only. If it is dead too, the next request finds out.
-            Err(_) if current.channel.has_session() => Ok(current.server.clone()),
-            Err(error) => Err(error),
+            (Err(_), Some(link)) if self.sessions.is_shared_with(&link) => Ok(link.server.clone()),
+            (Err(error), _) => Err(error.into()),
         }
     }
 
-    async fn request_once(&self, request: &VerticalRequest) -> Answer {
+    async fn attempt(&self, delivery: &Delivery<'_>) -> Result<Object, Setback> {
+        let request = delivery.request;
         let link = match self.link.load_full() {
             Some(link) => link,
-            None => Box::pin(self.relink(None, request.deadline)).await?,
+            None => self.relink(None, request).await?,
         };
-        let exchange = self.send(&link.channel, request).await?;
-        if !shows_stale_link(&link.channel, &exchange) {
-            return exchange.outcome;
+        if link.transport != Transport::Stateless {
+            return Box::pin(self.attempt_in_session(&link, delivery)).await;
         }
-        link.disown_session();
-        let fresh = Box::pin(self.relink(Some(&link), request.deadline)).await?;
-        if !fresh.channel.has_session() && fresh.channel.is_like(&link.channel) {
-            return exchange.outcome;
+        let exchange = delivery.send(&link.channel).await?;
+        match (evidence::questions_the_link(&link, &exchange), exchange.outcome) {
+            (true, Err(error)) => Err(self.reconsider(&link, error, request).await),
+            (_, outcome) => Ok(outcome?),
         }
-        Box::pin(self.send(&fresh.channel, request)).await?.outcome
     }
 
-    async fn send(
+    async fn attempt_in_session(
         &self,
-        channel: &Channel,
-        request: &VerticalRequest,
-    ) -> Result<Exchange, VerticalError> {
-        let id = self.next_id();
-        let unanswered = Unanswered { channel, id };
-        let exchange = channel.exchange(id, request).await;
-        std::mem::forget(unanswered);
-        exchange
+        link: &Arc<Link>,
+        delivery: &Delivery<'_>,
+    ) -> Result<Object, Setback> {
+        let request = delivery.request;
+        let mut lease =
+            self.opened(link, self.sessions.lease(link, request).await, request).await?;
+        let is_checked_first =
+            !lease.is_new && (!request.repeatable || link.transport == Transport::EventStream);
+        if is_checked_first && evidence::is_lost(link, lease.channel(), request).await {
+            lease = self.renew(link, lease, request).await?;
+        }
+        let exchange = delivery.send(lease.channel()).await?;
+        let is_in_doubt = !lease.is_new && !is_checked_first && evidence::is_refusal(&exchange);
+        match exchange.outcome {
+            Err(error)
+                if is_in_doubt && evidence::is_lost(link, lease.channel(), request).await =>
+            {
+                self.renew(link, lease, request).await?;
+                Err(Setback::Outdated(error))
+            }
+            outcome => {
+                self.sessions.release(lease, request.deadline).await;
+                Ok(outcome?)
+            }
+        }
+    }
+
+    async fn renew(
+        &self,
+        link: &Arc<Link>,
+        lost: Lease,
+        cause: &VerticalRequest,
+    ) -> Result<Lease, Setback> {
+        self.opened(link, self.sessions.renew(link, lost, cause).await, cause).await
+    }
+
+    /// A server that opens no session may have become one that has none.
+    async fn opened(
+        &self,
+        link: &Arc<Link>,
+        lease: Result<Lease, VerticalError>,
+        cause: &VerticalRequest,
+    ) -> Result<Lease, Setback> {
+        let error = match lease {
+            Ok(lease) => return Ok(lease),
+            Err(error) => error,
+        };
+        Err(match self.reconsider(link, error, cause).await {
+            Setback::Failed(VerticalError::Status(400 | 409)) => VerticalError::Unreachable(
+                "it refuses to open another session; if it allows only one, set sessions = \"shared\""
+                    .to_owned(),
+            )
+            .into(),
+            setback => setback,
+        })
     }
 }
 
 #[async_trait]
 impl Vertical for HttpVertical {
     async fn describe(&self, deadline: Instant) -> Result<Server, VerticalError> {
-        with_retries(deadline, is_transient, || self.describe_once(deadline)).await
+        let request = dialect::discover(deadline);
+        let outcome = Delivery::new(&request).run(|| self.describe_once(&request)).await;
+        outcome.map_err(|failure| failure.error)
     }
 
-    async fn request(&self, request: VerticalRequest) -> Answer {
-        let may_retry = |error: &VerticalError| match error {
-            VerticalError::Unreachable(_) => true,
-            // An overloaded server is not helped by more calls, and the model can ask again.
-            VerticalError::Status(_) if request.method == Method::CallTool => false,
-            _ => request.repeatable && is_transient(error),
-        };
-        with_retries(request.deadline, may_retry, || self.request_once(&request)).await
+    async fn request(&self, request: VerticalRequest) -> Result<Object, VerticalError> {
+        let delivery = Delivery::new(&request);
+        delivery.run(|| self.attempt(&delivery)).await.map_err(|failure| failure.error)
     }
-}
 
-/// Tells a legacy server when we stop waiting: in a session, a closed connection cancels nothing.
-struct Unanswered<'a> {
-    channel: &'a Channel,
-    id: u64,
-}
-
-impl Drop for Unanswered<'_> {
-    fn drop(&mut self) {
-        if self.channel.has_session() {
-            self.channel.mention(Verb::POST, dialect::cancellation(self.id).into());
+    async fn tidy(&self, deadline: Instant) {
+        if let Some(link) = self.link.load_full().filter(|it| it.transport != Transport::Stateless)
+        {
+            let _goes_on_next_time = timeout_at(deadline, self.sessions.tidy(&link)).await;
         }
     }
-}
-
-async fn with_retries<T, F: Future<Output = Result<T, VerticalError>>>(
-    deadline: Instant,
-    may_retry: impl Fn(&VerticalError) -> bool,
-    attempt: impl Fn() -> F,
-) -> Result<T, VerticalError> {
-    let mut delays = None;
-    loop {
-        let error = match timeout_at(deadline, attempt()).await {
-            Ok(Err(error)) if may_retry(&error) => error,
-            outcome => return outcome.unwrap_or(Err(VerticalError::Timeout)),
-        };
-        match delays.get_or_insert_with(|| BACKOFF.build()).next() {
-            // An attempt with no time left would only turn the real cause into a timeout.
-            Some(delay) if Instant::now() + 2 * delay < deadline => sleep(delay).await,
-            _ => return Err(error),
-        }
-    }
-}
-
-fn is_transient(error: &VerticalError) -> bool {
-    use VerticalError::{Interrupted, Status, Unreachable};
-    matches!(error, Unreachable(_) | Interrupted(_) | Status(502..=504))
-}
-
-/// Whether a status speaks of access or load, and so says nothing of the era or the request.
-fn is_from_the_doorway(status: u16) -> bool {
-    matches!(status, 401 | 403 | 429 | 502..=504)
-}
-
-/// Whether the server turned the request away unrun, as it does when its session or era has changed.
-///
-/// The specification has 404 for a lost session, but servers that follow the SDK's example send 400.
-fn shows_stale_link(channel: &Channel, exchange: &Exchange) -> bool {
-    const ABOUT_THE_REQUEST: [i64; 4] = [
-        code::METHOD_NOT_FOUND,
-        code::INVALID_PARAMS,
-        code::HEADER_MISMATCH,
-        code::MISSING_CAPABILITY,
-    ];
-    let is_about_the_request = match &exchange.outcome {
-        Err(VerticalError::Rpc(_)) if exchange.status == 404 && channel.has_session() => false,
-        Err(VerticalError::Rpc(error)) => {
-            may_have_run(error)
-                || (channel.dialect == Dialect::Modern && ABOUT_THE_REQUEST.contains(&error.code))
-        }
-        _ => false,
-    };
-    matches!(exchange.status, 400 | 404) && !is_about_the_request
-}
-
-/// Some servers give every error the status 400, also that of a tool which has run.
-fn may_have_run(error: &RpcError) -> bool {
-    const TURNED_AWAY: [i64; 6] = [
-        code::PARSE_ERROR,
-        code::INVALID_REQUEST,
-        code::METHOD_NOT_FOUND,
-        code::INVALID_PARAMS,
-        code::HEADER_MISMATCH,
-        code::UNSUPPORTED_VERSION,
-    ];
-    let message = error.message.to_lowercase();
-    !TURNED_AWAY.contains(&error.code)
-        && !["session", "initializ", "protocol version"].iter().any(|word| message.contains(word))
 }

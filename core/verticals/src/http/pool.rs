@@ -57,12 +57,15 @@ impl Pool {
     }
 
     /// Follows redirects within the origin, leaving `uri` at the last one.
+    ///
+    /// Following one sends the request again, so for what must be sent once it is the response.
     pub(super) async fn send(
         &self,
         method: Method,
         uri: &mut Uri,
         headers: impl Fn() -> HeaderMap,
         body: Bytes,
+        is_repeatable: bool,
     ) -> Result<Response<Incoming>, VerticalError> {
         for _ in 0..=MAX_REDIRECTS {
             let mut request = Request::new(Full::new(body.clone()));
@@ -79,10 +82,12 @@ impl Pool {
                     VerticalError::Interrupted(cause(&error))
                 }
             })?;
-            if !matches!(response.status().as_u16(), 301 | 302 | 307 | 308) {
+            if !is_repeatable || !matches!(response.status().as_u16(), 301 | 302 | 307 | 308) {
                 return Ok(response);
             }
-            *uri = same_origin_target(uri, response.headers()).ok_or_else(|| {
+            let location = response.headers().get(header::LOCATION);
+            let location = location.and_then(|location| location.to_str().ok());
+            *uri = location.and_then(|to| within_origin(uri, to)).ok_or_else(|| {
                 garbled("it redirects to another scheme, host or port; configure the final URL")
             })?;
         }
@@ -110,9 +115,10 @@ fn tcp(uri: &Uri) -> Tcp {
     Tcp::new(tunnel.map_err(BoxError::from))
 }
 
-fn same_origin_target(from: &Uri, headers: &HeaderMap) -> Option<Uri> {
+/// Where `reference` leads from `from`, unless that is to another scheme, host or port.
+pub(super) fn within_origin(from: &Uri, reference: &str) -> Option<Uri> {
     let from = Url::parse(&from.to_string()).ok()?;
-    let target = from.join(headers.get(header::LOCATION)?.to_str().ok()?).ok()?;
+    let target = from.join(reference).ok()?;
     request_uri(&target).filter(|_| target.origin() == from.origin())
 }
 

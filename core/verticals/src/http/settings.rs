@@ -3,15 +3,16 @@ use http::{HeaderMap, HeaderValue, Uri, header};
 use percent_encoding::percent_decode_str;
 use url::{Position, Url};
 
-use crate::{ReplyLimits, SigV4, TlsSettings, USER_AGENT};
+use crate::{ReplyLimits, SessionSettings, SigV4, TlsSettings, USER_AGENT};
 
-/// Where a Streamable HTTP server is, and how to get in. It has no `Debug`, since it holds secrets.
+/// Where an HTTP server is, and how to get in. It has no `Debug`, since it holds secrets.
 #[derive(Clone)]
 pub struct HttpSettings {
     pub url: Url,
     /// Sent with every request.
     pub headers: HeaderMap,
     pub limits: ReplyLimits,
+    pub sessions: SessionSettings,
     pub tls: TlsSettings,
     pub sigv4: Option<SigV4>,
 }
@@ -38,6 +39,7 @@ impl HttpSettings {
             url,
             headers: HeaderMap::new(),
             limits: ReplyLimits::default(),
+            sessions: SessionSettings::default(),
             tls: TlsSettings::default(),
             sigv4: None,
         }

@@ -79,6 +79,24 @@ async fn a_late_request_is_cancelled() {
 }
 
 #[tokio::test]
+async fn it_is_restarted_if_it_blocks_but_not_if_one_request_is_slow() {
+    let after = async |tool| {
+        let vertical = ChildVertical::new(script(&[]));
+        let before = echo(&vertical).await.unwrap()["pid"].clone();
+        let late = VerticalRequest { deadline: in_ms(50), ..call_of(tool, json!({})) };
+        assert_eq!(send(&vertical, late).await, Err(VerticalError::Timeout));
+        // Nothing but the ping may show that it is alive, for longer than it is given to answer that.
+        tokio::time::sleep(Duration::from_secs(6)).await;
+        let now = eventually("it answers", async || echo(&vertical).await.ok()).await;
+        (before, now["pid"].clone())
+    };
+    let (blocked, slow) = tokio::join!(after("block"), after("hold"));
+    assert_ne!(blocked.0, blocked.1);
+    assert_eq!(slow.0, slow.1);
+    has_ended(&blocked.0).await;
+}
+
+#[tokio::test]
 async fn it_gets_its_own_variables_and_not_ours() {
     assert!(std::env::var_os("CARGO_MANIFEST_DIR").is_some());
     let vertical = ChildVertical::new(script(&[("GIVEN", "yes")]));

@@ -23,10 +23,20 @@ async fn every_kind_of_refusal_leads_to_initialize() {
         Reply::Result(json!({"supportedVersions": ["2030-01-01"]})),
         Reply::raw(500, "text/plain", "Missing handler"),
         Reply::status(202),
+        Reply::status(401),
+        Reply::status(403),
         Reply::status(404),
+        Reply::status(429),
+        Reply::status(503),
+        Reply::Reset,
+        Reply::Hang,
     ] {
         let stub = legacy();
-        stub.once("*", refusal.clone());
+        let front = refusal.clone();
+        stub.on("*", move |seen| match seen.method() {
+            "server/discover" => front.clone(),
+            _ => Reply::Normal,
+        });
         assert!(echo(&connect(&stub)).await.is_ok(), "{refusal:?}");
     }
 }
@@ -38,16 +48,25 @@ async fn a_closed_door_says_nothing_of_the_era() {
     stub.once("*", Reply::status(401));
     assert_eq!(echo(&vertical).await, Err(VerticalError::Status(401)));
     assert!(echo(&vertical).await.is_ok());
-    assert!(stub.seen("initialize").is_empty());
 }
 
 #[tokio::test]
-async fn a_change_of_era_costs_no_call() {
-    let stub = legacy();
-    let vertical = connect(&stub);
-    for modern in [false, true, false] {
-        stub.set_modern(modern);
-        assert_eq!(echo(&vertical).await.unwrap().get("resultType").is_some(), modern);
+async fn a_modern_server_may_be_slow_to_answer_the_discovery() {
+    let stub = modern();
+    stub.once("server/discover", Reply::Normal.after(Duration::from_millis(1500)));
+    assert!(echo(&connect(&stub)).await.unwrap().get("resultType").is_some());
+}
+
+#[tokio::test]
+async fn a_change_of_era_costs_no_read_and_one_write() {
+    for stub in [legacy(), legacy().with_sessions()] {
+        let vertical = connect(&stub);
+        send(&vertical, read_by("a")).await.unwrap();
+        stub.set_modern(true);
+        assert!(send(&vertical, read_by("a")).await.unwrap().get("resultType").is_some());
+        stub.set_modern(false);
+        assert_eq!(echo(&vertical).await, Err(VerticalError::Status(400)));
+        assert!(echo(&vertical).await.unwrap().get("resultType").is_none());
     }
 }
 

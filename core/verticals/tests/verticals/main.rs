@@ -4,14 +4,19 @@
 mod child;
 mod eras;
 mod failures;
+mod instances;
+mod once;
 mod private;
 mod probing;
 mod sessions;
+mod sse;
 mod streams;
 
 use std::time::Duration;
 
-use portico_protocol::{Method, Vertical, VerticalError, VerticalRequest, json::into_object};
+use portico_protocol::{
+    Method, SessionOwner, Vertical, VerticalError, VerticalRequest, json::into_object,
+};
 use portico_testkit::{Stub, tool};
 use portico_verticals::{HttpSettings, HttpVertical};
 use serde_json::{Value, json};
@@ -46,6 +51,18 @@ fn call_of(name: &str, arguments: Value) -> VerticalRequest {
     VerticalRequest::new(Method::CallTool, params, later())
 }
 
+fn user(name: &str) -> Option<SessionOwner> {
+    Some(SessionOwner::User(name.into()))
+}
+
+fn write_by(name: &str) -> VerticalRequest {
+    VerticalRequest { owner: user(name), ..call_of("echo", json!({})) }
+}
+
+fn read_by(name: &str) -> VerticalRequest {
+    VerticalRequest { repeatable: true, ..write_by(name) }
+}
+
 async fn send(vertical: &dyn Vertical, request: VerticalRequest) -> Result<Value, VerticalError> {
     vertical.request(request).await.map(Value::Object)
 }
@@ -56,4 +73,9 @@ async fn echo(vertical: &dyn Vertical) -> Result<Value, VerticalError> {
 
 fn methods(stub: &Stub) -> Vec<String> {
     stub.seen("*").iter().map(|seen| seen.method().to_owned()).collect()
+}
+
+fn sessions_of(stub: &Stub, method: &str) -> Vec<String> {
+    let seen = stub.seen(method);
+    seen.iter().map(|seen| seen.header("mcp-session-id").unwrap_or("-").to_owned()).collect()
 }

@@ -61,7 +61,8 @@ fn expected_signature(seen: &Seen, signed_headers: &str) -> String {
     let line = |name| format!("{name}:{}\n", seen.header(name).unwrap());
     let headers: String = signed_headers.split(';').map(line).collect();
     let body = hex::encode(Sha256::digest(&seen.bytes));
-    let request = Sha256::digest(format!("POST\n/mcp\n\n{headers}\n{signed_headers}\n{body}"));
+    let verb = &seen.verb;
+    let request = Sha256::digest(format!("{verb}\n/mcp\n\n{headers}\n{signed_headers}\n{body}"));
     let text = format!("AWS4-HMAC-SHA256\n{time}\n{scope}\n{}", hex::encode(request));
     hex::encode(scope.split('/').chain([&*text]).fold(b"AWS4dummy".to_vec(), |key, part| {
         let mac = Hmac::<Sha256>::new_from_slice(&key).unwrap().chain_update(part);

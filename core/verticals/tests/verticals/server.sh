@@ -21,6 +21,8 @@ while read -r line; do
   *'"env"'*) reply "{\"given\":\"$GIVEN\",\"ours\":\"$CARGO_MANIFEST_DIR\"}" ;;
   *'"big"'*) reply "{\"text\":\"$(printf '%5000s' x)\"}" ;;
   *'"chatty"'*) printf '{"error":{"code":11000,"message":"retrying"}}\nWorking...' && reply '{"ok":true}' ;;
+  *'"ping"'*) reply '{}' ;;
+  *'"block"'*) sleep 600 ;;
   *'"crash"'*) exit 3 ;;
   *'"spawn"'*)
     (trap '' TERM && exec sleep 600) &

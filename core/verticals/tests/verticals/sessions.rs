@@ -1,75 +1,159 @@
 use futures_util::future::join_all;
 use portico_testkit::{Reply, eventually};
+use portico_verticals::{SessionMode, SessionSettings, probe};
 
 use crate::*;
 
-fn sessions_of(stub: &Stub, method: &str) -> Vec<String> {
-    let seen = stub.seen(method);
-    seen.iter().map(|seen| seen.header("mcp-session-id").unwrap_or("-").to_owned()).collect()
+fn with(stub: &Stub, sessions: SessionSettings) -> HttpVertical {
+    HttpVertical::new(HttpSettings { sessions, ..settings(&stub.url()) }).unwrap()
+}
+
+fn shared(stub: &Stub) -> HttpVertical {
+    with(stub, SessionSettings { mode: SessionMode::Shared, ..SessionSettings::default() })
 }
 
 #[tokio::test]
-async fn concurrent_calls_share_one_new_session() {
+async fn each_owner_has_a_session_and_the_kinds_never_mix() {
+    use SessionOwner::{Conversation, HostSession, Subject, User};
+    let stub = legacy().with_sessions();
+    let vertical = connect(&stub);
+    let owners = [Subject("a".into()), User("a".into()), User("b".into())];
+    let owners = [&owners[..], &[Conversation("a".into()), HostSession("a".into())]].concat();
+    for owner in owners.iter().chain(&owners) {
+        let request = VerticalRequest { owner: Some(owner.clone()), ..write_by("") };
+        send(&vertical, request).await.unwrap();
+    }
+    assert_eq!(sessions_of(&stub, "tools/call"), ["s1", "s2", "s3", "s4", "s5"].repeat(2));
+}
+
+#[tokio::test]
+async fn a_call_without_an_owner_has_a_session_to_itself_and_ends_it() {
     let stub = legacy().with_sessions();
     let vertical = connect(&stub);
     for _ in 0..2 {
-        let results = join_all((0..20).map(|_| echo(&vertical))).await;
+        echo(&vertical).await.unwrap();
+    }
+    assert_eq!(sessions_of(&stub, "tools/call"), ["s1", "s2"]);
+    eventually("both end", async || stub.live_sessions().is_empty().then_some(())).await;
+}
+
+#[tokio::test]
+async fn concurrent_calls_of_one_owner_share_one_new_session() {
+    let stub = legacy().with_sessions();
+    let vertical = connect(&stub);
+    for call in [read_by, read_by, write_by] {
+        let results = join_all((0..20).map(|_| send(&vertical, call("a")))).await;
         assert!(results.iter().all(Result::is_ok), "{results:?}");
         stub.forget_sessions();
     }
-    assert_eq!(sessions_of(&stub, "initialize"), ["-", "-"]);
-    assert_eq!(sessions_of(&stub, "tools/call").iter().filter(|id| *id == "s2").count(), 20);
+    assert_eq!(sessions_of(&stub, "initialize"), ["-", "-", "-"]);
 }
 
 #[tokio::test]
-async fn a_lost_session_may_be_reported_with_400() {
-    let stub = legacy().with_sessions();
-    stub.once("tools/call", Reply::raw(400, "text/plain", "No valid session ID provided"));
-    echo(&connect(&stub)).await.unwrap();
-    assert_eq!(sessions_of(&stub, "tools/call"), ["s1", "s2"]);
+async fn a_lost_session_is_replaced_however_the_server_refuses_it() {
+    let statuses = [400, 401, 403, 404, 410, 422, 500].map(Reply::status);
+    for refusal in statuses.into_iter().chain([Reply::error(-32000, "Who are you?")]) {
+        for (call, sent_in) in [(read_by as fn(_) -> _, &["s1", "s2"][..]), (write_by, &["s2"])] {
+            let stub = legacy().with_sessions();
+            let vertical = connect(&stub);
+            send(&vertical, call("a")).await.unwrap();
+            stub.clear_seen();
+            let reply = refusal.clone();
+            stub.on("*", move |seen| match seen.header("mcp-session-id") {
+                Some("s1") => reply.clone(),
+                _ => Reply::Normal,
+            });
+            assert!(send(&vertical, call("a")).await.is_ok(), "{refusal:?}");
+            assert_eq!(sessions_of(&stub, "tools/call"), sent_in, "{refusal:?}");
+        }
+    }
 }
 
 #[tokio::test]
-async fn an_error_with_our_id_repeats_a_call_only_if_it_is_about_the_session() {
-    for (status, code, message, attempts) in [
-        (400, -32603, "Booked, but not paid", 1),
-        (400, -32000, "Card declined", 1),
-        (400, 7, "Card declined", 1),
-        (400, -32000, "No valid session ID provided", 2),
-        (404, -32603, "Not found", 2),
-    ] {
+async fn a_tools_own_refusal_costs_no_session_whatever_it_says() {
+    for ping in [Reply::Normal, Reply::error(-32601, "no"), Reply::status(404), Reply::Hang] {
         let stub = legacy().with_sessions();
-        stub.on("tools/call", move |seen| {
-            let error = json!({"code": code, "message": message});
-            let reply = json!({"jsonrpc": "2.0", "id": seen.body["id"], "error": error});
-            Reply::raw(status, "application/json", reply.to_string())
-        });
-        assert!(matches!(echo(&connect(&stub)).await, Err(VerticalError::Rpc(_))));
-        assert_eq!(stub.seen("tools/call").len(), attempts, "{message}");
+        let vertical = connect(&stub);
+        send(&vertical, read_by("a")).await.unwrap();
+        stub.always("ping", ping.clone());
+        stub.always("tools/call", Reply::raw(404, "text/plain", "Session not found"));
+        for call in [read_by, write_by] {
+            assert_eq!(send(&vertical, call("a")).await, Err(VerticalError::Status(404)));
+        }
+        assert_eq!(sessions_of(&stub, "tools/call"), ["s1"; 3], "{ping:?}");
     }
 }
 
 #[tokio::test]
-async fn a_refused_call_is_sent_again_once_and_only_in_a_new_session() {
-    for (stub, attempts) in [(legacy().with_sessions(), 2), (legacy(), 1)] {
-        stub.always("tools/call", Reply::status(404));
-        assert_eq!(echo(&connect(&stub)).await, Err(VerticalError::Status(404)));
-        assert_eq!(stub.seen("tools/call").len(), attempts);
-    }
-}
-
-#[tokio::test]
-async fn describing_is_fresh_but_neither_replaces_nor_leaks_a_session() {
+async fn an_outage_costs_no_session() {
     let stub = legacy().with_sessions();
     let vertical = connect(&stub);
-    echo(&vertical).await.unwrap();
+    send(&vertical, write_by("a")).await.unwrap();
+    for status in [401, 500, 503] {
+        stub.always("*", Reply::status(status));
+        assert_eq!(send(&vertical, write_by("a")).await, Err(VerticalError::Status(status)));
+    }
+    stub.always("*", Reply::Normal);
+    stub.clear_seen();
+    send(&vertical, write_by("a")).await.unwrap();
+    assert_eq!(sessions_of(&stub, "tools/call"), ["s1"]);
+}
+
+#[tokio::test]
+async fn a_server_without_sessions_gets_one_request_a_call_and_no_cookie() {
+    let stub = legacy();
+    let vertical = connect(&stub);
+    stub.on("tools/call", |seen| {
+        Reply::raw(200, "application/json", seen.response(json!({})))
+            .with_header("set-cookie", "basket=1")
+    });
+    send(&vertical, write_by("a")).await.unwrap();
+    stub.clear_seen();
+    for name in ["a", "b"] {
+        send(&vertical, write_by(name)).await.unwrap();
+    }
+    assert_eq!(methods(&stub), ["tools/call"; 2]);
+    assert!(stub.seen("*").iter().all(|seen| seen.header("cookie").is_none()));
+}
+
+#[tokio::test]
+async fn a_probe_has_one_session_which_tidying_ends() {
+    let stub = legacy().with_sessions().with_widget("ui://card", "<p>");
+    let vertical = connect(&stub);
+    send(&vertical, write_by("a")).await.unwrap();
+    probe(&vertical, later()).await.unwrap();
+    assert_eq!(stub.live_sessions(), ["s1", "s2"]);
+    vertical.tidy(later()).await;
+    assert_eq!(stub.live_sessions(), ["s1"]);
+}
+
+#[tokio::test]
+async fn describing_is_fresh_but_neither_replaces_nor_leaks_a_shared_session() {
+    let stub = legacy().with_sessions();
+    let vertical = shared(&stub);
+    send(&vertical, write_by("a")).await.unwrap();
     stub.set_version("2.0.0");
     assert_eq!(vertical.describe(later()).await.unwrap().version, "2.0.0");
+    vertical.tidy(later()).await;
     echo(&vertical).await.unwrap();
     assert_eq!(sessions_of(&stub, "tools/call"), ["s1", "s1"]);
 
     drop(vertical);
-    eventually("both sessions end", async || (stub.seen("DELETE").len() == 2).then_some(())).await;
+    eventually("both end", async || stub.live_sessions().is_empty().then_some(())).await;
+}
+
+#[tokio::test]
+async fn a_server_that_allows_one_session_works_shared_and_is_told_so_otherwise() {
+    for is_shared in [true, false] {
+        let stub = legacy().with_sessions();
+        let vertical = if is_shared { shared(&stub) } else { connect(&stub) };
+        probe(&vertical, later()).await.unwrap();
+        stub.always("initialize", Reply::status(400));
+        match send(&vertical, write_by("a")).await {
+            Ok(_) => assert!(is_shared && probe(&vertical, later()).await.is_ok()),
+            Err(error) => assert!(!is_shared && error.to_string().contains("\"shared\"")),
+        }
+    }
 }
 
 #[tokio::test]
@@ -78,7 +162,7 @@ async fn an_abandoned_call_is_cancelled() {
     let vertical = connect(&stub);
     stub.always("tools/call", Reply::Hang);
     let call = tokio::select! {
-        _ = echo(&vertical) => unreachable!(),
+        _ = send(&vertical, write_by("a")) => unreachable!(),
         call = eventually("the call arrives", async || stub.seen("tools/call").pop()) => call,
     };
     let notice =

@@ -41,7 +41,7 @@ async fn other_events_are_skipped_and_requests_answered() {
 
 #[tokio::test]
 async fn a_legacy_stream_that_closes_early_is_resumed() {
-    let stub = legacy().with_sessions();
+    let stub = legacy();
     let vertical = connect(&stub);
     echo(&vertical).await.unwrap();
     let next_id = stub.seen("tools/call")[0].body["id"].as_u64().unwrap() + 1;
