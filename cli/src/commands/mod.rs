@@ -16,6 +16,7 @@ mod mock;
 mod preview;
 mod releases;
 mod replay;
+mod rotate_key;
 mod serve;
 mod store;
 mod token;
@@ -61,6 +62,7 @@ commands! {
     Doctor => doctor,
     Token => token,
     Preview => preview,
+    RotateKey => rotate_key,
 
     // Checking
     #[command(visible_alias = "conformance")]

@@ -1,5 +1,8 @@
 //! The endpoint as an OAuth resource server, against an issuer that the test runs.
 
+mod issuers;
+mod outbound;
+
 use std::sync::{Arc, Mutex};
 
 use axum::{Json, Router, routing::get};
@@ -24,8 +27,14 @@ fn new_key() -> EncodingKey {
 
 impl Issuer {
     async fn start() -> Self {
+        Self::at("", "/.well-known/openid-configuration").await
+    }
+
+    /// Its name ends in `path`, and its metadata is at `metadata_path` alone.
+    async fn at(path: &str, metadata_path: &str) -> Self {
         let listener = tokio::net::TcpListener::bind("127.0.0.1:0").await.unwrap();
-        let url = format!("http://{}", listener.local_addr().unwrap());
+        let origin = format!("http://{}", listener.local_addr().unwrap());
+        let url = format!("{origin}{path}");
         let key = Arc::new(Mutex::new(("first".to_owned(), new_key())));
         let published = key.clone();
         let keys = async move || {
@@ -34,19 +43,21 @@ impl Issuer {
             jwk.common.key_id = Some(id);
             Json(json!({"keys": [{"kty": "future"}, jwk]}))
         };
-        let metadata = Json(json!({"issuer": url, "jwks_uri": format!("{url}/keys")}));
+        let metadata = Json(json!({"issuer": url, "jwks_uri": format!("{origin}/keys")}));
         let routes = Router::new()
-            .route("/.well-known/openid-configuration", get(metadata))
-            .route("/keys", get(keys));
+            .route(metadata_path, get(metadata))
+            .route("/keys", get(keys))
+            .fallback(async || "<h1>Sign in</h1>");
         tokio::spawn(axum::serve(listener, routes).into_future());
         Self { url, key }
     }
 
-    /// A good token, but for `changes` to its claims.
+    /// A good token, but for `changes` to its claims. `null` leaves one out.
     fn token(&self, changes: Value) -> String {
         let expiry = Timestamp::now().as_second() + 600;
         let mut claims = json!({"iss": self.url, "aud": AUDIENCE, "sub": "user-7", "exp": expiry, "scope": "openid orders"});
         claims.as_object_mut().unwrap().extend(changes.as_object().unwrap().clone());
+        claims.as_object_mut().unwrap().retain(|_, value| !value.is_null());
         let (id, key) = self.key.lock().unwrap().clone();
         jsonwebtoken::encode(
             &Header { kid: Some(id), ..Header::new(Algorithm::ES256) },

@@ -1,13 +1,12 @@
 //! The one value that every function's router and every command is built from.
 
 use std::{
-    collections::BTreeSet,
     sync::{Arc, OnceLock},
     time::Duration,
 };
 
 use indexmap::IndexMap;
-use portico_access::{AccessControl, Exposure, OAuth, OAuthSettings, Perimeter, Tokens};
+use portico_access::{AccessControl, Exposure, OAuth, OAuthSettings, Perimeter, Signer, Tokens};
 use portico_demo::ToolCheckerSettings;
 use portico_ledger::{Catalogs, Ledger};
 use portico_models::Models;
@@ -59,6 +58,9 @@ pub struct App {
     /// `None`: the catalog lives in memory, and calls are only logged.
     pub store: Option<Store>,
     pub ledger: Ledger,
+    /// Where this process listens, if it is a local server.
+    pub origin: Option<WebUrl>,
+    pub(crate) signer: OnceLock<Arc<Signer>>,
     pub(crate) catalogs: OnceLock<Arc<Catalogs>>,
     pub(crate) serving: OnceCell<Serving>,
     pub(crate) clients: OnceCell<IndexMap<VerticalId, VerticalClient>>,
@@ -77,6 +79,8 @@ impl App {
             place,
             ledger: store.as_ref().map_or_else(Ledger::in_memory, Ledger::stored),
             store,
+            origin: None,
+            signer: OnceLock::new(),
             catalogs: OnceLock::new(),
             serving: OnceCell::new(),
             clients: OnceCell::new(),
@@ -116,17 +120,18 @@ impl App {
         }
     }
 
+    /// Where Portico is known to be reached, the public URL first; each without a final slash.
+    pub fn own_urls(&self) -> impl Iterator<Item = String> {
+        self.config.public_url.iter().chain(&self.origin).map(WebUrl::base)
+    }
+
     pub fn oauth(&self) -> Option<OAuth> {
         let oauth = self.config.access.oauth.as_ref()?;
-        let endpoint = self.config.public_url.as_ref().map(|url| url.route("/mcp").into());
-        let tools = self.config.verticals.values().flat_map(|vertical| vertical.tools.values());
-        let scopes: BTreeSet<_> = tools.flat_map(|tool| tool.scopes.iter().flatten()).collect();
         let settings = OAuthSettings {
             issuer: oauth.issuer.clone(),
-            // Loading has made sure of one of the two; no token has the empty audience.
-            audience: oauth.audience.clone().or(endpoint).unwrap_or_default(),
+            audiences: oauth.audience.clone(),
+            own_urls: self.own_urls().collect(),
             jwks_url: oauth.jwks_url.as_ref().map(WebUrl::to_url),
-            scopes: scopes.into_iter().cloned().collect(),
             required: oauth.required,
         };
         Some(OAuth::new(settings, portico_verticals::http_client()))

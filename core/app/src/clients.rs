@@ -125,6 +125,7 @@ impl Wiring<'_> {
             sessions: self.sessions(),
             tls: tls.unwrap_or_default(),
             sigv4,
+            credential: self.app.credential(self.vertical, url),
         });
         Ok(Arc::new(client.map_err(|error| self.error(error))?))
     }

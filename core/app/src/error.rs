@@ -15,6 +15,8 @@ pub enum SetupError {
     Refresh(#[from] portico_ledger::Error),
     #[error("the vertical `{id}` cannot be set up: {problem}")]
     Vertical { id: VerticalId, problem: String },
+    #[error("cannot change the signing keys: {0}")]
+    SigningKeys(String),
     #[error("cannot read the secret {id}: {problem}")]
     Secret { id: String, problem: String },
     #[error("cannot keep the signing secret in {}: {cause}", path.display())]

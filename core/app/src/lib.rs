@@ -5,6 +5,7 @@
 mod app;
 mod aws;
 mod clients;
+mod credentials;
 mod error;
 mod kept_secret;
 pub mod lambda;

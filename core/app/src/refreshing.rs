@@ -29,6 +29,7 @@ impl App {
     }
 
     pub async fn refresher(&self) -> Result<Refresher, SetupError> {
+        self.tend_signing_keys().await;
         Ok(Refresher::new(self.plan().await?, self.ledger.clone()))
     }
 }

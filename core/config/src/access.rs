@@ -40,8 +40,11 @@ pub struct AccessConfig {
 pub struct OAuthConfig {
     /// Compared with a token's `iss` letter for letter.
     pub issuer: String,
-    /// What a token's `aud` must hold. Unset: `public_url` with `/mcp`.
-    pub audience: Option<String>,
+    /// What the issuer calls Portico in a token's `aud`, or in `client_id` where there is no `aud`;
+    /// one name or a list. The endpoint's own URLs under `public_url` always count.
+    #[serde(default, deserialize_with = "one_or_several")]
+    #[schemars(extend("type" = ["string", "array"]))]
+    pub audience: Vec<String>,
     /// Where the issuer's keys are. Unset: found through its discovery document.
     pub jwks_url: Option<WebUrl>,
     /// Whether every request needs a token, and not only the calls of tools that ask for one. A
@@ -49,4 +52,15 @@ pub struct OAuthConfig {
     /// token does not. The sandbox then needs `dashboards = "token"`, locally too.
     #[serde(default)]
     pub required: bool,
+}
+
+fn one_or_several<'de, D: serde::Deserializer<'de>>(reader: D) -> Result<Vec<String>, D::Error> {
+    let texts = match toml::Value::deserialize(reader)? {
+        toml::Value::Array(texts) => texts,
+        text => vec![text],
+    };
+    let texts: Option<Vec<_>> = texts.iter().map(|text| text.as_str().map(String::from)).collect();
+    let texts =
+        texts.ok_or_else(|| serde::de::Error::custom("expected a text, or a list of them"))?;
+    Ok(texts.into_iter().filter(|text| !text.is_empty()).collect())
 }

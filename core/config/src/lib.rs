@@ -2,6 +2,7 @@
 //! `docs/configuration.md` is generated from them.
 
 mod access;
+mod auth;
 mod dotenv;
 mod environment;
 mod error;
@@ -19,6 +20,7 @@ mod vertical;
 use std::{path::PathBuf, time::Duration};
 
 pub use access::{AccessConfig, OAuthConfig};
+pub use auth::{AuthConfig, AuthKind};
 pub use dotenv::{DotenvError, load_dotenv};
 pub use environment::Environment;
 pub use error::{ConfigError, UnknownVertical, nearest};

@@ -68,7 +68,7 @@ impl Config {
         let Some(oauth) = &self.access.oauth else { return Ok(()) };
         accept(oauth.issuer.parse::<WebUrl>(), &["oauth", "issuer"])?;
         let message = "set `audience` to what the tokens' `aud` holds, or set `public_url`";
-        require(oauth.audience.is_some() || self.public_url.is_some(), &["oauth"], message)
+        require(!oauth.audience.is_empty() || self.public_url.is_some(), &["oauth"], message)
     }
 
     fn validate_telemetry(&self) -> Checked {
@@ -92,6 +92,7 @@ impl Config {
         require(prefix.is_empty() || is_name(prefix), &["prefix"], NAME_RULE)?;
         validate_address(vertical)?;
         validate_headers(&vertical.headers)?;
+        accept(vertical.auth.as_ref().map_or(Ok(()), |auth| auth.check(vertical)), &["auth"])?;
         for (name, tool) in &vertical.tools {
             for (rule, reason) in &tool.waive {
                 accept(Waiver::new(name, rule, reason), &["tools", name, "waive", rule])?;

@@ -61,6 +61,12 @@ impl WebUrl {
         url
     }
 
+    /// What stands before every route, with no final slash.
+    pub fn base(&self) -> String {
+        let root = self.route("");
+        root.origin().ascii_serialization() + root.path().trim_end_matches('/')
+    }
+
     pub fn to_url(&self) -> Url {
         self.0.clone()
     }

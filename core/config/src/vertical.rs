@@ -50,6 +50,8 @@ pub struct VerticalConfig {
     pub tls: Option<TlsConfig>,
     /// Who shares a [session](verticals.md#sessions), if the server at `url` has sessions.
     pub sessions: SessionMode,
+    /// Proves to the server that Portico is the one who calls, with a bearer token.
+    pub auth: Option<crate::AuthConfig>,
     /// For one call or one probe, retries included. On Lambda it is at most 25 s, and ends 1.5 s
     /// before the function does. Unset: 10 s, and a minute for a `command`'s probe.
     #[serde(deserialize_with = "values::some_duration")]

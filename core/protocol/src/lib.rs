@@ -5,6 +5,7 @@
 //! what a host sends, [`Offer`] for what a server has, and [`Fault`] for what can go wrong.
 
 mod access;
+mod credential;
 mod era;
 mod fault;
 pub mod headers;
@@ -22,6 +23,7 @@ mod vertical;
 pub mod widget;
 
 pub use access::{Access, User, challenge};
+pub use credential::{Credential, CredentialError};
 pub use era::{Era, LEGACY_VERSIONS, MODERN_VERSION, VERSIONS, meta_key};
 pub use fault::{Fault, RpcError, code};
 pub use json::Object;

@@ -1,8 +1,10 @@
+use std::sync::Arc;
+
 use async_trait::async_trait;
 use serde::Serialize;
 use tokio::time::Instant;
 
-use crate::{Method, Object, RpcError, Server, headers::MirroredParam};
+use crate::{Method, Object, RpcError, Server, User, headers::MirroredParam};
 
 /// A team's MCP server, wherever it runs. Implementations hide its era, sessions and transport.
 #[async_trait]
@@ -29,6 +31,8 @@ pub struct VerticalRequest {
     pub repeatable: bool,
     /// Whose session it runs in, if the server has sessions. `None` gets one to itself.
     pub owner: Option<SessionOwner>,
+    /// Who is signed in.
+    pub user: Option<Arc<User>>,
     /// The input capabilities (elicitation, sampling, roots) of a modern host, for a modern server.
     pub input_capabilities: Object,
     pub mirrored_params: Vec<MirroredParam>,
@@ -47,6 +51,7 @@ impl VerticalRequest {
             deadline,
             repeatable: method != Method::CallTool,
             owner: None,
+            user: None,
             input_capabilities: Object::new(),
             mirrored_params: Vec::new(),
             request_id: None,

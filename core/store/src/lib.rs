@@ -7,6 +7,7 @@ mod control;
 mod error;
 pub mod item;
 mod keys;
+mod signing_keys;
 mod tables;
 
 pub use connection::{Store, https_client};

@@ -97,6 +97,7 @@ fn client_info() -> Value {
 pub(crate) fn errand(method: Method, params: Object, cause: &VerticalRequest) -> VerticalRequest {
     VerticalRequest {
         request_id: cause.request_id.clone(),
+        user: cause.user.clone(),
         ..VerticalRequest::new(method, params, cause.deadline)
     }
 }

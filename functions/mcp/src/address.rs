@@ -54,6 +54,16 @@ impl Address {
         }
         Ok(address)
     }
+
+    /// What a token is asked for at `path`; `None` where MCP is not served. An issuer sees and
+    /// logs this, so a preview's token is no part of it.
+    pub(crate) fn resource_path(path: &str) -> Option<&str> {
+        let root = ["/mcp", "/api/mcp"].into_iter().find(|root| {
+            path.strip_prefix(root).is_some_and(|rest| rest.is_empty() || rest.starts_with('/'))
+        })?;
+        let address = Self::parse(&path.parse().ok()?).ok()?;
+        Some(if address.preview_token.is_some() { root } else { path })
+    }
 }
 
 #[cfg(test)]

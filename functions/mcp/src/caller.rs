@@ -43,7 +43,7 @@ pub(crate) async fn identify(
             let hint =
                 "bypass-conformance needs dashboard access: send Authorization: Bearer <token>.";
             let access = admitted.as_ref().map_err(|error| HttpError::token(*error, hint))?;
-            if !scopes.iter().all(|scope| access.covers(scope)) {
+            if !scopes.iter().all(|scope| access.covers(endpoint.vertical_named(scope))) {
                 return Err(HttpError::new(
                     StatusCode::FORBIDDEN,
                     "The token is not for this vertical.",
@@ -55,11 +55,11 @@ pub(crate) async fn identify(
         (None, None) => View::Published,
     };
 
-    let origin = endpoint.origin(headers);
-    let resource_metadata = endpoint
-        .oauth
-        .as_ref()
-        .map(|_| format!("{origin}{}{}", well_known::RESOURCE_METADATA, request.uri.path()));
+    let base = endpoint.base_url(headers);
+    let resource_metadata = endpoint.oauth.as_ref().map(|_| {
+        let path = Address::resource_path(request.uri.path()).unwrap_or_default();
+        format!("{base}{}{path}", well_known::RESOURCE_METADATA)
+    });
     let user = match endpoint.oauth.as_ref().zip(resource_metadata.as_deref()) {
         Some((oauth, metadata)) => Box::pin(sign_in(endpoint, oauth, metadata, headers)).await?,
         None => None,
@@ -72,7 +72,7 @@ pub(crate) async fn identify(
         access: admitted.unwrap_or_default(),
         user,
         resource_metadata,
-        connector_url: Some(origin + request.uri.path_and_query().map_or("", |rest| rest.as_str())),
+        connector_url: Some(base + request.uri.path_and_query().map_or("", |rest| rest.as_str())),
         deadline: request.extensions.get::<lambda_http::Context>().map(function_deadline),
         headers: request.headers,
     })
@@ -84,8 +84,8 @@ async fn sign_in(
     metadata: &str,
     headers: &HeaderMap,
 ) -> Result<Option<User>, HttpError> {
-    let scopes = oauth.settings().scopes.join(" ");
-    let unauthorised = |code: &str, message: &str| {
+    let unauthorised = async |code: &str, message: &str| {
+        let scopes = Vec::from_iter(endpoint.scopes_supported().await).join(" ");
         let challenge = challenge(
             metadata,
             &[("error", code), ("error_description", message), ("scope", &scopes)],
@@ -102,19 +102,20 @@ async fn sign_in(
             .is_ok_and(|pass| !matches!(pass.grant, Grant::Preview { .. }))
     };
     match bearer(headers) {
-        Some(token) if !Tokens::is_own(token) => {
-            oauth.verify(token).await.map(Some).map_err(|error| match error {
-                OAuthError::Rejected(_) => unauthorised("invalid_token", &error.to_string()),
-                OAuthError::IssuerUnavailable => HttpError::new(
-                    StatusCode::SERVICE_UNAVAILABLE,
-                    error.to_string(),
-                    "Keep the token, and retry.",
-                ),
-            })
-        }
+        Some(token) if !Tokens::is_own(token) => match oauth.verify(token).await {
+            Ok(user) => Ok(Some(user)),
+            Err(error @ OAuthError::Rejected(_)) => {
+                Err(unauthorised("invalid_token", &error.to_string()).await)
+            }
+            Err(error @ OAuthError::IssuerUnavailable) => Err(HttpError::new(
+                StatusCode::SERVICE_UNAVAILABLE,
+                error.to_string(),
+                "Keep the token, and retry.",
+            )),
+        },
         // Reviewers and teams may look at the catalog, but are no end user.
         Some(token) if is_staff(token) => Ok(None),
-        _ if oauth.settings().required => Err(unauthorised("", "Sign in to use this server")),
+        _ if oauth.settings().required => Err(unauthorised("", "Sign in to use this server").await),
         _ => Ok(None),
     }
 }
@@ -125,11 +126,14 @@ fn function_deadline(invocation: &lambda_http::Context) -> Instant {
 }
 
 impl Endpoint {
-    /// Scheme and authority as hosts know them, with no trailing slash.
-    pub(crate) fn origin(&self, headers: &HeaderMap) -> String {
-        if let Some(url) = &self.public_url {
-            return url.origin().ascii_serialization();
-        }
-        requested_origin(headers).unwrap_or_else(|| "http://localhost".into())
+    /// What stands before every route, as hosts know it, with no final slash.
+    pub(crate) fn base_url(&self, headers: &HeaderMap) -> String {
+        let known = self.public_url.clone().or_else(|| requested_origin(headers));
+        known.unwrap_or_else(|| "http://localhost".into())
+    }
+
+    /// A vertical's key, for its key or one of its scope aliases.
+    pub(crate) fn vertical_named<'a>(&'a self, name: &'a str) -> &'a str {
+        self.scope_aliases.get(name).map_or(name, |id| id.as_str())
     }
 }

@@ -10,23 +10,33 @@ mod messages;
 mod previews;
 mod well_known;
 
-use std::{sync::Arc, time::Duration};
+use std::{
+    collections::{BTreeSet, HashMap},
+    sync::Arc,
+    time::Duration,
+};
 
 use axum::{
     Router,
     routing::{any, get, post},
 };
-use portico_access::{AccessControl, OAuth};
+use portico_access::{AccessControl, OAuth, Signer};
 use portico_app::{App, SetupError};
+use portico_protocol::VerticalId;
 use portico_proxy::Proxy;
-use url::Url;
 
 pub struct Endpoint {
     pub proxy: Arc<Proxy>,
     pub access_control: AccessControl,
     pub oauth: Option<OAuth>,
-    /// Where hosts reach the server, if not at the `Host` that they send.
-    pub public_url: Option<Url>,
+    /// The OAuth scopes that the config names.
+    pub oauth_scopes: BTreeSet<String>,
+    /// Set where a vertical has `auth = signed`.
+    pub signer: Option<Arc<Signer>>,
+    /// The vertical that each scope alias stands for.
+    pub scope_aliases: HashMap<String, VerticalId>,
+    /// Where hosts reach the server, if not at the `Host` that they send; with no final slash.
+    pub public_url: Option<String>,
     /// The token that proves the domain to OpenAI.
     pub challenge_token: Option<String>,
     /// ToolChecker's mode and Core API, as `/health` shows them.
@@ -40,11 +50,19 @@ pub struct Endpoint {
 impl Endpoint {
     pub fn of(app: &App, proxy: Arc<Proxy>) -> Result<Self, SetupError> {
         let toolchecker = app.toolchecker()?;
+        let verticals = &app.config.verticals;
+        let tools = verticals.values().flat_map(|vertical| vertical.tools.values());
+        let aliases = verticals.iter().flat_map(|(id, vertical)| {
+            vertical.scope_aliases.iter().map(|alias| (alias.clone(), id.clone()))
+        });
         Ok(Self {
             proxy,
             access_control: app.access_control(),
             oauth: app.oauth(),
-            public_url: app.config.public_url.as_ref().map(|url| url.route("")),
+            oauth_scopes: tools.flat_map(|tool| tool.scopes.iter().flatten()).cloned().collect(),
+            signer: app.signer(),
+            scope_aliases: aliases.collect(),
+            public_url: app.config.public_url.as_ref().map(|url| url.base()),
             challenge_token: app.config.openai_apps_challenge.clone(),
             mock_mode: toolchecker.mock_mode(),
             core_api_url: toolchecker.core_api_url(),
@@ -64,6 +82,7 @@ pub fn router(endpoint: Endpoint) -> Router {
         .route("/health", get(health::report))
         .route("/health/", get(health::report))
         .route("/.well-known/openai-apps-challenge", get(well_known::domain_token))
+        .route("/.well-known/jwks.json", get(well_known::signing_keys))
         .route(well_known::RESOURCE_METADATA, get(well_known::resource_metadata))
         .route(
             &format!("{}/{{*endpoint}}", well_known::RESOURCE_METADATA),

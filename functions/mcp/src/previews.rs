@@ -28,6 +28,7 @@ pub(crate) async fn issue(
         let hint = "POST to /previews?vertical=<name>&seconds=<lifetime>.";
         HttpError::new(StatusCode::BAD_REQUEST, error.body_text(), hint)
     })?;
+    let vertical = VerticalId::from(endpoint.vertical_named(&vertical));
     let lifetime = Duration::from_secs(seconds.into());
     let (token, expires) =
         (endpoint.access_control.issue_preview(&headers, &vertical, lifetime))

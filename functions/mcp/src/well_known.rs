@@ -1,12 +1,16 @@
 //! The documents that hosts look for under `/.well-known`.
 
-use std::sync::Arc;
+use std::{collections::BTreeSet, sync::Arc};
 
-use axum::{Json, extract::State};
-use http::{HeaderMap, StatusCode, Uri};
-use serde_json::Value;
+use axum::{
+    Json,
+    extract::State,
+    response::{IntoResponse, Response},
+};
+use http::{HeaderMap, StatusCode, Uri, header};
+use serde_json::{Value, json};
 
-use crate::{Endpoint, http_error::HttpError};
+use crate::{Endpoint, address::Address, http_error::HttpError};
 
 pub(crate) const RESOURCE_METADATA: &str = "/.well-known/oauth-protected-resource";
 
@@ -20,24 +24,50 @@ pub(crate) async fn domain_token(
     })
 }
 
-/// Clients append the path of the URL that they were given, and expect that URL back as `resource`.
+/// The public half of the keys that sign for `auth = signed`.
+pub(crate) async fn signing_keys(
+    State(endpoint): State<Arc<Endpoint>>,
+) -> Result<Response, HttpError> {
+    let Some(signer) = &endpoint.signer else {
+        return Ok(Json(json!({"keys": []})).into_response());
+    };
+    let keys = signer.public_keys().await.map_err(|error| {
+        let error = format!("The keys are not available: {error}.");
+        HttpError::new(StatusCode::SERVICE_UNAVAILABLE, error, "Keep the ones you have, and retry.")
+    })?;
+    Ok(([(header::CACHE_CONTROL, "public, max-age=300")], Json(keys)).into_response())
+}
+
+/// RFC 9728. Clients append the path of the URL that they were given, and expect that URL back.
 pub(crate) async fn resource_metadata(
     State(endpoint): State<Arc<Endpoint>>,
     uri: Uri,
     headers: HeaderMap,
 ) -> Result<Json<Value>, HttpError> {
-    let unconfigured = || {
-        HttpError::new(
-            StatusCode::NOT_FOUND,
-            "This server does not use OAuth.",
-            "Connect without signing in.",
-        )
+    let Some(oauth) = &endpoint.oauth else {
+        let (error, hint) = ("This server does not use OAuth.", "Connect without signing in.");
+        return Err(HttpError::new(StatusCode::NOT_FOUND, error, hint));
     };
-    let oauth = endpoint.oauth.as_ref().ok_or_else(unconfigured)?;
-    let path = uri
-        .path()
-        .strip_prefix(RESOURCE_METADATA)
-        .filter(|path| !path.is_empty())
-        .unwrap_or("/mcp");
-    Ok(Json(oauth.metadata(&(endpoint.origin(&headers) + path))))
+    let base = endpoint.base_url(&headers);
+    let asked = uri.path().strip_prefix(RESOURCE_METADATA).unwrap_or_default();
+    // Asked at the host's root, the path includes that of the public URL.
+    let base_path = base.splitn(4, '/').nth(3).map(|path| format!("/{path}")).unwrap_or_default();
+    let paths = asked.strip_prefix(&base_path).into_iter().chain([asked]);
+    let path = match asked {
+        "" | "/" => Some("/mcp"),
+        _ => paths.filter_map(Address::resource_path).next(),
+    };
+    Ok(Json(json!({
+        "resource": base + path.ok_or_else(|| HttpError::no_route(asked))?,
+        "authorization_servers": [oauth.settings().issuer],
+        "scopes_supported": endpoint.scopes_supported().await,
+        "bearer_methods_supported": ["header"],
+    })))
+}
+
+impl Endpoint {
+    /// Those of the config, and those that teams have declared.
+    pub(crate) async fn scopes_supported(&self) -> BTreeSet<String> {
+        self.oauth_scopes.clone()
+    }
 }

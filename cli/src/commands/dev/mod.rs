@@ -124,6 +124,7 @@ impl Dev<'_> {
         config.public_url = self.args.public_url.clone().or(config.public_url);
         let place = if self.address.ip().is_loopback() { Place::Loopback } else { Place::Network };
         let mut app = App::new(config, environment, place, Some(self.globals.store().await?));
+        app.origin = self.origin().parse().ok();
         self.globals.ensure_secret(&mut app)?;
         let router = routes::all(&app, &self.origin()).await?;
         Ok(Serving { app, router })

@@ -11,6 +11,7 @@ use super::{Checks, Status};
 use crate::secrets::{STAND_IN, is_secret_header};
 
 const SHORTEST_SECRET: usize = 32;
+const IN_CLEAR: &str = "is sent unencrypted; use an https:// URL";
 
 pub(super) fn check(
     source: &ConfigSource,
@@ -136,13 +137,22 @@ fn check_vertical(
         let message = "files are not deployed; put the PEM text in the secret and use \"${NAME}\"";
         checks.add(Status::Error, key("tls"), message);
     }
-    let in_clear = vertical.url.iter().any(|url| url.scheme() == "http" && !url.is_loopback());
+    let is_in_clear = |url: &WebUrl| url.scheme() == "http" && !url.is_loopback();
+    let in_clear = vertical.url.iter().any(is_in_clear);
+    if let Some(auth) = &vertical.auth {
+        check_address(&key("auth.token_url"), auth.token_url.as_ref(), checks);
+        let secret = auth.client_secret.as_ref().map_or("", |secret| secret.expose());
+        check_not_written(&key("auth.client_secret"), secret, source, checks);
+        if in_clear || auth.token_url.iter().any(is_in_clear) {
+            checks.add(Status::Warning, key("auth"), IN_CLEAR);
+        }
+    }
     for (name, value) in &vertical.headers {
         if is_secret_header(name) {
             let key = key(&format!("headers.{name}"));
             check_not_written(&key, value.expose(), source, checks);
             if in_clear {
-                checks.add(Status::Warning, key, "is sent unencrypted; use an https:// URL");
+                checks.add(Status::Warning, key, IN_CLEAR);
             }
         }
     }

@@ -1,4 +1,5 @@
 mod config;
+mod sign_in;
 mod smoke;
 
 use portico_config::{Environment, WebUrl};

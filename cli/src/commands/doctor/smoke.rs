@@ -2,15 +2,15 @@
 
 use anyhow::{Context, bail, ensure};
 use portico_protocol::LEGACY_VERSIONS;
-use reqwest::{Method, RequestBuilder, Response, StatusCode, header::WWW_AUTHENTICATE};
+use reqwest::{Method, RequestBuilder, Response, StatusCode};
 use serde_json::{Value, json};
 
-use super::{Checks, Status};
+use super::{Checks, Status, sign_in};
 use crate::remote::{Remote, failure};
 
 const OAUTH_METADATA: &str = "/.well-known/oauth-protected-resource";
 
-type Checked = anyhow::Result<(Status, String)>;
+pub(super) type Checked = anyhow::Result<(Status, String)>;
 
 pub(super) async fn check(holder: Remote, checks: &mut Checks) {
     let mut add = |subject: &str, outcome: Checked| {
@@ -23,21 +23,21 @@ pub(super) async fn check(holder: Remote, checks: &mut Checks) {
         return add("/health", Err(error));
     }
     add("/health", health(&stranger).await);
-    let has_oauth = stranger.get::<Value>(OAUTH_METADATA).await.is_ok();
-    add("/mcp", endpoint(&stranger, has_oauth).await);
-    if has_oauth {
-        add("OAuth", challenge(&stranger).await);
+    let oauth = stranger.get::<Value>(OAUTH_METADATA).await.ok();
+    add("/mcp", endpoint(&stranger, oauth.is_some()).await);
+    if let Some(metadata) = &oauth {
+        add("OAuth", sign_in::check(&stranger, metadata).await);
     }
     for path in ["/feedback", "/logs", "/sandbox"] {
         add(path, page(&stranger, &holder, path).await);
     }
 }
 
-async fn send(request: RequestBuilder) -> anyhow::Result<Response> {
+pub(super) async fn send(request: RequestBuilder) -> anyhow::Result<Response> {
     request.send().await.map_err(|error| failure("it", &error))
 }
 
-fn message(method: &str, params: Value) -> Value {
+pub(super) fn message(method: &str, params: Value) -> Value {
     json!({"jsonrpc": "2.0", "id": 1, "method": method, "params": params})
 }
 
@@ -64,18 +64,6 @@ async fn endpoint(portico: &Remote, has_oauth: bool) -> Checked {
     let tools = list["result"]["tools"].as_array().context("`tools/list` gave no list")?;
     ensure!(!tools.is_empty(), "lists no tools; `portico status` says why");
     Ok((Status::Ok, format!("initializes and lists {} tools", tools.len())))
-}
-
-/// Some gateways rename the header that hosts start a sign-in from.
-async fn challenge(portico: &Remote) -> Checked {
-    let request = portico.request(Method::POST, "/mcp").bearer_auth("not-a-token");
-    let reply = send(request.json(&message("tools/list", json!({})))).await?;
-    ensure!(
-        reply.headers().contains_key(WWW_AUTHENTICATE),
-        "a bad token got {} with no WWW-Authenticate; the gateway may have renamed that header",
-        reply.status()
-    );
-    Ok((Status::Ok, "the metadata is served, and a bad token is challenged".into()))
 }
 
 async fn page(stranger: &Remote, holder: &Remote, path: &str) -> Checked {

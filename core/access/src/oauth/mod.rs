@@ -1,24 +1,31 @@
-//! The MCP endpoint as an OAuth resource server for any OpenID Connect issuer.
+//! The MCP endpoint as an OAuth resource server for any issuer of JWT access tokens.
 
-mod keys;
+mod claims;
+mod issuer;
 
-use jsonwebtoken::{AlgorithmFamily, Validation, errors::ErrorKind};
-use keys::Keys;
+use std::time::Duration;
+
+pub use issuer::{Issuer, IssuerError, IssuerKeys, IssuerMetadata};
+use jsonwebtoken::{Validation, errors::ErrorKind};
 use portico_protocol::User;
-use serde::Deserialize;
-use serde_json::{Value, json};
 use url::Url;
+
+use crate::renewing::{Lease, Renewing};
+
+/// A key that the issuer has withdrawn stops working after this long.
+const KEYS_MAX_AGE: Duration = Duration::from_mins(10);
 
 #[derive(Clone, Debug)]
 pub struct OAuthSettings {
     /// Exactly as in the tokens' `iss`.
     pub issuer: String,
-    /// What the tokens' `aud` must hold. It has no default, since the `Host` header cannot be trusted.
-    pub audience: String,
+    /// Names that the issuer has for this server, such as an application's id.
+    pub audiences: Vec<String>,
+    /// Where this server is reached, without `/mcp`. None comes from a request's `Host` header,
+    /// with which a token for any other service could be made to fit.
+    pub own_urls: Vec<String>,
     /// Found through the issuer's metadata when unset.
     pub jwks_url: Option<Url>,
-    /// Advertised to hosts.
-    pub scopes: Vec<String>,
     /// Every request needs a token, not only calls to tools whose `securitySchemes` ask for one.
     pub required: bool,
 }
@@ -33,57 +40,62 @@ pub enum OAuthError {
 
 pub struct OAuth {
     settings: OAuthSettings,
-    keys: Keys,
+    keys: Renewing<IssuerKeys, OAuthError>,
 }
 
-#[derive(Deserialize)]
-struct Claims {
-    sub: String,
-    #[serde(default)]
-    scope: Value,
-    /// Entra ID's and Okta's name for `scope`.
-    #[serde(default)]
-    scp: Value,
+impl OAuthSettings {
+    /// A host asks for a token for the URL that it was given, and each of those is this server.
+    fn is_own_audience(&self, audience: &str) -> bool {
+        let named =
+            self.audiences.iter().filter_map(|it| it.trim_end_matches('/').strip_suffix("/mcp"));
+        let mut paths = (self.own_urls.iter().map(String::as_str).chain(named))
+            .filter_map(|base| audience.strip_prefix(base));
+        let is_endpoint = |path: &str| {
+            let rest = path.strip_prefix("/api").unwrap_or(path).strip_prefix("/mcp");
+            rest.is_some_and(|rest| rest.is_empty() || rest.starts_with(['/', '?']))
+        };
+        self.audiences.iter().any(|own| own == audience) || paths.any(is_endpoint)
+    }
 }
 
 impl OAuth {
     pub fn new(settings: OAuthSettings, client: reqwest::Client) -> Self {
-        Self { keys: Keys::new(client, &settings), settings }
+        let (issuer, url) = (Issuer::new(&settings.issuer, client), settings.jwks_url.clone());
+        let keys = Renewing::new(move || {
+            let (issuer, url) = (issuer.clone(), url.clone());
+            async move {
+                let value = issuer.keys(url).await.map_err(|error| {
+                    tracing::warn!("the OAuth issuer {error}");
+                    OAuthError::IssuerUnavailable
+                })?;
+                // While the issuer is down, aged keys are better than signing everyone out.
+                Ok(Lease { value, renew_after: KEYS_MAX_AGE, usable_for: Duration::MAX })
+            }
+        });
+        Self { settings, keys }
     }
 
     pub fn settings(&self) -> &OAuthSettings {
         &self.settings
     }
 
-    /// The protected-resource metadata (RFC 9728) of the endpoint at `resource`.
-    pub fn metadata(&self, resource: &str) -> Value {
-        json!({
-            "resource": resource,
-            "authorization_servers": [self.settings.issuer],
-            "scopes_supported": self.settings.scopes,
-            "bearer_methods_supported": ["header"],
-        })
-    }
-
     pub async fn verify(&self, token: &str) -> Result<User, OAuthError> {
         let header =
             jsonwebtoken::decode_header(token).map_err(|_| OAuthError::Rejected("is not a JWT"))?;
-        let key = self.keys.find(header.kid.as_deref()).await?;
-        // The key decides the algorithm's family, never the token. A published key is no secret.
-        if key.family() == AlgorithmFamily::Hmac {
-            return Err(OAuthError::Rejected("is not signed with a public key"));
+        let (id, mut keys) = (header.kid.as_deref(), self.keys.get().await?);
+        if keys.find(id).is_none() {
+            keys = self.keys.replace(&keys).await?;
         }
+        let key = keys.find(id).ok_or(OAuthError::Rejected("is signed with an unknown key"))?;
+        // The library refuses an algorithm that is not of the key's family.
         let mut rules = Validation::new(header.alg);
         rules.set_issuer(&[&self.settings.issuer]);
-        rules.set_audience(&[&self.settings.audience]);
-        rules.set_required_spec_claims(&["exp", "iss", "aud", "sub"]);
+        rules.set_required_spec_claims(&["exp", "iss", "sub"]);
+        rules.validate_aud = false;
         rules.validate_nbf = true;
         rules.leeway = 5;
-        let claims: Claims = jsonwebtoken::decode(token, &key, &rules)
-            .map_err(|error| rejection(error.kind()))?
-            .claims;
-        let scopes = [claims.scope, claims.scp].iter().flat_map(scope_names).collect();
-        Ok(User { subject: claims.sub, scopes })
+        let token = jsonwebtoken::decode(token, key, &rules).map_err(|it| rejection(it.kind()))?;
+        claims::user(token.claims, &self.settings)
     }
 }
 
@@ -92,16 +104,37 @@ fn rejection(kind: &ErrorKind) -> OAuthError {
         ErrorKind::ExpiredSignature => "has expired",
         ErrorKind::ImmatureSignature => "is not valid yet",
         ErrorKind::InvalidIssuer => "is from another issuer",
-        ErrorKind::InvalidAudience => "was issued for another service",
-        ErrorKind::MissingRequiredClaim(_) => "lacks one of exp, iss, aud and sub",
+        ErrorKind::MissingRequiredClaim(_) => "lacks one of exp, iss and sub",
         _ => "cannot be verified",
     })
 }
 
-fn scope_names(claim: &Value) -> Vec<String> {
-    match claim {
-        Value::String(names) => names.split_whitespace().map(String::from).collect(),
-        Value::Array(names) => names.iter().flat_map(scope_names).collect(),
-        _ => Vec::new(),
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_url_of_the_endpoint_is_an_audience_and_no_neighbour_is() {
+        let settings = OAuthSettings {
+            issuer: String::new(),
+            audiences: vec!["client-1".into(), "https://named.example/mcp".into()],
+            own_urls: vec!["https://gw.example/tools".into()],
+            jwks_url: None,
+            required: false,
+        };
+        for (audience, is_own) in [
+            ("client-1", true),
+            ("https://named.example/mcp/scope/shop", true),
+            ("https://gw.example/tools/mcp", true),
+            ("https://gw.example/tools/api/mcp/", true),
+            ("https://gw.example/tools/mcp/v/3", true),
+            ("client-1/mcp", false),
+            ("https://gw.example/mcp", false),
+            ("https://gw.example/tools", false),
+            ("https://gw.example/tools/mcp-admin", false),
+            ("https://named.example.org/mcp", false),
+        ] {
+            assert_eq!(settings.is_own_audience(audience), is_own, "{audience}");
+        }
     }
 }

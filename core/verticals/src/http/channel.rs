@@ -11,7 +11,7 @@ use std::{
 use bytes::Bytes;
 use http::{HeaderMap, HeaderName, HeaderValue, Method as Verb, Response, Uri, header};
 use hyper::body::Incoming as Body;
-use portico_protocol::{VerticalError, VerticalRequest, headers};
+use portico_protocol::{User, VerticalError, VerticalRequest, headers};
 use serde_json::Value;
 use tokio::task::JoinHandle;
 
@@ -48,6 +48,8 @@ pub(crate) struct Channel {
     pub(crate) cookies: Option<Cookies>,
     /// Where the responses arrive, with HTTP+SSE.
     pub(super) stream: Option<Arc<EventStream>>,
+    /// Whom a signed token names. A server may tie a session to that, for notifications too.
+    user: Option<Arc<User>>,
 }
 
 /// What all channels to one server share.
@@ -79,6 +81,7 @@ impl Channel {
             session_id: None,
             cookies: None,
             stream: None,
+            user: None,
         }
     }
 
@@ -99,14 +102,21 @@ impl Channel {
         Self { session_id, cookies, ..self }
     }
 
+    pub(super) fn on_behalf_of(self, user: Option<Arc<User>>) -> Self {
+        Self { user, ..self }
+    }
+
     pub(super) async fn exchange(
         &self,
         request: &VerticalRequest,
     ) -> Result<Exchange, VerticalError> {
         // Some servers read an id as a signed 32-bit integer, and some take 0 for none.
         let id = u64::from(self.origin.next_id.fetch_add(1, Ordering::Relaxed) % (1 << 30)) + 1;
-        let unanswered = Unanswered { channel: self, id };
-        let exchange = self.post(id, request).await;
+        let own =
+            (self.user != request.user).then(|| self.clone().on_behalf_of(request.user.clone()));
+        let channel = own.as_ref().unwrap_or(self);
+        let unanswered = Unanswered { channel, id };
+        let exchange = channel.post(id, request).await;
         std::mem::forget(unanswered);
         exchange
     }
@@ -176,7 +186,11 @@ impl Channel {
         body: Bytes,
         is_repeatable: bool,
     ) -> Result<Response<Body>, VerticalError> {
-        let response = self.origin.pool.send(verb, uri, headers, body, is_repeatable).await?;
+        let response = self
+            .origin
+            .pool
+            .send(verb, uri, headers, body, is_repeatable, self.user.as_deref())
+            .await?;
         if let Some(cookies) = &self.cookies {
             cookies.take_from(response.headers());
         }

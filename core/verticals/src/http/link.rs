@@ -79,13 +79,13 @@ impl Link {
     }
 
     async fn legacy(opening: &Channel, cause: &VerticalRequest) -> Result<Self, VerticalError> {
-        let refusal = match initialize(for_a_session(opening), cause).await {
+        let refusal = match initialize(for_a_session(opening, cause), cause).await {
             Ok((session, server)) => return Ok(Self::streamable(session, server)),
             Err(error) if may_have_only_sse(&error) => error,
             Err(error) => return Err(error),
         };
         let wait = patience(ENDPOINT_WAIT, cause.deadline);
-        let channel = match timeout(wait, sse::connect(for_a_session(opening))).await {
+        let channel = match timeout(wait, sse::connect(for_a_session(opening, cause))).await {
             Ok(Ok(channel)) => channel,
             Ok(Err(error)) if sse::is_misdirected(&error) => return Err(error),
             _ => return Err(refusal),
@@ -95,7 +95,7 @@ impl Link {
     }
 
     fn streamable(session: Session, server: Server) -> Self {
-        let channel = session.channel.clone().within(None, None);
+        let channel = session.channel.clone().within(None, None).on_behalf_of(None);
         match session.channel.session_id {
             Some(_) => Self::of(channel, Transport::Sessions, server, Some(session)),
             None => Self::of(channel, Transport::Stateless, server, None),
@@ -117,7 +117,7 @@ impl Link {
         if let Some(session) = self.take_spare() {
             return Ok(session);
         }
-        let mut channel = for_a_session(&self.channel);
+        let mut channel = for_a_session(&self.channel, cause);
         if self.transport == Transport::EventStream {
             channel = sse::connect(channel).await?;
         }
@@ -155,8 +155,11 @@ async fn discover(
         .map(|it| Link::of(channel.at(discovery.uri), Transport::Stateless, it.server, None)))
 }
 
-fn for_a_session(channel: &Channel) -> Channel {
-    channel.speaking(Dialect::Legacy(None)).within(None, Some(Cookies::default()))
+fn for_a_session(channel: &Channel, cause: &VerticalRequest) -> Channel {
+    channel
+        .speaking(Dialect::Legacy(None))
+        .within(None, Some(Cookies::default()))
+        .on_behalf_of(cause.user.clone())
 }
 
 async fn initialize(

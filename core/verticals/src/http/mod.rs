@@ -3,6 +3,7 @@
 //! `link` shakes hands, `channel` carries one request, and `retry` decides whether it goes out
 //! again. A write goes out once, so its session is checked before it is sent, not after.
 
+mod bearer;
 mod body;
 mod channel;
 mod evidence;

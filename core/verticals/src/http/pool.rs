@@ -1,6 +1,6 @@
 //! The connections to one origin. Every call passes here, so it uses hyper without reqwest's layers.
 
-use std::{error::Error, io, time::Duration};
+use std::{error::Error, io, sync::Arc, time::Duration};
 
 use bytes::Bytes;
 use http::{HeaderMap, Method, Request, Response, Uri, header, uri::Scheme};
@@ -17,12 +17,12 @@ use hyper_util::{
     },
     rt::{TokioExecutor, TokioIo, TokioTimer},
 };
-use portico_protocol::VerticalError;
+use portico_protocol::{Credential, User, VerticalError};
 use tokio::net::TcpStream;
 use tower::{BoxError, ServiceExt, util::BoxCloneSyncService};
 use url::Url;
 
-use super::{HttpSettings, SettingsError, settings::request_uri, sigv4::Signer};
+use super::{HttpSettings, SettingsError, bearer, settings::request_uri, sigv4::Signer};
 use crate::incoming::garbled;
 
 const CONNECT_TIMEOUT: Duration = Duration::from_secs(5);
@@ -37,6 +37,7 @@ type Tcp = BoxCloneSyncService<Uri, TokioIo<TcpStream>, BoxError>;
 pub(super) struct Pool {
     client: Client<HttpsConnector<Tcp>, Full<Bytes>>,
     signer: Option<Signer>,
+    credential: Option<Arc<dyn Credential>>,
 }
 
 impl Pool {
@@ -53,7 +54,11 @@ impl Pool {
             // All calls share one HTTP/2 connection, so a dead one must be noticed.
             .http2_keep_alive_interval(Duration::from_secs(10))
             .build(connector);
-        Ok(Self { client, signer: settings.sigv4.clone().map(Signer::new) })
+        Ok(Self {
+            client,
+            signer: settings.sigv4.clone().map(Signer::new),
+            credential: settings.credential.clone(),
+        })
     }
 
     /// Follows redirects within the origin, leaving `uri` at the last one.
@@ -66,22 +71,26 @@ impl Pool {
         headers: impl Fn() -> HeaderMap,
         body: Bytes,
         is_repeatable: bool,
+        user: Option<&User>,
     ) -> Result<Response<Incoming>, VerticalError> {
         for _ in 0..=MAX_REDIRECTS {
-            let mut request = Request::new(Full::new(body.clone()));
-            *request.method_mut() = method.clone();
-            *request.uri_mut() = uri.clone();
-            *request.headers_mut() = headers();
-            if let Some(signer) = &self.signer {
-                Box::pin(signer.sign(&mut request, &body)).await?;
-            }
-            let response = self.client.request(request).await.map_err(|error| {
-                if error.is_connect() {
-                    VerticalError::Unreachable(cause(&error))
-                } else {
-                    VerticalError::Interrupted(cause(&error))
+            let request = |authorization| {
+                let mut request = Request::new(Full::new(body.clone()));
+                *request.method_mut() = method.clone();
+                *request.uri_mut() = uri.clone();
+                *request.headers_mut() = headers();
+                request
+                    .headers_mut()
+                    .extend(Option::map(authorization, |it| (header::AUTHORIZATION, it)));
+                self.send_once(request, &body)
+            };
+            let response = match self.credential.as_deref() {
+                Some(credential) => {
+                    let with_token = |authorization| request(Some(authorization));
+                    Box::pin(bearer::send(credential, user, is_repeatable, with_token)).await?
                 }
-            })?;
+                None => request(None).await?,
+            };
             if !is_repeatable || !matches!(response.status().as_u16(), 301 | 302 | 307 | 308) {
                 return Ok(response);
             }
@@ -92,6 +101,23 @@ impl Pool {
             })?;
         }
         Err(garbled("it redirects again and again"))
+    }
+
+    async fn send_once(
+        &self,
+        mut request: Request<Full<Bytes>>,
+        body: &[u8],
+    ) -> Result<Response<Incoming>, VerticalError> {
+        if let Some(signer) = &self.signer {
+            Box::pin(signer.sign(&mut request, body)).await?;
+        }
+        self.client.request(request).await.map_err(|error| {
+            if error.is_connect() {
+                VerticalError::Unreachable(cause(&error))
+            } else {
+                VerticalError::Interrupted(cause(&error))
+            }
+        })
     }
 }
 

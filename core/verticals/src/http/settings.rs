@@ -1,6 +1,9 @@
+use std::sync::Arc;
+
 use base64::{Engine, prelude::BASE64_STANDARD};
 use http::{HeaderMap, HeaderValue, Uri, header};
 use percent_encoding::percent_decode_str;
+use portico_protocol::Credential;
 use url::{Position, Url};
 
 use crate::{ReplyLimits, SessionSettings, SigV4, TlsSettings, USER_AGENT};
@@ -15,6 +18,8 @@ pub struct HttpSettings {
     pub sessions: SessionSettings,
     pub tls: TlsSettings,
     pub sigv4: Option<SigV4>,
+    /// Gives each request a bearer token.
+    pub credential: Option<Arc<dyn Credential>>,
 }
 
 #[derive(Debug, Eq, PartialEq, thiserror::Error)]
@@ -42,6 +47,7 @@ impl HttpSettings {
             sessions: SessionSettings::default(),
             tls: TlsSettings::default(),
             sigv4: None,
+            credential: None,
         }
     }
 
