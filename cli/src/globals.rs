@@ -8,7 +8,7 @@ use portico_config::{Config, ConfigSource, Environment, WebUrl};
 use portico_embedded::Embedded;
 use portico_store::Store;
 
-use crate::{output::Format, remote::Remote, stack::Stack};
+use crate::{Portico, output::Format, remote::Remote, stack::Stack};
 
 const DEFAULT_DATA: &str = ".portico";
 
@@ -39,6 +39,10 @@ pub(crate) struct Globals {
     #[arg(long, global = true, value_name = "URL")]
     remote: Option<WebUrl>,
 
+    /// What this binary has compiled in.
+    #[arg(skip)]
+    pub(crate) portico: Portico,
+
     /// The embedded store, which runs from its first use until the command ends.
     #[arg(skip)]
     embedded: OnceLock<Embedded>,
@@ -60,7 +64,8 @@ impl Globals {
     }
 
     pub(crate) fn config_source(&self) -> anyhow::Result<ConfigSource> {
-        Ok(ConfigSource::find(self.config_path().as_deref())?)
+        let demo = self.portico.demo.as_ref().map(|demo| demo.config);
+        Ok(ConfigSource::find(self.config_path().as_deref(), demo)?)
     }
 
     pub(crate) fn config(&self) -> anyhow::Result<Config> {
@@ -125,15 +130,18 @@ impl Globals {
         if let Target::Stack(name) = self.target()? {
             let deployment = Stack(&name).describe().await?;
             let environment = deployment.environment(Environment::default()).await?;
-            return Ok(deployment.app(environment).await?);
+            return Ok(deployment.app(environment).await?.with_program(&self.portico.program));
         }
         let config = self.config()?;
-        Ok(App::new(config, Environment::of_process(), Place::Loopback, Some(self.store().await?)))
+        let app =
+            App::new(config, Environment::of_process(), Place::Loopback, Some(self.store().await?));
+        Ok(app.with_program(&self.portico.program))
     }
 
     /// The config with no store: its catalog lives in memory.
     pub(crate) fn app_in_memory(&self) -> anyhow::Result<App> {
-        Ok(App::new(self.config()?, Environment::of_process(), Place::Loopback, None))
+        let app = App::new(self.config()?, Environment::of_process(), Place::Loopback, None);
+        Ok(app.with_program(&self.portico.program))
     }
 
     /// For the commands that need no store: they use one only if the user names it.

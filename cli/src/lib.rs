@@ -1,9 +1,14 @@
-//! The `portico` command. Each subcommand is a module under [`commands`].
+//! Portico as a library, for a company that compiles verticals of its own into it.
+//!
+//! A [`tool`] is an async function, a [`ToolServer`] holds some, and [`Portico`] is the `portico`
+//! command with such servers inside. `portico new` writes a crate that shows all three.
 
 mod commands;
+pub mod functions;
 mod globals;
 mod listing;
 mod output;
+mod program;
 mod remote;
 mod replay;
 mod secrets;
@@ -11,12 +16,20 @@ mod server;
 mod session;
 mod stack;
 mod stdio;
+mod testing;
 
 use std::{path::Path, process::ExitCode, thread};
 
 use clap::Parser;
 use portico_app::{LogFormat, start_logging};
 use portico_config::{Environment, load_dotenv};
+#[doc(hidden)]
+pub use portico_verticals::macro_support;
+pub use portico_verticals::{
+    Call, Setup, SetupFailure, ToolError, ToolFn, ToolServer, WidgetPage, http_client, tool,
+};
+pub use program::{Demo, Portico};
+pub use testing::TestHost;
 use tokio::runtime::{Builder, Runtime};
 
 use crate::{commands::Command, globals::Globals};
@@ -50,9 +63,8 @@ impl Exit {
     }
 }
 
-/// Runs the command that the process was started with.
-pub fn main() -> ExitCode {
-    match run() {
+fn main(portico: Portico) -> ExitCode {
+    match run(portico) {
         Ok(exit) => ExitCode::from(exit as u8),
         Err(error) => {
             output::error(&error);
@@ -61,9 +73,10 @@ pub fn main() -> ExitCode {
     }
 }
 
-fn run() -> anyhow::Result<Exit> {
+fn run(portico: Portico) -> anyhow::Result<Exit> {
     load_dotenv(Path::new(""))?;
-    let Cli { command, globals } = Cli::parse();
+    let Cli { command, mut globals } = Cli::parse();
+    globals.portico = portico;
     // A desktop host starts `serve` in a folder of its own choosing.
     if let Some(folder) = globals.config_path().as_deref().and_then(Path::parent) {
         load_dotenv(folder)?;

@@ -1,7 +1,7 @@
 use std::{fs::File, io::Write};
 
 use anyhow::Context;
-use portico_config::{CONFIG_FILE, DEMO_CONFIG};
+use portico_config::CONFIG_FILE;
 use serde_json::json;
 
 use crate::{Exit, globals::Globals};
@@ -20,7 +20,10 @@ pub(crate) async fn run(args: Args, globals: &Globals) -> anyhow::Result<Exit> {
     let path = globals.config_path().unwrap_or_else(|| CONFIG_FILE.into());
     let shown = path.display();
     anyhow::ensure!(!path.exists(), "{shown} exists; move it away, or name another with --config");
-    let (text, next) = if args.demo { (DEMO_CONFIG, "dev") } else { (STARTER, "add NAME URL") };
+    let (text, next) = match args.demo {
+        true => (globals.portico.demo.as_ref().context("this program has no demo")?.config, "dev"),
+        false => (STARTER, "add NAME URL"),
+    };
     path.parent()
         .map_or(Ok(()), std::fs::create_dir_all)
         .and_then(|()| File::create_new(&path)?.write_all(text.as_bytes()))

@@ -1,6 +1,5 @@
 use std::{sync::Arc, time::Duration};
 
-use anyhow::Context as _;
 use axum::{
     Json, Router,
     body::Bytes,
@@ -10,26 +9,28 @@ use axum::{
     routing::post,
 };
 use portico_access::Perimeter;
-use portico_demo::{NAMES, TOOLCHECKER, ToolCheckerSettings};
+use portico_config::Environment;
 use portico_protocol::{
     Era, Fault, LEGACY_VERSIONS, Message, Method, Object, Request, RequestId, VERSIONS, Vertical,
     VerticalError, VerticalRequest, json, json::into_object, meta_key, result,
 };
 use portico_proxy::{Context, Transport};
+use portico_verticals::Setup;
 use serde_json::{Value, json};
 use tokio::time::Instant;
 
 use crate::{Exit, globals::Globals, output, server};
 
-/// The first demo vertical's port; the others follow.
+/// The first built-in vertical's port; the others follow.
 const FIRST_PORT: u16 = 9001;
+const DEFAULT_TIMEOUT: Duration = Duration::from_secs(30);
 
-/// Run a demo vertical as a plain MCP server, as a team would
+/// Run a built-in vertical as a plain MCP server, as a team would
 ///
 /// It has no prefix and no rules, and speaks both protocol eras on 127.0.0.1.
 #[derive(clap::Args)]
 pub(crate) struct Args {
-    #[arg(value_parser = NAMES.to_vec())]
+    /// What `builtin` may be set to, such as the demo's `hotel`
     vertical: String,
 
     /// [default: 9001 for hotel, 9002 for flug, and so on]
@@ -37,21 +38,26 @@ pub(crate) struct Args {
     port: Option<u16>,
 }
 
-pub(crate) async fn run(Args { vertical: name, port }: Args, _: &Globals) -> anyhow::Result<Exit> {
-    let settings = match name.as_str() {
-        TOOLCHECKER => ToolCheckerSettings::from_env(|name| std::env::var(name).ok())?,
-        _ => ToolCheckerSettings::default(),
-    };
-    let vertical = portico_demo::vertical(&name, &settings).context("no such demo vertical")?;
-    let endpoint = post(handle).with_state(Mock { vertical, timeout: settings.timeout() });
+pub(crate) async fn run(args: Args, globals: &Globals) -> anyhow::Result<Exit> {
+    let Args { vertical: name, port } = args;
+    let (builtins, environment) = (&globals.portico.program.builtins, Environment::of_process());
+    let variable = |name: &str| environment.get(name).map(String::from);
+    // The config may be that of a Portico in front of this mock, which need not load yet.
+    let mut verticals =
+        globals.config().into_iter().flat_map(|config| config.verticals.into_values());
+    let own =
+        verticals.find(|vertical| vertical.builtin.as_ref() == Some(&name)).unwrap_or_default();
+    let vertical = builtins.start(&name, &Setup::new(own.settings.expose(), &variable))?;
+    let timeout = own.timeout.or(vertical.timeout).unwrap_or(DEFAULT_TIMEOUT);
+    let endpoint = post(handle).with_state(Mock { vertical: Arc::new(vertical), timeout });
     let router = Router::new().route("/mcp", endpoint.clone()).route("/mcp/", endpoint);
     let router = Perimeter { loopback: true, ..Perimeter::default() }.protect(router);
 
-    let own_port = NAMES.iter().zip(FIRST_PORT..).find(|(known, _)| **known == name);
+    let own_port = builtins.names().into_iter().zip(FIRST_PORT..).find(|(known, _)| *known == name);
     let port = port.or(own_port.map(|(_, port)| port)).unwrap_or(FIRST_PORT);
     let listener = server::listen("127.0.0.1", port).await?;
     let stop = server::stop_signal()?;
-    output::line(format_args!("{name} (demo data) is at http://{}/mcp", listener.local_addr()?))?;
+    output::line(format_args!("{name} is at http://{}/mcp", listener.local_addr()?))?;
     server::serve(listener, move || router.clone(), stop).await;
     Ok(Exit::Fine)
 }
@@ -108,7 +114,7 @@ impl Mock {
             {
                 Ok(result) => result,
                 Err(error @ VerticalError::Rpc(_)) => return Err(fault(error)),
-                Err(error) => result::error(format!("The Core API {error}.")),
+                Err(error) => result::error(format!("Its backend {error}.")),
             },
         };
         if era == Era::Modern {

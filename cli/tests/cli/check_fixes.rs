@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use portico_demo::ToolCheckerSettings;
+use portico::Setup;
 use portico_testkit::Project;
 use serde_json::{Value, json};
 use tokio::time::Instant;
@@ -34,9 +34,11 @@ fn apply(finding: &Value, tool: &mut Value) {
 async fn each_fix_clears_its_finding() {
     let project = Project::demo();
     for (name, rules) in [("ferienwohnung", "strict"), ("versicherung", "openai")] {
-        let vertical = portico_demo::vertical(name, &ToolCheckerSettings::default()).unwrap();
+        let vertical = portico_demo::verticals()
+            .start(name, &Setup::new(&Default::default(), &|_| None))
+            .unwrap();
         let deadline = Instant::now() + Duration::from_mins(1);
-        let mut tools = json!(portico_verticals::probe(&*vertical, deadline).await.unwrap().tools);
+        let mut tools = json!(portico_verticals::probe(&vertical, deadline).await.unwrap().tools);
         let errors = |tools: &Value| {
             project.write("list.json", tools.to_string());
             let report =

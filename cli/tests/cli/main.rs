@@ -3,6 +3,7 @@
 #![allow(clippy::unwrap_used, unreachable_pub)]
 
 mod add;
+mod authoring;
 mod call;
 mod check;
 mod check_deep;

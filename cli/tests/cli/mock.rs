@@ -41,7 +41,7 @@ async fn separate_servers_give_the_same_catalog_and_results() {
     let mut config =
         fs::read_to_string(repo_root().join("examples/separate-servers.toml")).unwrap();
     let mut mocks = Vec::new();
-    for (name, port) in portico_demo::NAMES.iter().zip(9001..) {
+    for (name, port) in portico_demo::verticals().names().into_iter().zip(9001..) {
         let mock = Project::demo().start(&["mock", name, "--port", "0"]);
         config = config.replace(&format!("http://127.0.0.1:{port}/mcp"), &mock.url("/mcp"));
         mocks.push(mock);

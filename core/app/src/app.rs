@@ -1,22 +1,23 @@
 //! The one value that every function's router and every command is built from.
 
 use std::{
-    sync::{Arc, OnceLock},
+    collections::HashMap,
+    sync::{Arc, Mutex, OnceLock},
     time::Duration,
 };
 
 use indexmap::IndexMap;
 use portico_access::{AccessControl, Exposure, OAuth, OAuthSettings, Perimeter, Signer, Tokens};
-use portico_demo::ToolCheckerSettings;
 use portico_ledger::{Catalogs, Ledger};
 use portico_models::Models;
 use portico_protocol::VerticalId;
 use portico_proxy::{Limits, VerticalClient};
 use portico_releases::Manifest;
 use portico_store::Store;
+use portico_verticals::InProcess;
 use tokio::sync::OnceCell;
 
-use crate::{SetupError, lambda, serving::Serving};
+use crate::{Program, serving::Serving};
 use portico_config::{Config, Environment, WebUrl, decode_text, read_text};
 
 /// Stands in for `access.secret`; a stack's generated secret has this key.
@@ -61,6 +62,8 @@ pub struct App {
     /// Where this process listens, if it is a local server.
     pub origin: Option<WebUrl>,
     pub(crate) signer: OnceLock<Arc<Signer>>,
+    pub(crate) program: Program,
+    pub(crate) in_process: Mutex<HashMap<VerticalId, Arc<InProcess>>>,
     pub(crate) catalogs: OnceLock<Arc<Catalogs>>,
     pub(crate) serving: OnceCell<Serving>,
     pub(crate) clients: OnceCell<IndexMap<VerticalId, VerticalClient>>,
@@ -81,14 +84,12 @@ impl App {
             store,
             origin: None,
             signer: OnceLock::new(),
+            program: Program::default(),
+            in_process: Mutex::default(),
             catalogs: OnceLock::new(),
             serving: OnceCell::new(),
             clients: OnceCell::new(),
         }
-    }
-
-    pub fn toolchecker(&self) -> Result<ToolCheckerSettings, SetupError> {
-        Ok(ToolCheckerSettings::from_env(|name| self.environment.get(name).map(String::from))?)
     }
 
     pub fn models(&self) -> Models {
@@ -98,8 +99,8 @@ impl App {
 
     /// The text of `version-manifest.json`: the one beside the config, or that a function was built with.
     pub fn manifest_text(&self) -> Option<String> {
-        if self.place.is_function() {
-            return Some(decode_text(lambda::MANIFEST)).filter(|text| !text.is_empty());
+        if !self.program.manifest.is_empty() && self.config.folder.as_os_str().is_empty() {
+            return Some(decode_text(self.program.manifest));
         }
         read_text(&self.config.folder.join(Manifest::FILE)).ok()
     }

@@ -4,7 +4,6 @@ use std::{collections::HashMap, sync::Arc, time::Duration};
 
 use axum::http::{HeaderMap, HeaderName, HeaderValue};
 use indexmap::IndexMap;
-use portico_demo::TOOLCHECKER;
 use portico_protocol::{Vertical, VerticalId};
 use portico_proxy::{Guard, VerticalClient};
 use portico_verticals::{
@@ -68,15 +67,12 @@ impl Wiring<'_> {
             Some(url) => Some(self.over_http(url).await?),
             None => None,
         };
-        let default_timeout = match vertical.builtin.as_deref() {
-            Some(TOOLCHECKER) => app.toolchecker()?.timeout(),
-            _ => DEFAULT_TIMEOUT,
-        };
+        let own_timeout = app.in_process(self.id)?.and_then(|server| server.timeout);
         let (own, shared) = (&vertical.guard, &app.config.guard);
         Ok(VerticalClient {
             client: self.client().await?,
             staging,
-            timeout: vertical.timeout.unwrap_or(default_timeout),
+            timeout: vertical.timeout.or(own_timeout).unwrap_or(DEFAULT_TIMEOUT),
             guard: Guard {
                 action: own.action.or(shared.action).unwrap_or_default(),
                 personal: own.also.clone().or_else(|| shared.also.clone()).unwrap_or_default(),
@@ -88,10 +84,8 @@ impl Wiring<'_> {
         match self.vertical {
             VerticalConfig { url: Some(url), .. } => self.over_http(url).await,
             VerticalConfig { command: Some(command), .. } => self.child(command.expose()),
-            VerticalConfig { builtin, .. } => {
-                let name = builtin.as_deref().unwrap_or_default();
-                portico_demo::vertical(name, &self.app.toolchecker()?)
-                    .ok_or_else(|| self.error(format!("there is no built-in vertical `{name}`")))
+            _ => {
+                Ok(self.app.in_process(self.id)?.ok_or_else(|| self.error("it has no address"))?)
             }
         }
     }

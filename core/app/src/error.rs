@@ -10,8 +10,6 @@ pub enum SetupError {
     #[error(transparent)]
     Config(#[from] ConfigError),
     #[error(transparent)]
-    ToolChecker(#[from] portico_demo::SettingError),
-    #[error(transparent)]
     Refresh(#[from] portico_ledger::Error),
     #[error("the vertical `{id}` cannot be set up: {problem}")]
     Vertical { id: VerticalId, problem: String },

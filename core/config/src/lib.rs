@@ -26,7 +26,7 @@ pub use environment::Environment;
 pub use error::{ConfigError, UnknownVertical, nearest};
 use indexmap::IndexMap;
 pub use limits::{CircuitBreakerConfig, GuardConfig, LimitsConfig};
-pub use load::{CONFIG_FILE, ConfigSource, DEMO_CONFIG, PUBLIC_URL};
+pub use load::{CONFIG_FILE, ConfigSource, PUBLIC_URL};
 use portico_conformance::{RuleSet, Rulebook, Waiver};
 use portico_models::ModelSettings;
 use portico_protocol::VerticalId;

@@ -19,9 +19,6 @@ use crate::{
 };
 use crate::{Environment, read_text};
 
-/// The config that is used where there is no other.
-pub const DEMO_CONFIG: &str = include_str!("../demo.toml");
-
 /// The file that is looked for in the current folder.
 pub const CONFIG_FILE: &str = "portico.toml";
 
@@ -36,11 +33,12 @@ pub struct ConfigSource {
 }
 
 impl ConfigSource {
-    /// The given file; else `portico.toml` in the current folder; else the demo.
-    pub fn find(given: Option<&Path>) -> Result<Self, ConfigError> {
-        let Some(path) = given.or(Some(Path::new(CONFIG_FILE)).filter(|path| path.exists())) else {
-            return Ok(Self::built_in(DEMO_CONFIG));
-        };
+    /// The given file; else `portico.toml` in the current folder; else the `built_in` text.
+    pub fn find(given: Option<&Path>, built_in: Option<&str>) -> Result<Self, ConfigError> {
+        let path = given.unwrap_or(Path::new(CONFIG_FILE));
+        if let Some(text) = built_in.filter(|_| given.is_none() && !path.exists()) {
+            return Ok(Self::built_in(text));
+        }
         match read_text(path) {
             Ok(text) => Ok(Self { path: Some(path.into()), text }),
             Err(cause) => Err(ConfigError::Unreadable { path: path.into(), cause }),

@@ -136,10 +136,12 @@ fn validate_address(vertical: &VerticalConfig) -> Checked {
     let one_address = addresses.into_iter().filter(|&set| set).count() == 1;
     require(one_address, &[], "a vertical needs exactly one of `url`, `command` and `builtin`")?;
 
-    if let Some(builtin) = builtin {
-        let message = format!("expected one of: {}", portico_demo::NAMES.join(", "));
-        require(portico_demo::NAMES.contains(&builtin.as_str()), &["builtin"], message)?;
-    }
+    let has_settings = !vertical.settings.expose().is_empty();
+    require(
+        !has_settings || builtin.is_some(),
+        &["settings"],
+        "`settings` is only for a `builtin`",
+    )?;
     let program = command.as_ref().is_none_or(|command| !command.expose().is_empty());
     require(program, &["command"], r#"expected the program and its arguments: ["npx", "server"]"#)?;
     require(env.is_empty() || command.is_some(), &["env"], "`env` is only for a `command`")?;

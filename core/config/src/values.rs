@@ -8,7 +8,7 @@ use serde::{Deserialize, Deserializer, de};
 use url::{Host, Url};
 
 /// A value that no log line or error message may show.
-#[derive(Clone, Deserialize, Eq, JsonSchema, PartialEq)]
+#[derive(Clone, Default, Deserialize, Eq, JsonSchema, PartialEq)]
 #[serde(transparent)]
 pub struct Secret<T = String>(T);
 

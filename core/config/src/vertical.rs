@@ -29,6 +29,8 @@ use crate::{GuardConfig, Secret, WebUrl, values};
 pub struct VerticalConfig {
     /// The name of an in-process vertical.
     pub builtin: Option<String>,
+    /// A `builtin`'s own settings, of whatever keys it reads.
+    pub settings: Secret<Object>,
     /// A server with Streamable HTTP, or with the older HTTP+SSE. A user and password in it become
     /// `Authorization: Basic`. `HTTPS_PROXY` and `NO_PROXY` apply to `https` only.
     pub url: Option<WebUrl>,

@@ -1,13 +1,13 @@
 //! Airports and flights, which both flug and pauschalreise sell.
 
-use jiff::{SignedDuration, civil::Date};
-use serde_json::{Value, json};
+use jiff::SignedDuration;
+use schemars::JsonSchema;
+use serde::Serialize;
 
 use crate::{
-    arguments::clock,
+    day::{Day, clock},
     destination::Destination,
     dice::{Dice, nth_of},
-    schema::*,
 };
 
 /// Code, the places it serves, latitude, longitude, and hours ahead of UTC in summer.
@@ -56,7 +56,7 @@ pub(crate) struct Airport {
 impl Airport {
     /// Any place has one: where the table has none, it is put somewhere in Europe.
     pub(crate) fn serving(place: &Destination) -> Self {
-        let slug = place.slug();
+        let slug = &*place.slug();
         let known = AIRPORTS
             .iter()
             .find(|(code, places, ..)| code.eq_ignore_ascii_case(slug) || places.contains(&slug));
@@ -93,8 +93,29 @@ pub(crate) enum Direction {
     Inbound,
 }
 
+#[derive(JsonSchema, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub(crate) struct Leg {
+    /// Who flies.
+    airline: &'static str,
+    /// The flight's number.
+    flight_number: String,
+    /// The airport of departure.
+    from: String,
+    /// The airport of arrival.
+    to: String,
+    /// Local time, as YYYY-MM-DDTHH:MM.
+    departure: String,
+    /// Local time, as YYYY-MM-DDTHH:MM.
+    arrival: String,
+    /// From gate to gate.
+    duration_minutes: u32,
+    /// 0 for a direct flight.
+    stops: u32,
+}
+
 /// The flight that result `number` of a search takes between two airports.
-pub(crate) fn leg(ends: [&Airport; 2], day: Date, direction: Direction, number: u32) -> Value {
+pub(crate) fn leg(ends: [&Airport; 2], day: Day, direction: Direction, number: u32) -> Leg {
     let (airline, code) = nth_of(AIRLINES, &ends[0].label, number);
     let (from, to, first_hour) = match direction {
         Direction::Outbound => (ends[0], ends[1], 5),
@@ -104,34 +125,17 @@ pub(crate) fn leg(ends: [&Airport; 2], day: Date, direction: Direction, number: 
     let nonstop = from.minutes_to(to);
     let stops = u32::from(nonstop > 120 && dice.chance(25));
     let minutes = nonstop + stops * 85 + 5 * dice.roll(0..=2);
-    let departure = day.at((first_hour + number) as i8, 5 * dice.roll(0..=11) as i8, 0, 0);
+    let departure = day.0.at((first_hour + number) as i8, 5 * dice.roll(0..=11) as i8, 0, 0);
     let clock_change = 60 * (to.utc_offset - from.utc_offset);
     let arrival = departure + SignedDuration::from_mins(i64::from(minutes) + clock_change);
-    json!({
-        "airline": airline,
-        "flightNumber": format!("{code} {}", dice.roll(100..=4999)),
-        "from": from.label,
-        "to": to.label,
-        "departure": clock(departure),
-        "arrival": clock(arrival),
-        "durationMinutes": minutes,
-        "stops": stops,
-    })
-}
-
-pub(crate) fn leg_schema() -> Value {
-    object([
-        ("airline", text("Who flies.")),
-        ("flightNumber", text("The flight's number.")),
-        ("from", text("The airport of departure.")),
-        ("to", text("The airport of arrival.")),
-        ("departure", text("Local time, as YYYY-MM-DDTHH:MM.")),
-        ("arrival", text("Local time, as YYYY-MM-DDTHH:MM.")),
-        ("durationMinutes", integer("From gate to gate.")),
-        ("stops", integer("0 for a direct flight.")),
-    ])
-}
-
-pub(crate) fn airport_field(role: &str) -> Value {
-    name(&format!("The airport of {role}: an IATA code such as BER, or its city."))
+    Leg {
+        airline,
+        flight_number: format!("{code} {}", dice.roll(100..=4999)),
+        from: from.label.clone(),
+        to: to.label.clone(),
+        departure: clock(departure),
+        arrival: clock(arrival),
+        duration_minutes: minutes,
+        stops,
+    }
 }

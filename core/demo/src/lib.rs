@@ -1,51 +1,39 @@
-//! Portico's in-process demo verticals.
+//! Portico's demo verticals, written on the authoring API as a company's would be.
 //!
-//! Each is a small MCP server whose results are made up from its arguments, the same for the same
-//! input. They keep no state: an id holds what is needed to make its record again. Start at
-//! [`vertical`].
+//! Their results are made up from their arguments, the same for the same input. They keep no
+//! state: an id holds what is needed to make its record again. Start at `verticals/bahn.rs`.
 
 mod air;
-mod arguments;
+mod day;
 mod destination;
 mod dice;
-mod schema;
-mod server;
-mod tool;
+mod offers;
 mod toolchecker;
+mod traffic;
 mod verticals;
 mod widget;
 
-use std::sync::Arc;
+use portico::{Builtins, ToolServer};
+pub use traffic::converse;
 
-use portico_protocol::Vertical;
-pub use toolchecker::{SettingError, ToolCheckerSettings};
+/// The repository's `portico.toml`.
+pub const CONFIG: &str = include_str!("../demo.toml");
 
-/// The name of the ToolChecker vertical.
-pub const TOOLCHECKER: &str = "tc";
+/// Starts each server's name, so only a program that has these verticals contains it.
+pub const MARK: &str = "portico-demo-";
 
-/// What `builtin` in the config may be set to.
-pub const NAMES: &[&str] = &[
-    "hotel",
-    "flug",
-    "pauschalreise",
-    "versicherung",
-    "ferienwohnung",
-    "mietwagen",
-    "bahn",
-    TOOLCHECKER,
-];
+pub fn verticals() -> Builtins {
+    Builtins::default()
+        .with("hotel", verticals::hotel::server)
+        .with("flug", verticals::flug::server)
+        .with("pauschalreise", verticals::pauschalreise::server)
+        .with("versicherung", verticals::versicherung::server)
+        .with("ferienwohnung", verticals::ferienwohnung::server)
+        .with("mietwagen", verticals::mietwagen::server)
+        .with("bahn", verticals::bahn::server)
+        .with("tc", toolchecker::server)
+}
 
-/// The demo vertical called `name`, if it is one of [`NAMES`].
-pub fn vertical(name: &str, toolchecker: &ToolCheckerSettings) -> Option<Arc<dyn Vertical>> {
-    Some(Arc::new(match name {
-        "hotel" => verticals::hotel::server(),
-        "flug" => verticals::flug::server(),
-        "pauschalreise" => verticals::pauschalreise::server(),
-        "versicherung" => verticals::versicherung::server(),
-        "ferienwohnung" => verticals::ferienwohnung::server(),
-        "mietwagen" => verticals::mietwagen::server(),
-        "bahn" => verticals::bahn::server(),
-        TOOLCHECKER => toolchecker::server(toolchecker),
-        _ => return None,
-    }))
+fn demo_server<S: Send + Sync + 'static>(name: &str, state: S) -> ToolServer<S> {
+    ToolServer::new(state).name([MARK, name].concat())
 }

@@ -6,6 +6,7 @@
 mod child;
 mod dialect;
 mod http;
+mod in_process;
 mod incoming;
 mod limits;
 mod probe;
@@ -14,6 +15,7 @@ mod tls;
 mod waiting;
 
 pub use child::{ChildSettings, ChildVertical};
+pub use in_process::*;
 pub use limits::ReplyLimits;
 pub use probe::{ProbeError, probe};
 pub use session::{

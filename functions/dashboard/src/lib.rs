@@ -1,6 +1,7 @@
 //! Read-only pages: overview, conformance, feedback, versioning, widget previews.
 
 mod conformance;
+mod function;
 mod overview;
 mod preview;
 mod scope;
@@ -9,6 +10,7 @@ mod versioning;
 use std::sync::Arc;
 
 use axum::{Router, extract::State, response::Redirect, routing::get};
+pub use function::run;
 use portico_access::Area;
 use portico_app::App;
 use portico_releases::Manifest;

@@ -4,12 +4,14 @@ mod calls;
 mod chart;
 mod conversations;
 mod filter;
+mod function;
 mod health;
 mod insights;
 
 use std::sync::Arc;
 
 use axum::{Router, extract::State, routing::get};
+pub use function::run;
 use portico_access::Area;
 use portico_app::App;
 use portico_protocol::VerticalId;

@@ -1,5 +1,8 @@
 use std::process::ExitCode;
 
+use portico_app::Program;
+use portico_fn_config::{CONFIG, MANIFEST};
+
 fn main() -> ExitCode {
-    portico_app::lambda::serve_pages(|app| Ok(portico_fn_logs::router(app)))
+    portico_fn_logs::run(Program::with_files(CONFIG, MANIFEST))
 }

@@ -25,15 +25,13 @@ pub(crate) async fn report(State(endpoint): State<Arc<Endpoint>>, headers: Heade
     let is_stale = refreshed_at
         .is_some_and(|at| Timestamp::now().duration_since(at).as_secs_f64() > tolerated);
     let is_healthy = catalog.as_deref().is_some_and(all_reachable) && !is_stale;
-    let may_see_url =
-        endpoint.mock_mode || endpoint.access_control.admit(Area::Page, &headers).is_ok();
-    let body = json!({
-        "status": if is_healthy { "healthy" } else { "degraded" },
-        "mock_mode": endpoint.mock_mode,
-        "core_api_url": may_see_url.then_some(&endpoint.core_api_url),
-        "catalog_version": catalog.as_ref().map(|catalog| catalog.version),
-        "last_refresh": refreshed_at,
-    });
+    let has_access = endpoint.access_control.admit(Area::Page, &headers).is_ok();
+    let mut body = json!({"status": if is_healthy { "healthy" } else { "degraded" }});
+    for fact in &endpoint.health_facts {
+        body[fact.key] = json!((fact.is_public || has_access).then_some(&fact.value));
+    }
+    body["catalog_version"] = json!(catalog.as_ref().map(|catalog| catalog.version));
+    body["last_refresh"] = json!(refreshed_at);
     let status = if catalog.is_some() { StatusCode::OK } else { StatusCode::SERVICE_UNAVAILABLE };
     (status, retry_after(status), Json(body)).into_response()
 }

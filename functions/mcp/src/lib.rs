@@ -4,6 +4,7 @@ mod address;
 mod caller;
 mod envelope;
 mod event_stream;
+mod function;
 mod health;
 mod http_error;
 mod messages;
@@ -20,10 +21,12 @@ use axum::{
     Router,
     routing::{any, get, post},
 };
+pub use function::run;
 use portico_access::{AccessControl, OAuth, Signer};
 use portico_app::{App, SetupError};
 use portico_protocol::VerticalId;
 use portico_proxy::Proxy;
+use portico_verticals::HealthFact;
 
 pub struct Endpoint {
     pub proxy: Arc<Proxy>,
@@ -39,9 +42,8 @@ pub struct Endpoint {
     pub public_url: Option<String>,
     /// The token that proves the domain to OpenAI.
     pub challenge_token: Option<String>,
-    /// ToolChecker's mode and Core API, as `/health` shows them.
-    pub mock_mode: bool,
-    pub core_api_url: String,
+    /// What in-process verticals add to `/health`.
+    pub health_facts: Vec<HealthFact>,
     pub refresh_every: Duration,
     /// Whether `GET /mcp` may hold a stream open. On Lambda it would run until the function times out.
     pub event_stream: bool,
@@ -49,7 +51,6 @@ pub struct Endpoint {
 
 impl Endpoint {
     pub fn of(app: &App, proxy: Arc<Proxy>) -> Result<Self, SetupError> {
-        let toolchecker = app.toolchecker()?;
         let verticals = &app.config.verticals;
         let tools = verticals.values().flat_map(|vertical| vertical.tools.values());
         let aliases = verticals.iter().flat_map(|(id, vertical)| {
@@ -64,8 +65,7 @@ impl Endpoint {
             scope_aliases: aliases.collect(),
             public_url: app.config.public_url.as_ref().map(|url| url.base()),
             challenge_token: app.config.openai_apps_challenge.clone(),
-            mock_mode: toolchecker.mock_mode(),
-            core_api_url: toolchecker.core_api_url(),
+            health_facts: app.health_facts(),
             refresh_every: app.config.refresh_every,
             event_stream: !app.place.is_function(),
         })

@@ -1,10 +1,14 @@
 use std::process::ExitCode;
 
-use portico_fn_mcp::{Endpoint, router};
+use portico_app::Program;
+use portico_fn_config::{CONFIG, MANIFEST};
 
 #[global_allocator]
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
 fn main() -> ExitCode {
-    portico_app::lambda::serve_endpoint(|app, proxy| Ok(router(Endpoint::of(app, proxy)?)))
+    let program = Program::with_files(CONFIG, MANIFEST);
+    #[cfg(feature = "demo")]
+    let program = Program { builtins: portico_demo::verticals(), ..program };
+    portico_fn_mcp::run(program)
 }

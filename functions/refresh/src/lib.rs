@@ -1,9 +1,11 @@
 //! Refreshes the catalog: on a schedule, at the end of a deploy, and for `portico --stack`.
 
 mod deploy;
+mod function;
 
 use std::time::SystemTime;
 
+pub use function::run;
 use portico_app::{SetupError, lambda};
 use portico_ledger::{Actor, Outcome, RefreshOptions};
 use serde::Deserialize;

@@ -1,11 +1,11 @@
-use lambda_runtime::{Error, LambdaEvent, service_fn};
-use serde_json::Value;
+use std::process::ExitCode;
 
-#[tokio::main(flavor = "current_thread")]
-async fn main() -> Result<(), Error> {
-    portico_app::lambda::start_logging();
-    lambda_runtime::run(service_fn(async |LambdaEvent::<Value> { payload, context }| {
-        portico_fn_refresh::handle(payload, context.deadline()).await.map_err(Error::from)
-    }))
-    .await
+use portico_app::Program;
+use portico_fn_config::{CONFIG, MANIFEST};
+
+fn main() -> ExitCode {
+    let program = Program::with_files(CONFIG, MANIFEST);
+    #[cfg(feature = "demo")]
+    let program = Program { builtins: portico_demo::verticals(), ..program };
+    portico_fn_refresh::run(program)
 }

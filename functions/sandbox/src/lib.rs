@@ -6,6 +6,7 @@
 mod call;
 mod chat;
 mod endpoint;
+mod function;
 mod page;
 mod widget;
 
@@ -16,6 +17,7 @@ use axum::{
     extract::{DefaultBodyLimit, FromRequest, Request},
     routing::{get, post},
 };
+pub use function::run;
 use portico_access::Area;
 use portico_app::App;
 use portico_models::Models;

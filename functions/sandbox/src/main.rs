@@ -1,8 +1,8 @@
 use std::process::ExitCode;
 
+use portico_app::Program;
+use portico_fn_config::{CONFIG, MANIFEST};
+
 fn main() -> ExitCode {
-    portico_app::lambda::serve_pages(|app| {
-        let origin = app.config.public_url.as_ref().map(|url| url.route(""));
-        Ok(portico_fn_sandbox::router(app, origin))
-    })
+    portico_fn_sandbox::run(Program::with_files(CONFIG, MANIFEST))
 }

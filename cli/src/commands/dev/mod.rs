@@ -66,7 +66,7 @@ pub(crate) async fn run(args: Args, globals: &Globals) -> anyhow::Result<Exit> {
     let source = globals.config_source()?;
     let first = dev.build(&source).await?;
     if args.demo_traffic {
-        demo_traffic::check(&first.app)?;
+        demo_traffic::check(&first.app, globals)?;
     }
     let mut schedule = Schedule::new(args.fresh);
     // Clients that connect meanwhile wait in the listener's queue.
@@ -82,7 +82,7 @@ pub(crate) async fn run(args: Args, globals: &Globals) -> anyhow::Result<Exit> {
     };
     let traffic = async {
         for number in 0.. {
-            demo_traffic::converse(&current.load_full().app, number).await;
+            demo_traffic::converse(&current.load_full().app, globals, number).await;
         }
     };
     tokio::select! {
@@ -123,7 +123,8 @@ impl Dev<'_> {
         let mut config = source.parse(&environment)?;
         config.public_url = self.args.public_url.clone().or(config.public_url);
         let place = if self.address.ip().is_loopback() { Place::Loopback } else { Place::Network };
-        let mut app = App::new(config, environment, place, Some(self.globals.store().await?));
+        let mut app = App::new(config, environment, place, Some(self.globals.store().await?))
+            .with_program(&self.globals.portico.program);
         app.origin = self.origin().parse().ok();
         self.globals.ensure_secret(&mut app)?;
         let router = routes::all(&app, &self.origin()).await?;

@@ -1,14 +1,16 @@
 //! What works on a laptop and fails on Lambda.
 
 use portico_access::Dashboards;
-use portico_app::LAMBDA_RESULT_BYTES;
+use portico_app::{App, LAMBDA_RESULT_BYTES, Place};
 use portico_config::{Config, ConfigSource, Environment, TlsConfig, VerticalConfig, WebUrl};
-use portico_demo::ToolCheckerSettings;
 use portico_protocol::VerticalId;
 use portico_proxy::Limits;
 
 use super::{Checks, Status};
-use crate::secrets::{STAND_IN, is_secret_header};
+use crate::{
+    globals::Globals,
+    secrets::{STAND_IN, is_secret_header},
+};
 
 const SHORTEST_SECRET: usize = 32;
 const IN_CLEAR: &str = "is sent unencrypted; use an https:// URL";
@@ -16,6 +18,7 @@ const IN_CLEAR: &str = "is sent unencrypted; use an https:// URL";
 pub(super) fn check(
     source: &ConfigSource,
     mut environment: Environment,
+    globals: &Globals,
     checks: &mut Checks,
 ) -> anyhow::Result<Config> {
     for name in source.unset_variables(&environment)? {
@@ -35,17 +38,22 @@ pub(super) fn check(
             format!("Lambda cannot return that much, so {LAMBDA_RESULT_BYTES} bytes apply there");
         checks.add(Status::Warning, "limits.result_size", message);
     }
-    match ToolCheckerSettings::from_env(|name| environment.get(name).map(String::from)) {
-        Ok(settings) => {
-            check_address(
-                "CORE_API_BASE_URL",
-                settings.core_api_url().parse().ok().as_ref(),
-                checks,
-            );
+    let app = App::new(config, environment, Place::Loopback, None);
+    let app = app.with_program(&globals.portico.program);
+    check_builtins(&app, checks);
+    Ok(app.config)
+}
+
+fn check_builtins(app: &App, checks: &mut Checks) {
+    for id in app.config.verticals.keys() {
+        if let Err(error) = app.in_process(id) {
+            checks.add(Status::Error, format!("verticals.{id}"), error.to_string());
         }
-        Err(error) => checks.add(Status::Error, "environment", error.to_string()),
     }
-    Ok(config)
+    for fact in app.health_facts() {
+        let url = fact.value.as_str().and_then(|text| text.parse().ok());
+        check_address(fact.key, url.as_ref(), checks);
+    }
 }
 
 /// A local Portico makes its own signing secret, but a stack has only the one in its secret.

@@ -71,14 +71,18 @@ pub(crate) async fn run(args: Args, globals: &Globals) -> anyhow::Result<Exit> {
         (None, Target::Stack(name)) => {
             let deployment = Stack(&name).describe().await?;
             let environment = deployment.environment(Environment::default()).await?;
-            let config =
-                config::check(&deployment.config_source(), environment.clone(), &mut checks)?;
+            let config = config::check(
+                &deployment.config_source(),
+                environment.clone(),
+                globals,
+                &mut checks,
+            )?;
             config::check_stack_secret(&config, &environment, &mut checks);
             smoke::check(globals.remote(Stack::url(&deployment)?), &mut checks).await;
         }
         (None, Target::Data(_) | Target::Store(_)) => {
             let source = globals.config_source()?;
-            config::check(&source, Environment::of_process(), &mut checks)?;
+            config::check(&source, Environment::of_process(), globals, &mut checks)?;
             config::list_variables(&source, &mut checks)?;
         }
     }

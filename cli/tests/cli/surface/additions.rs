@@ -12,7 +12,12 @@ async fn the_model_is_told_which_vertical_is_for_what() {
     let instructions =
         client.request("initialize", json!({})).await.result()["instructions"].to_string();
     assert!(instructions.contains("exactly one") && instructions.contains("Standalone flights"));
-    assert!(portico_demo::NAMES.iter().all(|name| instructions.contains(&format!("{name}_"))));
+    assert!(
+        portico_demo::verticals()
+            .names()
+            .iter()
+            .all(|name| instructions.contains(&format!("{name}_")))
+    );
 
     for tool in client.tools().await {
         let (vertical, source) = tool["name"].as_str().unwrap().split_once('_').unwrap();

@@ -11,8 +11,6 @@ use crate::{
 };
 use portico_config::{ConfigSource, Environment, PUBLIC_URL, decode_text};
 
-const CONFIG: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/portico.toml"));
-
 /// A deployed stack, as its refresh function describes it to `portico --stack`.
 #[derive(Clone, Deserialize, Serialize)]
 #[serde(rename_all = "camelCase")]
@@ -67,8 +65,9 @@ impl Deployment {
 
 /// The config that the function was built with, unless `PORTICO_CONFIG` names a file.
 pub(super) fn config_source(environment: &Environment) -> Result<ConfigSource, SetupError> {
-    Ok(match environment.get("PORTICO_CONFIG") {
-        Some(path) => ConfigSource::find(Some(Path::new(path)))?,
-        None => ConfigSource::built_in(decode_text(CONFIG)),
+    let built_in = Some(decode_text(super::program().config)).filter(|text| !text.is_empty());
+    Ok(match (environment.get("PORTICO_CONFIG"), built_in) {
+        (None, Some(text)) => ConfigSource::built_in(text),
+        (path, _) => ConfigSource::find(path.map(Path::new), None)?,
     })
 }

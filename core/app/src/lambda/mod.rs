@@ -11,26 +11,43 @@ mod deployment;
 mod gateway;
 mod runtime;
 
-use std::path::Path;
+use std::{path::Path, sync::OnceLock};
 
 pub use deployment::Deployment;
 use portico_store::Store;
 pub use runtime::{serve_endpoint, serve_pages};
 use tracing::Level;
 
-use crate::{App, LogFormat, Place, SetupError, aws::add_secret};
+use crate::{App, LogFormat, Place, Program, SetupError, aws::add_secret};
 use portico_config::{ConfigError, Environment};
 
 /// The template sets it to the stack's name.
 pub(crate) const STACK: &str = "PORTICO_STACK";
 const STORE: &str = "PORTICO_STORE";
 
-/// Empty where the repository has none.
-pub(crate) const MANIFEST: &[u8] =
-    include_bytes!(concat!(env!("OUT_DIR"), "/version-manifest.json"));
+static PROGRAM: OnceLock<Program> = OnceLock::new();
 
-/// Starts the function's log. Call it first, before any other thread starts.
-pub fn start_logging() {
+/// Which function a binary is, and of which version. `portico bundle` finds it in the file, which it
+/// may not be able to run.
+#[macro_export]
+macro_rules! stamp {
+    ($function:literal) => {
+        concat!("portico-function/", $function, "/", env!("CARGO_PKG_VERSION"), ";")
+    };
+}
+
+/// Makes this process the function that `stamp` names. Call it first, before any other thread starts.
+pub fn start(stamp: &'static str, program: Program) {
+    PROGRAM.get_or_init(|| program);
+    start_logging();
+    tracing::debug!(stamp, "started");
+}
+
+fn program() -> &'static Program {
+    PROGRAM.get_or_init(Program::default)
+}
+
+fn start_logging() {
     let dotenv = match place(&Environment::of_process()) {
         Place::Watch => portico_config::load_dotenv(Path::new("")),
         _ => Ok(()),
@@ -85,7 +102,7 @@ async fn environment() -> Result<Environment, SetupError> {
 
 async fn app(environment: Environment) -> Result<App, SetupError> {
     if let Some(deployment) = describe()? {
-        return deployment.app(environment).await;
+        return Ok(deployment.app(environment).await?.with_program(program()));
     }
     let config = deployment::config_source(&environment)?.parse(&environment)?;
     let store = environment.get(STORE).map(|url| match url.parse::<portico_config::WebUrl>() {
@@ -93,5 +110,5 @@ async fn app(environment: Environment) -> Result<App, SetupError> {
         Err(_) => Err(ConfigError::Variable { name: STORE, problem: "must be a URL" }),
     });
     let (place, store) = (place(&environment), store.transpose()?);
-    Ok(App::new(config, environment, place, store))
+    Ok(App::new(config, environment, place, store).with_program(program()))
 }

@@ -22,12 +22,12 @@ const SECRET_WAIT: Duration = Duration::from_secs(1);
 /// And this long for the key of the id hashes, if the instance could not read it when it started.
 const RECORDER_WAIT: Duration = Duration::from_millis(100);
 
-/// The whole `main` of the MCP endpoint's function.
+/// The rest of the MCP endpoint's `main`, after [`super::start`].
 pub fn serve_endpoint(routes: fn(&App, Arc<Proxy>) -> Result<Router, SetupError>) -> ExitCode {
     main(Function::Endpoint(routes))
 }
 
-/// The whole `main` of a function that serves pages.
+/// The same for a function that serves pages.
 pub fn serve_pages(routes: fn(&App) -> Result<Router, SetupError>) -> ExitCode {
     main(Function::Pages(routes))
 }
@@ -48,7 +48,6 @@ struct Serving {
 }
 
 fn main(function: Function) -> ExitCode {
-    super::start_logging();
     // Without this variable an instance gets one request at a time, and more threads only cost.
     let is_concurrent = std::env::var_os("AWS_LAMBDA_MAX_CONCURRENCY").is_some();
     let mut builder =

@@ -31,7 +31,7 @@ fn each_kind_of_mistake_names_its_line_and_its_fix() {
         ("about = \"unclosed", 3, "expected `\"`"),
         ("about = “Sofas”", 3, "curly quotes"),
         ("[verticals.shop]", 3, "duplicate key"),
-        ("[verticals.other]\nbuiltin = \"hotle\"", 4, "hotel, "),
+        ("settings.fee = 1", 3, "only for a `builtin`"),
         ("[verticals.b]\nbuiltin = \"flug\"\nscope_aliases = [\"shop\"]", 5, "belongs to `shop`"),
         ("[verticals.shop.tools.a]\nscopes = [\"read\"]", 4, "[access.oauth]"),
         ("[verticals.shop.tools.a]\nwaive = { description_missing = \" \" }", 4, "needs a reason"),

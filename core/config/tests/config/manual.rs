@@ -5,7 +5,7 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use portico_config::{ConfigSource, DEMO_CONFIG, Environment, json_schema};
+use portico_config::{ConfigSource, Environment, json_schema};
 use serde_json::Value;
 
 use crate::{parse, reference};
@@ -35,11 +35,6 @@ fn fits_the_schema(config: &str) -> Result<(), String> {
 }
 
 #[test]
-fn the_built_in_demo_is_the_repositorys_example() {
-    assert!(read("portico.toml") == DEMO_CONFIG, "run: cp portico.toml core/config/demo.toml");
-}
-
-#[test]
 fn the_reference_and_the_schema_are_current() {
     let schema = json_schema();
     let written = read("docs/configuration.md");
@@ -61,7 +56,7 @@ fn a_key_without_a_description_or_its_default_is_caught() {
 
 #[test]
 fn the_schema_takes_what_loads_and_refuses_mistakes() {
-    fits_the_schema(DEMO_CONFIG).unwrap();
+    fits_the_schema(&read("portico.toml")).unwrap();
     fits_the_schema("guard.action = '${ACTION:-block}'\nlimits.result_size = '2MiB'").unwrap();
     for mistake in ["brnad = 'a'", "catalog_ttl = 5", "guard.action = 'drop'", "access.oauth = {}"]
     {

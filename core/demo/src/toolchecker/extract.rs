@@ -1,13 +1,13 @@
 //! The mock's first step: finds the tools and criteria in a question, by its wording alone.
 
-use serde_json::{Value, json};
+use portico::ToolError;
+use serde_json::Value;
 
-use super::{ComparisonSpec, mentions};
-use crate::{
-    arguments::{Arguments, ToolError},
-    destination::capitalise,
-    tool::Answer,
+use super::{
+    mentions,
+    types::{ComparisonSpec, Extracted, Needs, Question},
 };
+use crate::destination::capitalise;
 
 const MAX_TOOLS: usize = 10;
 const MAX_NAME_WORDS: usize = 4;
@@ -30,10 +30,10 @@ const OTHER_CRITERIA: [(&str, &str); 4] = [
     ("Data protection", "privacy gdpr dsgvo datenschutz"),
 ];
 
-pub(super) fn answer(args: Arguments) -> Answer {
-    let query = args.text("query");
+pub(super) fn answer(Question { query, context }: Question) -> Result<Extracted, ToolError> {
+    let query = query.trim();
     if query.is_empty() {
-        return Err(ToolError::Other("query is blank. Say which tools to compare."));
+        return Err(ToolError::new("query is blank. Say which tools to compare."));
     }
     let mut spec = ComparisonSpec {
         tools: tool_names(query),
@@ -48,25 +48,24 @@ pub(super) fn answer(args: Arguments) -> Answer {
         .iter()
         .filter(|(_, words)| words.split(' ').any(|word| mentions(query, word)))
         .map(|(criterion, _)| *criterion);
-    let constraints = &args.0["context"]["constraints"];
-    let must_have = constraints["must_have"].as_array().into_iter().flatten();
-    for criterion in asked.chain(must_have.filter_map(Value::as_str)) {
+    let Needs { use_case, constraints, .. } = context.unwrap_or_default();
+    let constraints = constraints.unwrap_or_default();
+    for criterion in asked.chain(constraints.must_have.iter().flatten().map(String::as_str)) {
         push_new(&mut spec.decision_criteria, criterion.trim());
     }
-    for (field, label, question) in [
-        ("budget", "Budget", "What is the budget?"),
-        ("team_size", "Team size", "How many people will use it?"),
-        ("region", "Region", "Does the data have to stay in a region?"),
+    for (given, label, question) in [
+        (constraints.budget, "Budget", "What is the budget?"),
+        (constraints.team_size, "Team size", "How many people will use it?"),
+        (constraints.region.map(Value::from), "Region", "Does the data have to stay in a region?"),
     ] {
-        match &constraints[field] {
-            Value::Null => spec.followup_questions.push(question.into()),
-            Value::String(given) => spec.assumptions.push(format!("{label}: {given}")),
-            given => spec.assumptions.push(format!("{label}: {given}")),
+        match given {
+            None => spec.followup_questions.push(question.into()),
+            Some(Value::String(given)) => spec.assumptions.push(format!("{label}: {given}")),
+            Some(given) => spec.assumptions.push(format!("{label}: {given}")),
         }
     }
-    let use_case = args.0["context"]["use_case"].as_str().unwrap_or("tool_comparison");
     spec.assumptions.push(format!("Use case: {use_case}"));
-    Ok(json!({"comparison_spec": spec}))
+    Ok(Extracted { comparison_spec: spec })
 }
 
 /// The runs of words that are left once the question's own grammar is taken out.

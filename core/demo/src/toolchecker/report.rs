@@ -1,38 +1,32 @@
 //! The mock's last step: a one-page report that says only what the given sources say.
 
-use serde::Deserialize;
-use serde_json::json;
+use portico::ToolError;
 
-use super::{ComparisonSpec, MOCK_TIME, mentions};
-use crate::{arguments::Arguments, tool::Answer};
+use super::{
+    MOCK_TIME, mentions,
+    types::{
+        Citation, Claim, Comparison, ComparisonSpec, Confidence, Passage, ReportOrder, Source,
+        SourceKind, Written,
+    },
+};
+use crate::offers::word;
 
 const VERSION: &str = "TC v0.1";
 const MAX_CELL_CHARS: usize = 160;
 
-#[derive(Deserialize)]
-struct Source {
-    title: String,
-    url: String,
-    #[serde(rename = "type")]
-    kind: String,
-    accessed_at: String,
-    excerpt: String,
-    relevance: f64,
-}
-
 impl Source {
     fn is_about(&self, subject: &str) -> bool {
-        [&self.title, &self.excerpt, &self.url, &self.kind]
+        [&self.title, &self.excerpt, &self.url, &word(self.kind)]
             .iter()
             .any(|text| mentions(text, subject))
     }
 
-    fn confidence(&self) -> &'static str {
-        let is_first_hand = !matches!(self.kind.as_str(), "news" | "review");
+    fn confidence(&self) -> Confidence {
+        let is_first_hand = !matches!(self.kind, SourceKind::News | SourceKind::Review);
         match self.relevance {
-            0.8.. if is_first_hand => "high",
-            0.5.. => "medium",
-            _ => "low",
+            0.8.. if is_first_hand => Confidence::High,
+            0.5.. => Confidence::Medium,
+            _ => Confidence::Low,
         }
     }
 
@@ -110,9 +104,8 @@ impl<'a> Evidence<'a> {
     }
 }
 
-pub(super) fn answer(args: Arguments) -> Answer {
-    let spec = ComparisonSpec::from_argument(args)?;
-    let sources = Vec::<Source>::deserialize(&args.0["sources"]).unwrap_or_default();
+pub(super) fn answer(order: ReportOrder) -> Result<Written, ToolError> {
+    let (spec, sources) = (order.comparison_spec.completed()?, order.sources);
     let evidence = Evidence::new(&spec, &sources);
     let (criteria, gaps) = (spec.decision_criteria.len(), evidence.gaps());
 
@@ -136,7 +129,7 @@ pub(super) fn answer(args: Arguments) -> Answer {
             "{} ({}, {} confidence)",
             escape(&source.excerpt),
             source.link(),
-            source.confidence()
+            word(source.confidence())
         )
     };
     let citation =
@@ -150,29 +143,27 @@ pub(super) fn answer(args: Arguments) -> Answer {
         format!("## Decision guide\n\n{}", plain(&guide)),
         format!("## Sources\n\n{}\n", bullets(sources.iter().map(citation))),
     ];
-    let claims = sources.iter().map(|source| {
-        json!({
-            "claim": shorten(&source.excerpt),
-            "evidence": {"url": source.url, "excerpt": source.excerpt},
-            "confidence": source.confidence(),
-        })
+    let claims = sources.iter().map(|source| Claim {
+        claim: shorten(&source.excerpt),
+        evidence: Passage { url: source.url.clone(), excerpt: source.excerpt.clone() },
+        confidence: source.confidence(),
     });
-    let cited =
-        sources.iter().map(|source| json!({"url": source.url, "accessed_at": source.accessed_at}));
-    Ok(json!({
-        "report": {
-            "title": title,
-            "version": VERSION,
-            "created_at": MOCK_TIME,
-            "summary_5lines": summary,
-            "comparison_table": table,
-            "claims": Vec::from_iter(claims),
-            "risks": risks,
-            "decision_guide": guide,
-            "sources_list": Vec::from_iter(cited),
-        },
-        "rendered_markdown": markdown.join("\n\n"),
-    }))
+    let cited = (sources.iter()).map(|source| Citation {
+        url: source.url.clone(),
+        accessed_at: source.accessed_at.clone(),
+    });
+    let report = Comparison {
+        title,
+        version: VERSION,
+        created_at: MOCK_TIME,
+        summary_5lines: summary.into(),
+        comparison_table: table,
+        claims: claims.collect(),
+        risks,
+        decision_guide: guide,
+        sources_list: cited.collect(),
+    };
+    Ok(Written { report, rendered_markdown: markdown.join("\n\n") })
 }
 
 fn bullets(items: impl Iterator<Item = String>) -> String {

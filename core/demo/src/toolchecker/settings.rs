@@ -1,6 +1,6 @@
 //! ToolChecker's environment variables.
 
-use std::{fmt, time::Duration};
+use std::time::Duration;
 
 use reqwest::header::HeaderValue;
 use url::Url;
@@ -13,8 +13,8 @@ const PATHS: [(&str, &str, &str); 3] = [
 ];
 
 /// It never repeats a value, which might be a secret.
-#[derive(Debug, PartialEq, thiserror::Error)]
-pub enum SettingError {
+#[derive(Debug, thiserror::Error)]
+pub(super) enum SettingError {
     #[error("{name} must be {expected}")]
     Invalid { name: &'static str, expected: &'static str },
     #[error(
@@ -24,14 +24,13 @@ pub enum SettingError {
     NoBaseUrl,
 }
 
-/// How the `tc` vertical answers. The default is mock mode.
-#[derive(Clone, Debug)]
-pub struct ToolCheckerSettings {
-    timeout: Duration,
+pub(super) struct Settings {
+    /// `REQUEST_TIMEOUT`: how long one call may take, retries included.
+    pub(super) timeout: Duration,
+    /// `None` in mock mode.
     pub(super) core_api: Option<CoreApiSettings>,
 }
 
-#[derive(Clone)]
 pub(super) struct CoreApiSettings {
     base_url: Url,
     endpoints: Vec<(&'static str, Url)>,
@@ -40,15 +39,8 @@ pub(super) struct CoreApiSettings {
     pub(super) backoff_factor: f32,
 }
 
-impl Default for ToolCheckerSettings {
-    fn default() -> Self {
-        Self { timeout: Duration::from_secs(30), core_api: None }
-    }
-}
-
-impl ToolCheckerSettings {
-    /// Reads the variables through `lookup`. An empty one counts as unset.
-    pub fn from_env(lookup: impl Fn(&str) -> Option<String>) -> Result<Self, SettingError> {
+impl Settings {
+    pub(super) fn from_env(lookup: impl Fn(&str) -> Option<String>) -> Result<Self, SettingError> {
         let env = Env(&lookup);
         let mock_mode = env.parse("MOCK_MODE", "true or false", parse_flag)?.unwrap_or(true);
         let timeout =
@@ -57,31 +49,19 @@ impl ToolCheckerSettings {
                 (0.001..=3600.0).contains(&seconds).then(|| Duration::from_secs_f64(seconds))
             })?;
         Ok(Self {
-            timeout: timeout.unwrap_or(Self::default().timeout),
+            timeout: timeout.unwrap_or(Duration::from_secs(30)),
             core_api: if mock_mode { None } else { Some(CoreApiSettings::from_env(&env)?) },
         })
-    }
-
-    pub fn mock_mode(&self) -> bool {
-        self.core_api.is_none()
-    }
-
-    /// The base URL as `/health` shows it: without credentials or a query.
-    pub fn core_api_url(&self) -> String {
-        let Some(CoreApiSettings { base_url, .. }) = &self.core_api else {
-            return "N/A (mock mode)".into();
-        };
-        let path = base_url.path().trim_end_matches('/');
-        format!("{}{path}", base_url.origin().ascii_serialization())
-    }
-
-    /// `REQUEST_TIMEOUT`: how long one call may take, retries included.
-    pub fn timeout(&self) -> Duration {
-        self.timeout
     }
 }
 
 impl CoreApiSettings {
+    /// The base URL as `/health` shows it: without credentials or a query.
+    pub(super) fn shown_url(&self) -> String {
+        let path = self.base_url.path().trim_end_matches('/');
+        format!("{}{path}", self.base_url.origin().ascii_serialization())
+    }
+
     pub(super) fn endpoint(&self, tool: &str) -> &Url {
         self.endpoints.iter().find(|(name, _)| *name == tool).map_or(&self.base_url, |(_, url)| url)
     }
@@ -120,18 +100,11 @@ impl CoreApiSettings {
     }
 }
 
-/// Leaves out the addresses, which may hold credentials.
-impl fmt::Debug for CoreApiSettings {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("CoreApiSettings").finish_non_exhaustive()
-    }
-}
-
 struct Env<'a>(&'a dyn Fn(&str) -> Option<String>);
 
 impl Env<'_> {
     fn get(&self, name: &str) -> Option<String> {
-        self.0(name).map(|value| value.trim().to_owned()).filter(|value| !value.is_empty())
+        self.0(name)
     }
 
     fn parse<T>(

@@ -1,12 +1,15 @@
 //! The mock's second step: makes up pages about each tool, on a domain reserved for examples.
 
-use serde_json::{Value, json};
+use portico::ToolError;
 
-use super::{ComparisonSpec, MOCK_TIME, mentions};
-use crate::{arguments::Arguments, destination::Destination, dice::Dice, tool::Answer};
+use super::{
+    MOCK_TIME, mentions,
+    types::{Collected, Coverage, Source, SourceKind, SourcePolicy, SourceSearch},
+};
+use crate::{destination::Destination, dice::Dice, offers::word};
 
 struct Page {
-    kind: &'static str,
+    kind: SourceKind,
     title: &'static str,
     /// Its excerpt names the criteria that it covers.
     excerpt: fn(&str, &mut Dice) -> String,
@@ -15,7 +18,7 @@ struct Page {
 
 const PAGES: [Page; 4] = [
     Page {
-        kind: "pricing",
+        kind: SourceKind::Pricing,
         title: "plans and prices",
         excerpt: |tool, dice| {
             format!("Pricing: {tool} starts at {} EUR a user a month.", dice.roll(4..=16))
@@ -23,7 +26,7 @@ const PAGES: [Page; 4] = [
         is_vendors_own: true,
     },
     Page {
-        kind: "docs",
+        kind: SourceKind::Docs,
         title: "product guide",
         excerpt: |tool, dice| {
             let count = dice.roll(4..=30) * 10;
@@ -32,7 +35,7 @@ const PAGES: [Page; 4] = [
         is_vendors_own: true,
     },
     Page {
-        kind: "policy",
+        kind: SourceKind::Policy,
         title: "trust centre",
         excerpt: |tool, dice| {
             let region = if dice.chance(60) { "the EU" } else { "the US" };
@@ -41,7 +44,7 @@ const PAGES: [Page; 4] = [
         is_vendors_own: true,
     },
     Page {
-        kind: "review",
+        kind: SourceKind::Review,
         title: "user reviews",
         excerpt: |tool, dice| {
             format!("Users give {tool} {} out of 10 for ease of use and support.", dice.rating())
@@ -50,43 +53,38 @@ const PAGES: [Page; 4] = [
     },
 ];
 
-pub(super) fn answer(args: Arguments) -> Answer {
-    let spec = ComparisonSpec::from_argument(args)?;
-    let is_balanced = args.text("source_policy") == "balanced";
-    let mut found: Vec<_> = spec
+pub(super) fn answer(search: SourceSearch) -> Result<Collected, ToolError> {
+    let spec = search.comparison_spec.completed()?;
+    let is_balanced = search.source_policy == SourcePolicy::Balanced;
+    let mut sources: Vec<_> = spec
         .tools
         .iter()
         .flat_map(|tool| PAGES.iter().map(move |page| source(tool, page, is_balanced)))
         .collect();
-    found.sort_by_key(|(relevance, _)| std::cmp::Reverse(*relevance));
-    let sources: Vec<_> = found.into_iter().map(|(_, source)| source).collect();
-    let (covered, missing): (Vec<_>, Vec<_>) =
-        spec.decision_criteria.iter().partition(|criterion| {
-            sources.iter().any(|source| mentions(Arguments(source).text("excerpt"), criterion))
-        });
-    Ok(json!({"sources": sources, "coverage": {"criteria_covered": covered, "missing": missing}}))
+    sources.sort_by(|a, b| b.relevance.total_cmp(&a.relevance));
+    let (criteria_covered, missing) = (spec.decision_criteria.into_iter())
+        .partition(|criterion| sources.iter().any(|source| mentions(&source.excerpt, criterion)));
+    Ok(Collected { sources, coverage: Coverage { criteria_covered, missing } })
 }
 
-/// The source, after its relevance in percent.
-fn source(tool: &str, page: &Page, is_balanced: bool) -> (u32, Value) {
-    let mut dice = Dice::new(&format!("{tool} {}", page.kind));
+fn source(tool: &str, page: &Page, is_balanced: bool) -> Source {
+    let mut dice = Dice::new(&format!("{tool} {}", word(page.kind)));
     let excerpt = (page.excerpt)(tool, &mut dice);
     let relevance = match (is_balanced, page.is_vendors_own) {
         (true, _) => dice.roll(70..=90),
         (false, true) => dice.roll(82..=97),
         (false, false) => dice.roll(55..=70),
     };
-    let slug = Destination::new(tool).map_or("tool".into(), |name| name.slug().to_owned());
+    let slug = Destination::new(tool).map_or("tool".into(), |name| name.slug());
     let slug: String = url::form_urlencoded::byte_serialize(slug.as_bytes()).collect();
-    let source = json!({
-        "title": format!("{tool}: {}", page.title),
-        "url": format!("https://example.com/{slug}/{}", page.kind),
-        "publisher": page.is_vendors_own.then_some(tool),
-        "type": page.kind,
-        "accessed_at": MOCK_TIME,
-        "excerpt": excerpt,
-        "relevance": f64::from(relevance) / 100.0,
-        "notes": "Demo data: this page is made up.",
-    });
-    (relevance, source)
+    Source {
+        title: format!("{tool}: {}", page.title),
+        url: format!("https://example.com/{slug}/{}", word(page.kind)),
+        publisher: page.is_vendors_own.then(|| tool.into()),
+        kind: page.kind,
+        accessed_at: MOCK_TIME.into(),
+        excerpt,
+        relevance: f64::from(relevance) / 100.0,
+        notes: Some("Demo data: this page is made up.".into()),
+    }
 }

@@ -1,122 +1,177 @@
 //! Trains: another way to travel that a model may confuse with flights.
 
-use jiff::{SignedDuration, civil::Date};
-use serde_json::{Value, json};
+use jiff::SignedDuration;
+use portico::{Call, Setup, SetupFailure, ToolError, ToolServer, tool};
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
 
 use crate::{
     air::Airport,
-    arguments::{Arguments, ToolError, clock, parse_date},
-    destination::{Destination, RESULTS, split_id},
+    day::{Day, clock},
+    demo_server,
+    destination::Destination,
     dice::Dice,
-    schema::*,
-    server::DemoServer,
-    tool::{Answer, DemoTool},
+    offers::{Answer, RESULTS, priced, split_id, unknown_id},
 };
 
-pub(crate) fn server() -> DemoServer {
-    DemoServer::new("bahn", || vec![search_tool(), details_tool()])
+pub(crate) fn server(_: &Setup) -> Result<ToolServer, SetupFailure> {
+    Ok(demo_server("bahn", ()).tool(search_trains).tool(get_train_details))
 }
 
-fn connection_fields() -> Vec<Field> {
-    vec![
-        ("connectionId", text("Identifies the connection for details.")),
-        ("train", text("The first train's name.")),
-        ("origin", text("Where it starts.")),
-        ("destination", text("Where it ends.")),
-        ("departure", text("As YYYY-MM-DDTHH:MM.")),
-        ("arrival", text("As YYYY-MM-DDTHH:MM.")),
-        ("durationMinutes", integer("The whole journey.")),
-        ("changes", integer("0 for a direct train.")),
-        ("pricePerPassenger", integer("The second-class fare for one person.")),
-        ("_internal_quota", text("The fare's booking quota.")),
-    ]
+#[derive(Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+struct Search {
+    /// The city of departure, such as Berlin.
+    origin: Destination,
+    /// The city of arrival.
+    destination: Destination,
+    /// The day of travel, as YYYY-MM-DD.
+    departure_date: Day,
+    /// How many people travel.
+    #[schemars(range(min = 1, max = 9))]
+    #[serde(default = "one")]
+    passengers: u32,
 }
 
-fn search_tool() -> DemoTool {
-    let total = ("totalPrice", integer("The fare for all passengers."));
-    let connection = object(connection_fields().into_iter().chain([total]));
-    DemoTool::new("searchTrains", "Search trains", search)
-        .description(
-            "Searches train connections between two cities on one day, earliest first. Only for \
-             rail travel, not for flights. Pass a result's connectionId to getTrainDetails.",
-        )
-        .input([
-            ("origin", name("The city of departure, such as Berlin.")),
-            ("destination", name("The city of arrival.")),
-            ("departureDate", date("The day of travel")),
-            ("passengers?", with(count("How many people travel.", 1..=9), json!({"default": 1}))),
-        ])
-        .priced_output([
-            ("passengers", integer("How many people travel.")),
-            ("connections", list("Earliest first.", connection)),
-        ])
+fn one() -> u32 {
+    1
 }
 
-fn details_tool() -> DemoTool {
-    let details = [
-        ("platform", integer("Where the first train leaves.")),
-        ("seatReservationFee", integer("For one seat.")),
-        ("onBoard", texts("What the train offers.")),
-    ];
-    DemoTool::new("getTrainDetails", "Get train details", details_of)
-        .description(
-            "Gets one train connection's platform, seat fee and services on board, given a \
-             connectionId from searchTrains.",
-        )
-        .input([("connectionId", text("A connectionId from a train search."))])
-        .priced_output([("connection", object(connection_fields().into_iter().chain(details)))])
+#[derive(JsonSchema, Serialize)]
+#[serde(rename_all = "camelCase")]
+struct Found {
+    /// How many people travel.
+    passengers: u32,
+    /// Earliest first.
+    connections: Vec<Fare>,
 }
 
-/// The record, and its fare.
-fn connection(from: &Destination, to: &Destination, day: Date, number: u32) -> (Value, u32) {
-    let id = format!("bahn_{}_{}_{day}_{number}", from.slug(), to.slug());
-    let mut dice = Dice::new(&id);
-    let changes = dice.roll(0..=3) / 2;
-    let by_air = Airport::serving(from).minutes_to(&Airport::serving(to));
-    let minutes = 25 + (by_air - 40) * 7 + changes * 22 + dice.roll(0..=18);
-    let departure = day.at(3 + 3 * number as i8, dice.roll(0..=59) as i8, 0, 0);
-    let fare = 9 + minutes * dice.roll(10..=32) / 100;
-    let record = json!({
-        "connectionId": id,
-        "train": format!("Express {}", dice.roll(500..=1999)),
-        "origin": from.name(),
-        "destination": to.name(),
-        "departure": clock(departure),
-        "arrival": clock(departure + SignedDuration::from_mins(minutes.into())),
-        "durationMinutes": minutes,
-        "changes": changes,
-        "pricePerPassenger": fare,
-        "_internal_quota": format!("Q{}", dice.roll(1..=9)),
-    });
-    (record, fare)
+#[derive(JsonSchema, Serialize)]
+#[serde(rename_all = "camelCase")]
+struct Fare {
+    #[serde(flatten)]
+    connection: Connection,
+    /// The fare for all passengers.
+    total_price: u32,
 }
 
-fn search(args: Arguments) -> Answer {
-    let from = Destination::from_argument(args, "origin")?;
-    let to = Destination::from_argument(args, "destination")?;
-    if from.slug() == to.slug() {
-        return Err(ToolError::Other("origin and destination must be different cities."));
+/// Searches train connections between two cities on one day, earliest first. Only for rail travel,
+/// not for flights. Pass a result's connectionId to getTrainDetails.
+#[tool(
+    name = "searchTrains",
+    title = "Search trains",
+    read_only = true,
+    destructive = false,
+    open_world = false
+)]
+async fn search_trains(_: Call, search: Search) -> Answer<Found> {
+    let Search { origin, destination, departure_date, passengers } = search;
+    if origin.slug() == destination.slug() {
+        return Err(ToolError::new("origin and destination must be different cities."));
     }
-    let day = args.date("departureDate")?;
-    let passengers = args.count("passengers").unwrap_or(1);
     let connections = (1..=RESULTS).map(|number| {
-        let (record, fare) = connection(&from, &to, day, number);
-        with(record, json!({"totalPrice": fare * passengers}))
+        let connection = Connection::new(&origin, &destination, departure_date, number);
+        Fare { total_price: connection.price_per_passenger * passengers, connection }
     });
-    Ok(json!({"passengers": passengers, "connections": Value::from_iter(connections)}))
+    priced(Found { passengers, connections: connections.collect() })
 }
 
-fn details_of(args: Arguments) -> Answer {
-    let id = args.text("connectionId");
-    let find = || {
-        let ([from, to, day], number) = split_id(id, "bahn")?;
-        Some(connection(&Destination::new(from)?, &Destination::new(to)?, parse_date(day)?, number))
+#[derive(Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+struct Choice {
+    /// A connectionId from a train search.
+    connection_id: String,
+}
+
+#[derive(JsonSchema, Serialize)]
+#[serde(rename_all = "camelCase")]
+struct Chosen {
+    connection: Details,
+}
+
+#[derive(JsonSchema, Serialize)]
+#[serde(rename_all = "camelCase")]
+struct Details {
+    #[serde(flatten)]
+    connection: Connection,
+    /// Where the first train leaves.
+    platform: u32,
+    /// For one seat.
+    seat_reservation_fee: u32,
+    /// What the train offers.
+    on_board: Vec<&'static str>,
+}
+
+/// Gets one train connection's platform, seat fee and services on board, given a connectionId from
+/// searchTrains.
+#[tool(
+    name = "getTrainDetails",
+    title = "Get train details",
+    read_only = true,
+    destructive = false,
+    open_world = false
+)]
+async fn get_train_details(_: Call, Choice { connection_id }: Choice) -> Answer<Chosen> {
+    let connection = Connection::by_id(&connection_id).ok_or_else(|| unknown_id("connectionId"))?;
+    let details = Details {
+        platform: Dice::new(&connection.connection_id).roll(1..=14),
+        connection,
+        seat_reservation_fee: 5,
+        on_board: vec!["Wi-Fi", "Dining car", "Quiet zone", "Bicycle spaces"],
     };
-    let (record, _) = find().ok_or(ToolError::UnknownId { field: "connectionId" })?;
-    let details = json!({
-        "platform": Dice::new(id).roll(1..=14),
-        "seatReservationFee": 5,
-        "onBoard": ["Wi-Fi", "Dining car", "Quiet zone", "Bicycle spaces"],
-    });
-    Ok(json!({"connection": with(record, details)}))
+    priced(Chosen { connection: details })
+}
+
+#[derive(JsonSchema, Serialize)]
+#[serde(rename_all = "camelCase")]
+struct Connection {
+    /// Identifies the connection for details.
+    connection_id: String,
+    /// The first train's name.
+    train: String,
+    /// Where it starts.
+    origin: String,
+    /// Where it ends.
+    destination: String,
+    /// As YYYY-MM-DDTHH:MM.
+    departure: String,
+    /// As YYYY-MM-DDTHH:MM.
+    arrival: String,
+    /// The whole journey.
+    duration_minutes: u32,
+    /// 0 for a direct train.
+    changes: u32,
+    /// The second-class fare for one person.
+    price_per_passenger: u32,
+    /// The fare's booking quota.
+    #[serde(rename = "_internal_quota")]
+    quota: String,
+}
+
+impl Connection {
+    fn new(from: &Destination, to: &Destination, day: Day, number: u32) -> Self {
+        let connection_id = format!("bahn_{}_{}_{day}_{number}", from.slug(), to.slug());
+        let mut dice = Dice::new(&connection_id);
+        let changes = dice.roll(0..=3) / 2;
+        let by_air = Airport::serving(from).minutes_to(&Airport::serving(to));
+        let minutes = 25 + (by_air - 40) * 7 + changes * 22 + dice.roll(0..=18);
+        let departure = day.0.at(3 + 3 * number as i8, dice.roll(0..=59) as i8, 0, 0);
+        Self {
+            connection_id,
+            price_per_passenger: 9 + minutes * dice.roll(10..=32) / 100,
+            train: format!("Express {}", dice.roll(500..=1999)),
+            origin: from.name(),
+            destination: to.name(),
+            departure: clock(departure),
+            arrival: clock(departure + SignedDuration::from_mins(minutes.into())),
+            duration_minutes: minutes,
+            changes,
+            quota: format!("Q{}", dice.roll(1..=9)),
+        }
+    }
+
+    fn by_id(id: &str) -> Option<Self> {
+        let ([from, to, day], number) = split_id(id, "bahn")?;
+        Some(Self::new(&Destination::new(from)?, &Destination::new(to)?, day.parse().ok()?, number))
+    }
 }

@@ -1,123 +1,179 @@
 //! Rental cars: another way to travel that a model may confuse with flights.
 
-use serde_json::{Value, json};
+use portico::{Call, Setup, SetupFailure, ToolServer, tool};
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
 
 use crate::{
-    arguments::{Arguments, ToolError},
-    destination::{Destination, cheapest_first, split_id},
+    day::{Day, days},
+    demo_server,
+    destination::Destination,
     dice::{Dice, nth_of},
-    schema::*,
-    server::DemoServer,
-    tool::{Answer, DemoTool},
+    offers::{Answer, cheapest_first, priced, split_id, unknown_id},
 };
 
 /// The class, its seats, its suitcases and its usual price a day.
-const CLASSES: [(&str, u32, u32, u32); 5] = [
-    ("small", 4, 1, 24),
-    ("compact", 5, 2, 32),
-    ("estate", 5, 4, 44),
-    ("suv", 5, 3, 58),
-    ("van", 8, 5, 79),
+const CLASSES: [(Class, u32, u32, u32); 5] = [
+    (Class::Small, 4, 1, 24),
+    (Class::Compact, 5, 2, 32),
+    (Class::Estate, 5, 4, 44),
+    (Class::Suv, 5, 3, 58),
+    (Class::Van, 8, 5, 79),
 ];
 const SUPPLIERS: &[&str] = &["Rollwerk", "Freie Fahrt", "Kompass Cars", "Viavia Rent"];
 
-pub(crate) fn server() -> DemoServer {
-    DemoServer::new("mietwagen", || vec![search_tool(), details_tool()])
+pub(crate) fn server(_: &Setup) -> Result<ToolServer, SetupFailure> {
+    Ok(demo_server("mietwagen", ()).tool(search_cars).tool(get_car_details))
 }
 
-fn car_fields() -> Vec<Field> {
-    vec![
-        ("carId", text("Identifies the offer for details.")),
-        ("carClass", one_of("The size of the car.", &CLASSES.map(|(class, ..)| class))),
-        ("supplier", text("Who rents it out.")),
-        ("city", text("Where it is picked up.")),
-        ("seats", integer("With the driver's.")),
-        ("suitcases", integer("How many fit in the boot.")),
-        ("automatic", flag("Whether it has an automatic gearbox.")),
-        ("pricePerDay", integer("The price for one day.")),
-        ("_internal_supplierRate", integer("What the supplier charges us a day.")),
-    ]
+#[derive(Deserialize, JsonSchema, Serialize)]
+#[serde(rename_all = "camelCase")]
+struct Search {
+    /// The city or airport where the car is picked up and returned.
+    city: Destination,
+    /// The first day, as YYYY-MM-DD.
+    pickup_date: Day,
+    /// The day on which the car is returned, as YYYY-MM-DD.
+    return_date: Day,
 }
 
-fn search_tool() -> DemoTool {
-    let request = [
-        ("city", name("The city or airport where the car is picked up and returned.")),
-        ("pickupDate", date("The first day")),
-        ("returnDate", date("The day on which the car is returned")),
-    ];
-    let total = ("totalPrice", integer("The price for all days."));
-    DemoTool::new("searchCars", "Search rental cars", search)
-        .description(
-            "Searches rental cars in a city or at an airport for given dates, cheapest first. \
-             Only for cars that the user drives. Pass a result's carId to getCarDetails.",
-        )
-        .input(request.clone())
-        .priced_output(request.into_iter().chain([
-            ("days", integer("How many days are charged.")),
-            ("cars", list("Cheapest first.", object(car_fields().into_iter().chain([total])))),
-        ]))
+#[derive(JsonSchema, Serialize)]
+#[serde(rename_all = "camelCase")]
+struct Found {
+    #[serde(flatten)]
+    search: Search,
+    /// How many days are charged.
+    days: u32,
+    /// Cheapest first.
+    cars: Vec<Hire>,
 }
 
-fn details_tool() -> DemoTool {
-    let terms = [
-        ("deposit", integer("Held during the rental.")),
-        ("minimumDriverAge", integer("In years.")),
-        ("included", texts("What the price covers.")),
-    ];
-    DemoTool::new("getCarDetails", "Get rental car details", details)
-        .description(
-            "Gets one rental car's deposit, driver requirements and cover, given a carId from \
-             searchCars.",
-        )
-        .input([("carId", text("A carId from the search, such as mietwagen_palma_1."))])
-        .priced_output([("car", object(car_fields().into_iter().chain(terms)))])
+#[derive(JsonSchema, Serialize)]
+#[serde(rename_all = "camelCase")]
+struct Hire {
+    #[serde(flatten)]
+    car: Car,
+    /// The price for all days.
+    total_price: u64,
 }
 
-/// The record, and its price a day.
-fn car(place: &Destination, number: u32) -> (Value, u32) {
-    let id = format!("mietwagen_{}_{number}", place.slug());
-    let mut dice = Dice::new(&id);
-    let (class, seats, suitcases, usual_price) = nth_of(&CLASSES, place.slug(), number);
-    let price = usual_price * dice.roll(85..=125) / 100;
-    let record = json!({
-        "carId": id,
-        "carClass": class,
-        "supplier": nth_of(SUPPLIERS, place.slug(), number),
-        "city": place.name(),
-        "seats": seats,
-        "suitcases": suitcases,
-        "automatic": dice.chance(55),
-        "pricePerDay": price,
-        "_internal_supplierRate": price * 85 / 100,
-    });
-    (record, price)
+/// Searches rental cars in a city or at an airport for given dates, cheapest first. Only for cars
+/// that the user drives. Pass a result's carId to getCarDetails.
+#[tool(
+    name = "searchCars",
+    title = "Search rental cars",
+    read_only = true,
+    destructive = false,
+    open_world = false
+)]
+async fn search_cars(_: Call, search: Search) -> Answer<Found> {
+    let days = days(("pickupDate", search.pickup_date), ("returnDate", search.return_date))?.max(1);
+    let hire = |number| {
+        let car = Car::new(&search.city, number);
+        Hire { total_price: u64::from(car.price_per_day) * u64::from(days), car }
+    };
+    let cars = cheapest_first(|hire: &Hire| hire.total_price, hire);
+    priced(Found { search, days, cars })
 }
 
-fn search(args: Arguments) -> Answer {
-    let place = Destination::from_argument(args, "city")?;
-    let mut rental = args.span("pickupDate", "returnDate")?;
-    rental.days = rental.days.max(1);
-    let cars = cheapest_first("totalPrice", |number| {
-        let (record, price) = car(&place, number);
-        with(record, json!({"totalPrice": rental.cost(price)}))
-    });
-    Ok(json!({
-        "city": args.text("city"),
-        "pickupDate": rental.first,
-        "returnDate": rental.last,
-        "days": rental.days,
-        "cars": cars,
-    }))
+#[derive(Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+struct Choice {
+    /// A carId from the search, such as mietwagen_palma_1.
+    car_id: String,
 }
 
-fn details(args: Arguments) -> Answer {
-    let (record, price) = split_id(args.text("carId"), "mietwagen")
-        .and_then(|([place], number)| Some(car(&Destination::new(place)?, number)))
-        .ok_or(ToolError::UnknownId { field: "carId" })?;
-    let terms = json!({
-        "deposit": price.next_multiple_of(10) * 10,
-        "minimumDriverAge": if price > 55 { 25 } else { 21 },
-        "included": ["Unlimited kilometres", "Collision and theft cover", "Full-to-full fuel"],
-    });
-    Ok(json!({"car": with(record, terms)}))
+#[derive(JsonSchema, Serialize)]
+#[serde(rename_all = "camelCase")]
+struct Chosen {
+    car: Details,
+}
+
+#[derive(JsonSchema, Serialize)]
+#[serde(rename_all = "camelCase")]
+struct Details {
+    #[serde(flatten)]
+    car: Car,
+    /// Held during the rental.
+    deposit: u32,
+    /// In years.
+    minimum_driver_age: u32,
+    /// What the price covers.
+    included: Vec<&'static str>,
+}
+
+/// Gets one rental car's deposit, driver requirements and cover, given a carId from searchCars.
+#[tool(
+    name = "getCarDetails",
+    title = "Get rental car details",
+    read_only = true,
+    destructive = false,
+    open_world = false
+)]
+async fn get_car_details(_: Call, Choice { car_id }: Choice) -> Answer<Chosen> {
+    let car = split_id(&car_id, "mietwagen")
+        .and_then(|([place], number)| Some(Car::new(&Destination::new(place)?, number)))
+        .ok_or_else(|| unknown_id("carId"))?;
+    let details = Details {
+        deposit: car.price_per_day.next_multiple_of(10) * 10,
+        minimum_driver_age: if car.price_per_day > 55 { 25 } else { 21 },
+        included: vec!["Unlimited kilometres", "Collision and theft cover", "Full-to-full fuel"],
+        car,
+    };
+    priced(Chosen { car: details })
+}
+
+#[derive(Clone, Copy, JsonSchema, Serialize)]
+#[serde(rename_all = "snake_case")]
+enum Class {
+    Small,
+    Compact,
+    Estate,
+    Suv,
+    Van,
+}
+
+#[derive(JsonSchema, Serialize)]
+#[serde(rename_all = "camelCase")]
+struct Car {
+    /// Identifies the offer for details.
+    car_id: String,
+    /// The size of the car.
+    car_class: Class,
+    /// Who rents it out.
+    supplier: &'static str,
+    /// Where it is picked up.
+    city: String,
+    /// With the driver's.
+    seats: u32,
+    /// How many fit in the boot.
+    suitcases: u32,
+    /// Whether it has an automatic gearbox.
+    automatic: bool,
+    /// The price for one day.
+    price_per_day: u32,
+    /// What the supplier charges us a day.
+    #[serde(rename = "_internal_supplierRate")]
+    supplier_rate: u32,
+}
+
+impl Car {
+    fn new(place: &Destination, number: u32) -> Self {
+        let slug = place.slug();
+        let car_id = format!("mietwagen_{slug}_{number}");
+        let mut dice = Dice::new(&car_id);
+        let (car_class, seats, suitcases, usual_price) = nth_of(&CLASSES, &slug, number);
+        let price_per_day = usual_price * dice.roll(85..=125) / 100;
+        Self {
+            car_id,
+            car_class,
+            supplier: nth_of(SUPPLIERS, &slug, number),
+            city: place.name(),
+            seats,
+            suitcases,
+            automatic: dice.chance(55),
+            price_per_day,
+            supplier_rate: price_per_day * 85 / 100,
+        }
+    }
 }

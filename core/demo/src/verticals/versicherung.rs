@@ -1,128 +1,208 @@
 //! Insurance. `estimateInsuranceRisk` has no input schema on purpose, and is withheld for it.
 
-use serde_json::{Value, json};
+use portico::{Call, Setup, SetupFailure, ToolServer, tool};
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
 
 use crate::{
-    arguments::Arguments,
-    destination::cheapest_first,
+    demo_server,
     dice::Dice,
-    schema::*,
-    server::DemoServer,
-    tool::{Answer, DemoTool},
+    offers::{Answer, cheapest_first, priced, word},
 };
 
-/// The product, its usual yearly premium, the sum it covers at the basic level, and three benefits.
-const PRODUCTS: [(&str, u32, u32, [&str; 3]); 5] = [
-    ("travel", 48, 5_000, ["Trip cancellation", "Lost luggage", "Missed connections"]),
-    ("liability", 52, 5_000_000, ["Damage to others", "Lost keys", "Cover worldwide"]),
-    ("household", 84, 40_000, ["Fire, water and burglary", "Bicycle theft", "Natural hazards"]),
-    ("car", 410, 50_000_000, ["Third-party liability", "Glass and theft", "Own damage"]),
-    ("legal", 190, 300_000, ["Private disputes", "Traffic law", "Employment law"]),
-];
-/// The level, its premium in percent, and its deductible.
-const LEVELS: [(&str, u32, u32); 3] =
-    [("basic", 70, 300), ("comfort", 100, 150), ("premium", 145, 0)];
 const INSURERS: [&str; 5] =
     ["Eichenschild", "Nordanker", "Alpenwacht", "Hanse Obhut", "Lindwurm Direkt"];
 
-pub(crate) fn server() -> DemoServer {
-    DemoServer::new("versicherung", || vec![quote_tool(), comparison_tool(), risk_tool()])
+pub(crate) fn server(_: &Setup) -> Result<ToolServer, SetupFailure> {
+    let server = demo_server("versicherung", ());
+    Ok(server.tool(get_insurance_quote).tool(compare_insurance).tool(estimate_insurance_risk))
 }
 
-fn product_type() -> Field {
-    ("productType", one_of("What is insured.", &PRODUCTS.map(|(product, ..)| product)))
+/// What is insured.
+#[derive(Clone, Copy, Deserialize, JsonSchema, Serialize)]
+#[serde(rename_all = "snake_case")]
+enum Product {
+    Travel,
+    Liability,
+    Household,
+    Car,
+    Legal,
 }
 
-fn coverage_level() -> Value {
-    one_of("How much is covered.", &LEVELS.map(|(level, ..)| level))
-}
-
-fn postal_code() -> Field {
-    let description = text("A German postal code, which sets the regional rate.");
-    ("postalCode?", with(description, json!({"pattern": "^[0-9]{5}$"})))
-}
-
-fn quote_schema() -> Value {
-    object([
-        ("quoteId", text("Identifies the quote.")),
-        ("insurer", text("Who offers it.")),
-        product_type(),
-        ("coverageLevel", coverage_level()),
-        ("annualPremium", integer("The price for one year.")),
-        ("deductible", integer("What the customer pays of each claim.")),
-        ("sumInsured", integer("The most that is paid for one claim.")),
-        ("benefits", texts("What is covered.")),
-        ("_internal_brokerFee", integer("What the insurer pays for a contract.")),
-    ])
-}
-
-fn quote_tool() -> DemoTool {
-    DemoTool::new("getInsuranceQuote", "Get an insurance quote", quote)
-        .description(
-            "Gets one non-binding quote, the cheapest, for a kind of insurance at a coverage \
-             level. To see several insurers side by side, use compareInsurance.",
-        )
-        .input([product_type(), postal_code(), ("coverageLevel", coverage_level())])
-        .priced_output([("quote", quote_schema())])
-}
-
-fn comparison_tool() -> DemoTool {
-    let level = with(coverage_level(), json!({"default": "comfort"}));
-    DemoTool::new("compareInsurance", "Compare insurers", compare)
-        .description(
-            "Compares five insurers' premiums, deductibles and benefits for a kind of insurance, \
-             cheapest first.",
-        )
-        .input([product_type(), postal_code(), ("coverageLevel?", level)])
-        .priced_output([("quotes", list("Cheapest first.", quote_schema()))])
-}
-
-fn risk_tool() -> DemoTool {
-    DemoTool::new("estimateInsuranceRisk", "Estimate a regional risk", estimate_risk)
-        .description("Estimates how often claims occur in a region, as a class from 1 to 5.")
-        .priced_output([("riskClass", count("1 is the lowest risk.", 1..=5))])
-}
-
-fn risk_class(args: Arguments) -> u32 {
-    match args.text("postalCode") {
-        "" => 3,
-        postal_code => Dice::new(postal_code).roll(1..=5),
+impl Product {
+    /// Its usual yearly premium, the sum it covers at the basic level, and three benefits.
+    fn terms(self) -> (u32, u32, [&'static str; 3]) {
+        match self {
+            Self::Travel => {
+                (48, 5_000, ["Trip cancellation", "Lost luggage", "Missed connections"])
+            }
+            Self::Liability => {
+                (52, 5_000_000, ["Damage to others", "Lost keys", "Cover worldwide"])
+            }
+            Self::Household => {
+                (84, 40_000, ["Fire, water and burglary", "Bicycle theft", "Natural hazards"])
+            }
+            Self::Car => {
+                (410, 50_000_000, ["Third-party liability", "Glass and theft", "Own damage"])
+            }
+            Self::Legal => (190, 300_000, ["Private disputes", "Traffic law", "Employment law"]),
+        }
     }
 }
 
-fn quotes(args: Arguments) -> Vec<Value> {
-    let product = PRODUCTS.into_iter().find(|(name, ..)| *name == args.text("productType"));
-    let (product, premium, sum_insured, benefits) = product.unwrap_or(PRODUCTS[0]);
-    let tier = LEVELS.iter().position(|(name, ..)| *name == args.text("coverageLevel"));
-    let tier = tier.unwrap_or(1);
-    let (level, level_percent, deductible) = LEVELS[tier];
-    let regional_percent = 88 + 4 * risk_class(args);
-    cheapest_first("annualPremium", |number| {
-        let mut dice = Dice::new(&format!("{product} {number}"));
+/// How much is covered.
+#[derive(Clone, Copy, Default, Deserialize, JsonSchema, Serialize)]
+#[serde(rename_all = "snake_case")]
+enum Coverage {
+    Basic,
+    #[default]
+    Comfort,
+    Premium,
+}
+
+/// A German postal code, which sets the regional rate.
+#[derive(Deserialize, JsonSchema)]
+struct PostalCode(#[schemars(pattern("^[0-9]{5}$"))] String);
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+struct Inquiry {
+    product_type: Product,
+    postal_code: Option<PostalCode>,
+    coverage_level: Coverage,
+}
+
+#[derive(JsonSchema, Serialize)]
+#[serde(rename_all = "camelCase")]
+struct Cheapest {
+    quote: Quote,
+}
+
+/// Gets one non-binding quote, the cheapest, for a kind of insurance at a coverage level. To see
+/// several insurers side by side, use compareInsurance.
+#[tool(
+    name = "getInsuranceQuote",
+    title = "Get an insurance quote",
+    read_only = true,
+    destructive = false,
+    open_world = false
+)]
+async fn get_insurance_quote(_: Call, inquiry: Inquiry) -> Answer<Cheapest> {
+    let Inquiry { product_type, postal_code, coverage_level } = inquiry;
+    priced(Cheapest { quote: quotes(product_type, postal_code, coverage_level).remove(0) })
+}
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+struct Comparison {
+    product_type: Product,
+    postal_code: Option<PostalCode>,
+    #[serde(default)]
+    coverage_level: Coverage,
+}
+
+#[derive(JsonSchema, Serialize)]
+#[serde(rename_all = "camelCase")]
+struct Compared {
+    /// Cheapest first.
+    quotes: Vec<Quote>,
+}
+
+/// Compares five insurers' premiums, deductibles and benefits for a kind of insurance, cheapest
+/// first.
+#[tool(
+    name = "compareInsurance",
+    title = "Compare insurers",
+    read_only = true,
+    destructive = false,
+    open_world = false
+)]
+async fn compare_insurance(_: Call, comparison: Comparison) -> Answer<Compared> {
+    let Comparison { product_type, postal_code, coverage_level } = comparison;
+    priced(Compared { quotes: quotes(product_type, postal_code, coverage_level) })
+}
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+struct Region {
+    postal_code: Option<PostalCode>,
+}
+
+#[derive(JsonSchema, Serialize)]
+#[serde(rename_all = "camelCase")]
+struct Risk {
+    /// 1 is the lowest risk.
+    #[schemars(range(min = 1, max = 5))]
+    risk_class: u32,
+}
+
+/// Estimates how often claims occur in a region, as a class from 1 to 5.
+#[tool(
+    name = "estimateInsuranceRisk",
+    title = "Estimate a regional risk",
+    read_only = true,
+    destructive = false,
+    open_world = false,
+    edit = drop_input_schema,
+)]
+async fn estimate_insurance_risk(_: Call, region: Region) -> Answer<Risk> {
+    priced(Risk { risk_class: risk_class(region.postal_code) })
+}
+
+fn drop_input_schema(definition: &mut Value) {
+    definition.as_object_mut().map(|keys| keys.shift_remove("inputSchema"));
+}
+
+fn risk_class(postal_code: Option<PostalCode>) -> u32 {
+    postal_code.map_or(3, |PostalCode(code)| Dice::new(&code).roll(1..=5))
+}
+
+#[derive(JsonSchema, Serialize)]
+#[serde(rename_all = "camelCase")]
+struct Quote {
+    /// Identifies the quote.
+    quote_id: String,
+    /// Who offers it.
+    insurer: &'static str,
+    product_type: Product,
+    coverage_level: Coverage,
+    /// The price for one year.
+    annual_premium: u32,
+    /// What the customer pays of each claim.
+    deductible: u32,
+    /// The most that is paid for one claim.
+    sum_insured: u32,
+    /// What is covered.
+    benefits: Vec<&'static str>,
+    /// What the insurer pays for a contract.
+    #[serde(rename = "_internal_brokerFee")]
+    broker_fee: u32,
+}
+
+fn quotes(product: Product, postal_code: Option<PostalCode>, coverage: Coverage) -> Vec<Quote> {
+    let (usual_premium, sum_insured, benefits) = product.terms();
+    let (tier, percent, deductible) = match coverage {
+        Coverage::Basic => (0, 70, 300),
+        Coverage::Comfort => (1, 100, 150),
+        Coverage::Premium => (2, 145, 0),
+    };
+    let regional_percent = 88 + 4 * risk_class(postal_code);
+    let quote = |number: u32| {
+        let mut dice = Dice::new(&format!("{} {number}", word(product)));
         let premium =
-            premium * dice.roll(82..=125) * level_percent / 100 * regional_percent / 10_000;
-        json!({
-            "quoteId": format!("versicherung_{product}_{level}_{number}"),
-            "insurer": INSURERS[number as usize % INSURERS.len()],
-            "productType": product,
-            "coverageLevel": level,
-            "annualPremium": premium,
-            "deductible": deductible,
-            "sumInsured": sum_insured << tier,
-            "benefits": benefits[..=tier],
-            "_internal_brokerFee": premium / 6,
-        })
-    })
-}
-
-fn quote(args: Arguments) -> Answer {
-    Ok(json!({"quote": quotes(args).first()}))
-}
-
-fn compare(args: Arguments) -> Answer {
-    Ok(json!({"quotes": quotes(args)}))
-}
-
-fn estimate_risk(args: Arguments) -> Answer {
-    Ok(json!({"riskClass": risk_class(args)}))
+            usual_premium * dice.roll(82..=125) * percent / 100 * regional_percent / 10_000;
+        Quote {
+            quote_id: format!("versicherung_{}_{}_{number}", word(product), word(coverage)),
+            insurer: INSURERS[number as usize % INSURERS.len()],
+            product_type: product,
+            coverage_level: coverage,
+            annual_premium: premium,
+            deductible,
+            sum_insured: sum_insured << tier,
+            benefits: benefits[..=tier].into(),
+            broker_fee: premium / 6,
+        }
+    };
+    cheapest_first(|quote: &Quote| quote.annual_premium, quote)
 }

@@ -10,7 +10,6 @@ use axum::{
     http::{HeaderMap, StatusCode, Uri},
     response::{IntoResponse, Response},
 };
-use portico_demo::{SettingError, ToolCheckerSettings};
 use portico_protocol::VerticalError;
 use serde_json::{Value, json};
 
@@ -21,12 +20,6 @@ struct Seen {
     path: String,
     headers: HeaderMap,
     body: Value,
-}
-
-fn settings(variables: &[(&str, &str)]) -> Result<ToolCheckerSettings, SettingError> {
-    ToolCheckerSettings::from_env(|name| {
-        variables.iter().find(|(known, _)| *known == name).map(|(_, value)| value.to_string())
-    })
 }
 
 /// Starts an API that gives `reply(n)` to request number `n`, and a vertical that uses it.
@@ -51,8 +44,7 @@ async fn start(
     let url = format!("http://{}/v1/", listener.local_addr().unwrap());
     tokio::spawn(axum::serve(listener, api).into_future());
     let base = [("MOCK_MODE", "False"), ("CORE_API_BASE_URL", &url)];
-    let settings = settings(&[&base, variables].concat()).unwrap();
-    (Demo(portico_demo::vertical("tc", &settings).unwrap()), seen)
+    (Demo::start("tc", &[&base, variables].concat()).unwrap(), seen)
 }
 
 fn spec() -> Value {
@@ -125,8 +117,8 @@ async fn a_silent_api_times_out() {
 
 #[test]
 fn a_wrong_setting_is_named() {
-    let no_url = settings(&[("MOCK_MODE", "false"), ("CORE_API_BASE_URL", " ")]);
-    assert_eq!(no_url.unwrap_err(), SettingError::NoBaseUrl);
+    let refusal = |variables: &[_]| Demo::start("tc", variables).err().unwrap();
+    assert!(refusal(&[("MOCK_MODE", "false")]).contains("CORE_API_BASE_URL is not set"));
     for wrong in [
         ("MOCK_MODE", "maybe"),
         ("CORE_API_BASE_URL", "localhost:8000"),
@@ -136,15 +128,15 @@ fn a_wrong_setting_is_named() {
         ("RETRY_BACKOFF_FACTOR", "inf"),
     ] {
         let variables = [wrong, ("MOCK_MODE", "0"), ("CORE_API_BASE_URL", "http://127.0.0.1:1")];
-        assert!(settings(&variables).unwrap_err().to_string().starts_with(wrong.0));
+        assert!(refusal(&variables).starts_with(wrong.0));
     }
 }
 
 #[test]
 fn the_url_is_shown_without_credentials() {
-    assert_eq!(settings(&[]).unwrap().core_api_url(), "N/A (mock mode)");
+    let shown = |variables: &[_]| Demo::start("tc", variables).unwrap().0.health.remove(1).value;
+    assert_eq!(shown(&[]), "N/A (mock mode)");
     let url = "https://user:secret@api.example/v1/?key=secret";
-    let live = settings(&[("MOCK_MODE", "false"), ("CORE_API_BASE_URL", url)]).unwrap();
-    assert_eq!(live.core_api_url(), "https://api.example/v1");
-    assert!(!format!("{live:?}").contains("secret"));
+    let live = [("MOCK_MODE", "false"), ("CORE_API_BASE_URL", url)];
+    assert_eq!(shown(&live), "https://api.example/v1");
 }

@@ -4,24 +4,39 @@ mod core_api;
 mod offers;
 mod toolchecker;
 
-use std::{sync::Arc, time::Duration};
+use std::time::Duration;
 
-use portico_demo::ToolCheckerSettings;
+use portico::{InProcess, Setup};
 use portico_protocol::{
-    Method, Offer, Schema, Vertical, VerticalError, VerticalRequest, json::into_object, result,
+    Method, Object, Offer, Schema, Vertical, VerticalError, VerticalRequest, json::into_object,
+    result,
 };
 use serde_json::{Value, json};
 use tokio::time::Instant;
 
-pub struct Demo(Arc<dyn Vertical>);
+#[test]
+fn the_built_in_config_is_the_repositorys_example() {
+    let example = std::fs::read_to_string("../../portico.toml").unwrap();
+    assert!(example == portico_demo::CONFIG, "run: cp portico.toml core/demo/demo.toml");
+}
+
+pub struct Demo(InProcess);
 
 impl Demo {
     pub fn new(name: &str) -> Self {
-        Self(portico_demo::vertical(name, &ToolCheckerSettings::default()).unwrap())
+        Self::start(name, &[]).unwrap()
+    }
+
+    pub fn start(name: &str, variables: &[(&str, &str)]) -> Result<Self, String> {
+        let variable = |name: &str| {
+            variables.iter().find(|(known, _)| *known == name).map(|(_, value)| value.to_string())
+        };
+        let started = portico_demo::verticals().start(name, &Setup::new(&Object::new(), &variable));
+        started.map(Self).map_err(|error| error.to_string())
     }
 
     pub async fn offer(&self) -> Offer {
-        portico_verticals::probe(&*self.0, deadline()).await.unwrap()
+        portico::probe(&self.0, deadline()).await.unwrap()
     }
 
     pub async fn try_call(&self, tool: &str, arguments: Value) -> Result<Value, VerticalError> {

@@ -178,12 +178,12 @@ async fn the_tools_that_get_withheld_still_answer() {
 #[tokio::test]
 async fn every_linked_widget_can_be_read() {
     let mut with_widgets = Vec::new();
-    for name in portico_demo::NAMES {
+    for name in portico_demo::verticals().names() {
         let offer = Demo::new(name).offer().await;
         for uri in offer.tools.iter().flat_map(|tool| tool.widget_uris()) {
             let html = &offer.widgets.as_ref().unwrap()[uri]["contents"][0]["text"];
             assert!(html.as_str().unwrap().contains("Demo data"));
-            with_widgets.push(*name);
+            with_widgets.push(name);
         }
     }
     with_widgets.dedup();
