@@ -1,14 +1,17 @@
 //! A conversation in the terms of MCP, and its translation for the provider library.
 
-use genai::chat::{self, ChatMessage, ChatRequest, ChatResponse, ContentPart, ToolResponse};
+use genai::chat::{self, ChatMessage, ChatRequest, ContentPart, ToolResponse};
 use portico_protocol::{Object, Tool, result};
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
-use crate::ModelError;
+use crate::{Memo, ModelError};
 
 /// About what hosts pass on; more would only be refused as too long.
 const MAX_RESULT_CHARS: usize = 60_000;
+/// The library turns a tool of the first name into the provider's own search, so a model is given
+/// the second.
+const RESERVED: (&str, &str) = ("web_search", "web_search_");
 
 #[derive(Clone, Copy, Default)]
 pub struct Conversation<'a> {
@@ -51,27 +54,6 @@ impl Message {
     }
 }
 
-/// A reply as its provider wants it back, reasoning signatures included. It is one string, so that
-/// it survives a stay in a browser digit for digit.
-#[derive(Clone, Debug, Deserialize, Serialize)]
-#[serde(transparent)]
-pub struct Memo(String);
-
-#[derive(Clone, Debug)]
-pub struct Reply {
-    pub text: String,
-    pub calls: Vec<ToolCall>,
-    /// Goes into the next request as [`Message::Assistant`].
-    pub memo: Memo,
-}
-
-#[derive(Clone, Debug, PartialEq)]
-pub struct ToolCall {
-    pub id: String,
-    pub name: String,
-    pub arguments: Value,
-}
-
 /// A system prompt like a host's, around the `instructions` of an MCP server.
 pub fn host_prompt(instructions: &str) -> String {
     format!(
@@ -95,7 +77,7 @@ impl Conversation<'_> {
                     ChatMessage::assistant(parts)
                 }
                 Message::Tool { id, name, content } => {
-                    let response = ToolResponse::new(id, content).with_fn_name(name);
+                    let response = ToolResponse::new(id, content).with_fn_name(declared_name(name));
                     // Providers want the answers to parallel calls in one message.
                     if let Some(last) = request.messages.last_mut()
                         && last.content.contains_tool_response()
@@ -123,32 +105,16 @@ fn declare(tool: &Tool) -> chat::Tool {
         schema.entry("properties").or_insert_with(|| json!({}));
     }
     // In strict mode a model would have to send every optional argument.
-    chat::Tool::new(tool.name())
+    chat::Tool::new(declared_name(tool.name()))
         .with_description(tool.description().unwrap_or_default())
         .with_schema(schema)
         .with_strict(false)
 }
 
-impl Reply {
-    pub(crate) fn from_response(response: ChatResponse) -> Result<Self, ModelError> {
-        let text = response.content.joined_texts().unwrap_or_default();
-        let calls: Vec<_> = response.tool_calls().into_iter().map(ToolCall::from_library).collect();
-        if text.trim().is_empty() && calls.is_empty() {
-            let reason = response.stop_reason.as_ref().map_or("none", |reason| reason.raw());
-            return Err(ModelError::Empty { reason: reason.into() });
-        }
-        Ok(Self { text, calls, memo: Memo(json!(response.content.parts()).to_string()) })
-    }
+fn declared_name(name: &str) -> &str {
+    if name == RESERVED.0 { RESERVED.1 } else { name }
 }
 
-impl ToolCall {
-    fn from_library(call: &chat::ToolCall) -> Self {
-        // Google leaves out the arguments of a call that has none.
-        let arguments = Some(call.fn_arguments.clone()).filter(|arguments| !arguments.is_null());
-        Self {
-            id: call.call_id.clone(),
-            name: call.fn_name.clone(),
-            arguments: arguments.unwrap_or_else(|| json!({})),
-        }
-    }
+pub(crate) fn own_name(declared: &str) -> &str {
+    if declared == RESERVED.1 { RESERVED.0 } else { declared }
 }

@@ -31,6 +31,10 @@ pub enum ModelError {
     Unreadable { host: String, said: String },
     #[error("the model stopped without an answer (the reason given: {reason})")]
     Empty { reason: String },
+    #[error("the model reached its limit of tokens in the middle of the arguments for {tool}")]
+    ArgumentsCutOff { tool: String },
+    #[error("the model called {tool} with arguments that are not JSON")]
+    ArgumentsNotJson { tool: String },
     #[error("the model did not answer within {:.0} s", limit.as_secs_f32())]
     Timeout { limit: Duration },
     #[error("the conversation so far cannot be read; start a new one")]

@@ -8,9 +8,11 @@ mod error;
 mod model;
 mod models;
 mod provider;
+mod reply;
 
-pub use conversation::{Conversation, Memo, Message, Reply, ToolCall, host_prompt};
+pub use conversation::{Conversation, Message, host_prompt};
 pub use error::ModelError;
 pub use model::Model;
 pub use models::{ChoiceError, ModelSettings, Models};
 pub use provider::Provider;
+pub use reply::{Memo, Reply, Shortfall, ToolCall};

@@ -2,9 +2,10 @@ use std::time::Duration;
 
 use genai::{
     Client, ModelIden, ServiceTarget,
-    chat::{ChatOptions, ChatRequest, ChatResponse},
+    chat::{ChatOptions, ChatRequest, ChatResponse, ReasoningEffort},
     resolver::{AuthData, Endpoint},
 };
+use serde_json::json;
 use tokio::time::{Instant, sleep, timeout};
 use url::Url;
 
@@ -65,7 +66,14 @@ impl Model {
             loop {
                 let failure = match self.send(request.clone()).await {
                     Ok(response) => return Reply::from_response(response),
-                    Err(error) => Failure::new(self, error),
+                    Err(error) => {
+                        if let genai::Error::ChatResponseGeneration { response_body, .. } = &error
+                            && let Some(reply) = Reply::from_unparsed(response_body)
+                        {
+                            return reply;
+                        }
+                        Failure::new(self, error)
+                    }
                 };
                 let pause = failure.retry_after().unwrap_or(FIRST_PAUSE * attempt * attempt);
                 let time_left = deadline.saturating_duration_since(Instant::now());
@@ -80,13 +88,21 @@ impl Model {
     }
 
     async fn send(&self, request: ChatRequest) -> genai::Result<ChatResponse> {
+        let mut options = ChatOptions::default().with_capture_raw_body(true);
+        let mut name = self.id.clone();
+        // The library takes the end of `qwen3-max` for a reasoning effort, and cuts it off. So it
+        // is given a name with no such end, and the body gets the true one.
+        if self.provider != Provider::Google && ReasoningEffort::from_model_name(&name).0.is_some()
+        {
+            options = options.with_extra_body(json!({"model": name}));
+            name.push('-');
+        }
         let target = ServiceTarget {
             endpoint: Endpoint::from_owned(self.url.as_str()),
             // The library always sends a key; servers that need none ignore it.
             auth: AuthData::from_single(self.key.as_ref().map_or("none", |key| &key.secret)),
-            model: ModelIden::new(self.provider.adapter(), self.id.clone()),
+            model: ModelIden::new(self.provider.adapter(), name),
         };
-        let options = ChatOptions::default().with_capture_raw_body(true);
         let client = Client::builder().with_reqwest(self.http.clone()).build()?;
         client.exec_chat(target, request, Some(&options)).await
     }

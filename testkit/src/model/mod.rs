@@ -27,6 +27,8 @@ pub struct Asked {
     pub prompt: String,
     /// The tool results since then.
     pub results: Vec<String>,
+    /// The whole request.
+    pub body: Value,
 }
 
 #[derive(Clone, Debug)]
@@ -35,6 +37,8 @@ pub enum Says {
     Calls(Vec<(String, Value)>),
     /// An HTTP status, and the message in the provider's error body.
     Error(u16, String),
+    /// Exactly this reply.
+    Body(Value),
     WebPage,
     /// Never answers.
     Nothing,
@@ -63,7 +67,7 @@ impl ModelStub {
     }
 
     /// Makes a call for each line `call TOOL JSON` of the prompt, and then repeats the results.
-    /// To `fail STATUS` it answers with that error.
+    /// To `fail STATUS` it answers with that error, and to `hang` never.
     pub fn obedient() -> Self {
         Self::new(|asked| {
             let call = |line: &str| {
@@ -75,6 +79,8 @@ impl ModelStub {
                 Says::Text(format!("The tools said: {}", asked.results.join(" ")))
             } else if let Some(status) = asked.prompt.strip_prefix("fail ") {
                 Says::Error(status.parse().unwrap(), "As you wish.".into())
+            } else if asked.prompt == "hang" {
+                Says::Nothing
             } else if calls.is_empty() {
                 Says::Text(format!("You said: {}", asked.prompt))
             } else {
@@ -130,6 +136,7 @@ async fn handle(
         Says::Text(text) => Json(format.reply(&asked, Some(&text), &[])).into_response(),
         Says::Calls(calls) => Json(format.reply(&asked, None, &calls)).into_response(),
         Says::Error(status, message) => error(status, &message),
+        Says::Body(body) => Json(body).into_response(),
         Says::WebPage => Html("<h1>Welcome</h1>").into_response(),
         Says::Nothing => std::future::pending().await,
     }

@@ -66,6 +66,7 @@ impl Format {
             model: google_model(path).map_or_else(|| text(&body["model"]), String::from),
             system,
             tools: items(tools).filter_map(|tool| tool.pointer(name)).map(text).collect(),
+            body: body.clone(),
             ..Asked::default()
         };
         let mut open_calls = Vec::new();

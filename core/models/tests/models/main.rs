@@ -1,5 +1,7 @@
 #![allow(clippy::unwrap_used)]
 
+mod replies;
+
 use std::time::Duration;
 
 use indexmap::IndexMap;
