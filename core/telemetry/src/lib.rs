@@ -10,12 +10,12 @@ mod table;
 pub use portico_privacy::{Masker, Mode};
 pub use portico_store::StoreError;
 pub use reading::{
-    Conversation, ConversationPage, Figures, Funnel, FunnelStep, Health, Insights, Light, Point,
-    PreviousUse, QueryError, Reader, RefusedArgument, Retry, Stage, Switch, Thresholds,
-    VerticalHealth, Window, parse_query,
+    Condition, Conversation, ConversationPage, Failing, Figures, Funnel, FunnelStep, Health,
+    Insights, Light, Point, PreviousUse, Problem, QueryError, Reader, RefusedArgument, Retry,
+    Stage, Switch, Thresholds, VerticalHealth, Window, parse_query,
 };
 pub use recording::{LineError, Otlp, Settings, Telemetry, metric_line, read_log};
 pub use table::{
     BadCallKey, CallKey, CallPage, CallQuery, CallReader, CallRecord, CallWriter, EncodedCall,
-    Period, RefusedField, Rollup, Rollups, Tally,
+    Period, RefusedField, Rollup, Rollups, Shard, Tally,
 };

@@ -158,7 +158,14 @@ export class WidgetHost {
         return {
           protocolVersion: PROTOCOL_VERSION,
           hostInfo: { name: "portico", version: "1" },
-          hostCapabilities: { serverTools: {}, serverResources: {}, openLinks: {}, logging: {} },
+          hostCapabilities: {
+            serverTools: {},
+            serverResources: {},
+            openLinks: {},
+            logging: {},
+            message: { text: {} },
+            updateModelContext: { text: {}, structuredContent: {} },
+          },
           hostContext: this.#context(),
         };
       case "ping":

@@ -18,6 +18,9 @@ pub struct Asset {
 const SHARED: &[Asset] = &[
     Asset { name: "theme.css", text: include_str!("../assets/theme.css") },
     Asset { name: "components.css", text: include_str!("../assets/components.css") },
+    Asset { name: "traffic.css", text: include_str!("../assets/traffic.css") },
+    Asset { name: "live.js", text: include_str!("../assets/live.js") },
+    Asset { name: "poll.js", text: include_str!("../assets/poll.js") },
     Asset { name: "icon.svg", text: include_str!("../assets/icon.svg") },
     Asset { name: "widget-host.js", text: include_str!("../assets/widget-host.js") },
 ];

@@ -3,9 +3,9 @@ use std::fmt;
 use askama::Template;
 use axum::{
     Extension, Json,
-    response::{IntoResponse, Response},
+    response::{Html, IntoResponse, Response},
 };
-use http::StatusCode;
+use http::{StatusCode, header};
 use portico_proxy::CatalogError;
 use serde_json::json;
 
@@ -14,7 +14,13 @@ use serde_json::json;
 #[template(path = "error.html")]
 pub struct PageError {
     pub(crate) status: StatusCode,
-    message: String,
+    pub message: String,
+}
+
+#[derive(Template)]
+#[template(path = "frame_error.html")]
+struct FrameError<'a> {
+    message: &'a str,
 }
 
 impl PageError {
@@ -37,6 +43,14 @@ impl PageError {
             StatusCode::SERVICE_UNAVAILABLE,
             "The store cannot be read just now. Try again in a moment; the server's log has the cause.",
         )
+    }
+
+    /// As a document that a widget's frame may show. An error page forbids framing.
+    pub fn in_frame(self) -> Response {
+        let policy =
+            "sandbox; default-src 'none'; style-src 'unsafe-inline'; frame-ancestors 'self'";
+        let document = Html(FrameError { message: &self.message }.to_string());
+        (self.status, [(header::CONTENT_SECURITY_POLICY, policy)], document).into_response()
     }
 
     pub(crate) fn title(&self) -> &'static str {

@@ -66,6 +66,11 @@ pub fn clock(time: Timestamp) -> String {
     time.strftime(if today { "%H:%M:%S" } else { "%-d %b %H:%M:%S" }).to_string()
 }
 
+/// `06:48`
+pub fn minute(time: Timestamp) -> String {
+    time.strftime("%H:%M").to_string()
+}
+
 /// `5 min ago`
 pub fn ago(time: Timestamp) -> String {
     match Timestamp::now().as_second() - time.as_second() {
@@ -85,6 +90,18 @@ pub fn json_gist(value: &Value) -> String {
         other => format!("{key}: {other}"),
     });
     entries.collect::<Vec<_>>().join(", ")
+}
+
+/// The start of a text that may have any length.
+pub fn excerpt(text: &str, most_chars: usize) -> String {
+    match text.char_indices().nth(most_chars) {
+        Some((end, _)) => format!("{}…", &text[..end]),
+        None => text.into(),
+    }
+}
+
+pub fn vertical_page(vertical: &str) -> String {
+    format!("/dashboard/verticals/{}", url_part(vertical))
 }
 
 /// Text as one path segment or query value.

@@ -1,8 +1,9 @@
 use askama::Template;
 use axum::response::{Html, IntoResponse, Response};
+use http::StatusCode;
 use portico_protocol::Access;
 
-use crate::{PageError, Tab, Visit};
+use crate::{PageError, Query, Tab, Visit};
 
 /// A page under way; [`Visit::page`] starts one.
 #[must_use]
@@ -11,11 +12,23 @@ pub struct Page<'a> {
     tab: Option<Tab>,
     title: &'a str,
     scripts: Vec<&'static str>,
+    ignored: &'a [String],
+    status: StatusCode,
 }
 
 impl<'a> Page<'a> {
     pub(crate) fn new(visit: &'a Visit, tab: Option<Tab>, title: &'a str) -> Self {
-        Self { visit, tab, title, scripts: Vec::new() }
+        Self { visit, tab, title, scripts: Vec::new(), ignored: &[], status: StatusCode::OK }
+    }
+
+    /// Names the parameters that the page does not have.
+    pub fn of(self, query: &'a Query) -> Self {
+        Self { ignored: &query.ignored, ..self }
+    }
+
+    /// Takes the status of an error that the body shows.
+    pub fn failed(self, error: Option<&PageError>) -> Self {
+        Self { status: error.map_or(self.status, |error| error.status), ..self }
     }
 
     /// Loads one of the section's assets as a module.
@@ -34,6 +47,7 @@ impl<'a> Page<'a> {
             assets: &mount.assets.folder,
             styles: mount.assets.styles(),
             scripts: self.scripts,
+            ignored: self.ignored,
             current: self.tab,
             who: match &self.visit.access {
                 Access::Public => None,
@@ -47,7 +61,7 @@ impl<'a> Page<'a> {
             signed_in: !mount.is_open(),
             body: body.render()?,
         };
-        Ok(Html(layout.render()?).into_response())
+        Ok((self.status, Html(layout.render()?)).into_response())
     }
 }
 
@@ -60,6 +74,7 @@ struct Layout<'a> {
     assets: &'a str,
     styles: Vec<&'static str>,
     scripts: Vec<&'static str>,
+    ignored: &'a [String],
     current: Option<Tab>,
     /// `None` before sign-in, when there is no navigation either.
     who: Option<String>,

@@ -5,9 +5,12 @@
 
 mod assets;
 mod error;
+mod fields;
 pub mod format;
 mod layout;
+mod paging;
 mod prose;
+mod query;
 mod sign_in;
 mod site;
 mod tab;
@@ -17,8 +20,11 @@ mod widget;
 
 pub use assets::Asset;
 pub use error::PageError;
+pub use fields::Field;
 pub use layout::Page;
+pub use paging::Paged;
 pub use prose::Prose;
+pub use query::Query;
 pub use site::{Section, Site, pages};
 pub use tab::Tab;
 pub use visit::{Params, Visit};

@@ -12,6 +12,9 @@ use serde::Deserialize;
 
 use crate::{Page, PageError, Visit};
 
+/// The cookie outlasts its token, or the form could not say that the token has expired.
+const KEPT_AFTER_EXPIRY: i64 = 30 * 24 * 3600;
+
 #[derive(Template)]
 #[template(path = "sign_in.html")]
 struct SignInForm<'a> {
@@ -61,7 +64,7 @@ pub(crate) async fn sign_in(
     });
     match checked {
         Ok(expires) => {
-            let lifetime = expires.duration_since(Timestamp::now()).as_secs();
+            let lifetime = expires.duration_since(Timestamp::now()).as_secs() + KEPT_AFTER_EXPIRY;
             redirect_with_cookie(local_path(&visit, &submitted.next), token, lifetime, &headers)
         }
         Err(error) => challenge(&visit, error, &submitted.next, &headers),
@@ -69,7 +72,10 @@ pub(crate) async fn sign_in(
 }
 
 pub(crate) async fn sign_out(visit: Visit, headers: HeaderMap) -> Response {
-    redirect_with_cookie(&format!("{}/sign-in", visit.mount.section.base), "", 0, &headers)
+    let form = format!("{}/sign-in", visit.mount.section.base);
+    // The sandbox keeps its conversation in the tab's storage.
+    let forget = [("clear-site-data", "\"storage\"")];
+    (forget, redirect_with_cookie(&form, "", 0, &headers)).into_response()
 }
 
 fn render(

@@ -5,7 +5,7 @@ use http::{HeaderMap, StatusCode, Uri, header, request::Parts};
 use portico_protocol::Access;
 use serde::de::DeserializeOwned;
 
-use crate::{Page, PageError, Tab, site::Mount};
+use crate::{Page, PageError, Query, Tab, site::Mount};
 
 /// One request to a page: who is asking, and in what form they want the answer.
 #[derive(Clone)]
@@ -13,6 +13,8 @@ pub struct Visit {
     pub(crate) mount: Arc<Mount>,
     pub(crate) access: Access,
     form: Form,
+    query: Query,
+    is_poll: bool,
 }
 
 #[derive(Clone, Copy, Eq, PartialEq)]
@@ -23,12 +25,11 @@ enum Form {
 }
 
 impl Form {
-    fn asked_for(uri: &Uri, headers: &HeaderMap) -> Self {
+    fn asked_for(query: &Query, headers: &HeaderMap) -> Self {
         let accept = headers.get(header::ACCEPT).and_then(|value| value.to_str().ok());
         let accept = accept.unwrap_or_default().to_ascii_lowercase();
-        let in_url = uri.query().is_some_and(|query| query.split('&').any(|p| p == "format=json"));
         match (accept.find("application/json"), accept.find("text/html")) {
-            _ if in_url => Self::Json,
+            _ if query.asks_for_json() => Self::Json,
             (Some(json), Some(html)) if json < html => Self::Json,
             (_, Some(_)) => Self::Html,
             (Some(_), None) => Self::Json,
@@ -39,7 +40,25 @@ impl Form {
 
 impl Visit {
     pub(crate) fn new(mount: Arc<Mount>, uri: &Uri, headers: &HeaderMap) -> Self {
-        Self { mount, access: Access::Public, form: Form::asked_for(uri, headers) }
+        let query = Query::of(uri);
+        let (form, is_poll) =
+            (Form::asked_for(&query, headers), headers.contains_key("portico-poll"));
+        Self { mount, access: Access::Public, form, query, is_poll }
+    }
+
+    /// For a page on which an unknown parameter can mislead nobody.
+    pub fn query(&self) -> &Query {
+        &self.query
+    }
+
+    /// For a page with filters. Give the result to [`Page::of`].
+    pub fn query_of(&self, known: &[&str]) -> Result<Query, PageError> {
+        self.query.clone().only(known, self.wants_json())
+    }
+
+    /// The page is open already, and only its `data-live` parts will be used.
+    pub fn is_poll(&self) -> bool {
+        self.is_poll
     }
 
     /// Whose data the caller may see. Every handler has to keep within it.
@@ -81,24 +100,13 @@ impl<S: Sync> FromRequestParts<S> for Visit {
     }
 }
 
-/// The query string without `format`, and without the blank fields that a filter form sends.
+/// The query string of a route that is no page.
 pub struct Params<T>(pub T);
 
 impl<S: Sync, T: DeserializeOwned> FromRequestParts<S> for Params<T> {
     type Rejection = PageError;
 
     async fn from_request_parts(parts: &mut Parts, _: &S) -> Result<Self, PageError> {
-        let mut kept = url::form_urlencoded::Serializer::new(String::new());
-        let query = parts.uri.query().unwrap_or_default();
-        for (name, value) in url::form_urlencoded::parse(query.as_bytes()) {
-            match (&*name, value.trim()) {
-                (_, "") | ("format", "json") => {}
-                ("format", _) => return Err(PageError::bad_request("`format` can only be json.")),
-                (name, value) => _ = kept.append_pair(name, value),
-            }
-        }
-        serde_urlencoded::from_str(&kept.finish()).map(Self).map_err(|error| {
-            PageError::bad_request(format!("The query string cannot be read: {error}."))
-        })
+        Query::of(&parts.uri).parse().map(Self)
     }
 }

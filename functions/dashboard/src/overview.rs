@@ -18,7 +18,7 @@ use portico_releases::CatalogVersion;
 use portico_telemetry::{CallQuery, CallRecord, Figures, Funnel, Health, Light, Window};
 use portico_web::{
     PageError, Prose, Tab, Visit, format,
-    traffic::{CallRows, Dot, FunnelBars},
+    traffic::{CallRows, FunnelBars, LightSince},
 };
 use serde::Serialize;
 
@@ -50,6 +50,8 @@ struct Row<'a> {
     status: &'a VerticalStatus,
     about: Option<&'a str>,
     light: Light,
+    #[serde(skip)]
+    health: Option<portico_telemetry::VerticalHealth>,
     #[serde(rename = "lastHour")]
     figures: Option<Figures>,
     #[serde(rename = "listedTools")]
@@ -103,10 +105,11 @@ async fn traffic(
 ) -> Result<Traffic, PageError> {
     let (reader, access) = (&dashboard.calls, visit.access());
     let newest = CallQuery { limit: RECENT_CALLS, ..CallQuery::default() };
+    let sample = CallQuery { limit: CallQuery::MAX_LIMIT, ..CallQuery::default() };
     let (health, recent, insights) = tokio::try_join!(
         reader.health(access, Window::Hour, &scope.verticals),
         reader.calls(access, &newest),
-        reader.insights(access, &scope.catalog),
+        reader.insights(access, &scope.catalog, &sample),
     )
     .map_err(PageError::unavailable)?;
     let (recent_calls, funnel) = (recent.calls, insights.funnel);
@@ -138,7 +141,8 @@ impl<'a> Row<'a> {
         Self {
             status,
             about: release.and_then(|release| release.about.as_deref()),
-            light: health.map_or(Light::Idle, |health| health.light),
+            light: health.map_or(Light::Idle, |health| health.condition.light),
+            health: health.cloned(),
             figures: health.map(|health| health.totals),
             tools: scope.listed_tools(vertical).into_iter().map(|it| &it.definition).collect(),
             resources,

@@ -159,6 +159,6 @@ pub(crate) async fn frame(
     State(dashboard): Shared,
     visit: Visit,
     Params(frame): Params<Frame>,
-) -> Result<Response, PageError> {
-    dashboard.widgets.document(&visit, &frame.uri).await
+) -> Response {
+    dashboard.widgets.document(&visit, &frame.uri).await.unwrap_or_else(PageError::in_frame)
 }

@@ -6,75 +6,75 @@ use axum::{
     extract::{Path, State},
     response::{Html, IntoResponse, Response},
 };
-use jiff::{SignedDuration, Timestamp};
+use jiff::Timestamp;
 use portico_protocol::CallStatus;
-use portico_telemetry::{CallKey, CallPage, CallQuery, CallRecord, Window};
+use portico_telemetry::{CallKey, CallPage, CallQuery, CallRecord};
 use portico_web::{
-    PageError, Params, Tab, Visit, format,
+    PageError, Query, Tab, Visit, format,
     traffic::{CallRows, Dot},
 };
 
 use crate::{
-    Shared,
-    filter::{Filter, FilterForm},
+    Logs, Shared,
+    filter::{self, FilterForm, Paging},
 };
-
-/// A call is filed under its start and stored at its end, so each poll looks back this far.
-const LONGEST_CALL: SignedDuration = SignedDuration::from_secs(35);
 
 #[derive(Template)]
 #[template(path = "calls.html")]
 struct List<'a> {
     form: FilterForm<'a>,
+    problem: Option<&'a PageError>,
     page: CallPage,
-    limit: usize,
-    /// Only the first page of a list that runs up to now is live.
-    feed: Option<String>,
+    paging: Paging,
+    /// Where to ask for new calls, and how many to keep.
+    feed: Option<(Query, usize)>,
     lost: u64,
 }
 
-pub(crate) async fn list(
-    State(logs): Shared,
-    visit: Visit,
-    Params(filter): Params<Filter>,
-) -> Result<Response, PageError> {
-    let query = filter.query(&visit)?;
-    let is_live = query.cursor.is_none() && query.until.is_none();
-    let feed = is_live.then(|| next_poll(&filter, &query));
-    let page = logs.calls.calls(visit.access(), &query).await.map_err(PageError::unavailable)?;
+pub(crate) async fn list(State(logs): Shared, visit: Visit) -> Result<Response, PageError> {
+    let query = &filter::parameters(&visit)?;
+    let wanted = filter::read(&visit, query)?;
+    let (mut page, mut feed) = (CallPage::default(), None);
+    if let Ok(wanted) = &wanted {
+        let is_live = wanted.cursor.is_none() && wanted.after.is_none() && wanted.until.is_none();
+        feed = is_live.then(|| (next_poll(&logs, query, wanted), wanted.limit));
+        page = logs.calls.calls(visit.access(), wanted).await.map_err(PageError::unavailable)?;
+    }
     if visit.wants_json() {
         return Ok(Json(page).into_response());
     }
-    let health = logs.calls.health(visit.access(), Window::Hour, &[]).await;
-    let lost = health.map_err(PageError::unavailable)?.totals.lost;
-    let form = FilterForm { path: "/logs", filter: &filter, verticals: logs.verticals_of(&visit) };
-    let body = List { form, page, limit: query.limit, feed, lost };
-    visit.page(Tab::Calls, "Calls").script("feed.js").render(&body)
+    let body = List {
+        form: FilterForm { query, verticals: logs.verticals_of(&visit) },
+        problem: wanted.as_ref().err(),
+        paging: Paging::new(query, page.calls.first().map(|it| it.key), page.previous, page.next),
+        page,
+        feed,
+        lost: logs.calls.lost(visit.access()).await.map_err(PageError::unavailable)?,
+    };
+    visit.page(Tab::Calls, "Calls").of(query).failed(body.problem).script("feed.js").render(&body)
 }
 
 #[derive(Template)]
 #[template(path = "feed.html")]
 struct Feed {
     page: CallPage,
-    next_poll: String,
+    next_poll: Query,
 }
 
 /// The rows that feed.js merges into the list, and where it asks next.
-pub(crate) async fn feed(
-    State(logs): Shared,
-    visit: Visit,
-    Params(filter): Params<Filter>,
-) -> Result<Html<String>, PageError> {
-    let query = filter.query(&visit)?;
-    let next_poll = next_poll(&filter, &query);
-    let page = logs.calls.calls(visit.access(), &query).await.map_err(PageError::unavailable)?;
+pub(crate) async fn feed(State(logs): Shared, visit: Visit) -> Result<Html<String>, PageError> {
+    let query = &filter::parameters(&visit)?;
+    let wanted = filter::read(&visit, query)??;
+    let next_poll = next_poll(&logs, query, &wanted);
+    let page = logs.calls.calls(visit.access(), &wanted).await.map_err(PageError::unavailable)?;
     Ok(Html(Feed { page, next_poll }.render()?))
 }
 
-fn next_poll(filter: &Filter, query: &CallQuery) -> String {
-    let recently = Timestamp::now() - LONGEST_CALL;
-    let since = query.since.map_or(recently, |since| since.max(recently));
-    filter.link("/logs/feed", "since", &format!("{since:.3}"))
+/// A call is filed under its start and stored at its end, so each poll looks back.
+fn next_poll(logs: &Logs, query: &Query, wanted: &CallQuery) -> Query {
+    let recently = Timestamp::now().checked_sub(logs.longest_call).unwrap_or_default();
+    let since = wanted.since.map_or(recently, |since| since.max(recently));
+    query.at("/logs/feed").with("since", format_args!("{since:.3}"))
 }
 
 #[derive(Template)]

@@ -1,14 +1,13 @@
 //! Read-only pages: calls, conversations, health, insights.
 
 mod calls;
-mod chart;
 mod conversations;
 mod filter;
 mod function;
 mod health;
 mod insights;
 
-use std::sync::Arc;
+use std::{sync::Arc, time::Duration};
 
 use axum::{Router, extract::State, routing::get};
 pub use function::run;
@@ -26,12 +25,19 @@ const SECTION: Section = Section {
     ],
 };
 
+/// No vertical has a longer timeout unless its config says so.
+const USUAL_TIMEOUT: Duration = Duration::from_secs(30);
+/// From a call's end until its record can be read.
+const STORING: Duration = Duration::from_secs(5);
+
 /// What the pages read from. None of it can write.
 struct Logs {
     calls: portico_telemetry::Reader,
     ledger: portico_ledger::Reader,
     /// Listed even before their first call.
     verticals: Vec<VerticalId>,
+    /// From the start of a call until its record is stored, at most.
+    longest_call: Duration,
 }
 
 type Shared = State<Arc<Logs>>;
@@ -46,15 +52,18 @@ impl Logs {
 pub fn router(app: &App) -> Router {
     let site = Site { access_control: app.access_control(), brand: app.config.brand.clone() };
     let verticals = app.config.verticals.keys().cloned().collect();
-    let logs = Logs { calls: app.calls(), ledger: app.ledger.reader(), verticals };
+    let timeouts = app.config.verticals.values().filter_map(|vertical| vertical.timeout);
+    let longest_call = timeouts.fold(USUAL_TIMEOUT, Duration::max).saturating_add(STORING);
+    let logs = Logs { calls: app.calls(), ledger: app.ledger.reader(), verticals, longest_call };
     let routes = pages([
         ("/logs", get(calls::list)),
         ("/logs/feed", get(calls::feed)),
         ("/logs/calls/{key}", get(calls::detail)),
         ("/logs/conversations", get(conversations::list)),
-        ("/logs/conversations/{id}", get(conversations::detail)),
         ("/logs/health", get(health::page)),
         ("/logs/insights", get(insights::page)),
     ]);
+    // A host's id may hold a slash.
+    let routes = routes.route("/logs/conversations/{*id}", get(conversations::detail));
     site.serve(SECTION, routes.with_state(Arc::new(logs)))
 }

@@ -1,4 +1,6 @@
-//! How many conversations go from a search to details to a booking.
+//! How many conversations go from a search to details and to a booking.
+
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 use crate::table::CallRecord;
 use portico_protocol::{CallStatus, VerticalId};
@@ -15,17 +17,29 @@ pub enum Stage {
 impl Stage {
     const ALL: [Self; 3] = [Self::Search, Self::Details, Self::Booking];
 
-    /// By the first word of the tool's name that tells.
-    fn of(call: &CallRecord) -> Option<Self> {
-        let prefix = format!("{}_", call.vertical.as_deref()?);
-        words(call.tool.strip_prefix(&prefix).unwrap_or(&call.tool)).split(' ').find_map(|word| {
-            match word {
-                "search" | "find" | "list" | "browse" | "compare" => Some(Self::Search),
-                "get" | "show" | "view" | "detail" | "details" => Some(Self::Details),
-                "book" | "reserve" | "buy" | "purchase" | "checkout" => Some(Self::Booking),
-                _ => None,
-            }
-        })
+    /// By the words of the tool's name.
+    fn of(vertical: &str, tool: &str) -> Option<Self> {
+        let name = words(tool.strip_prefix(&format!("{vertical}_")).unwrap_or(tool));
+        let has = |wanted: &[&str]| name.split(' ').any(|word| wanted.contains(&word));
+        let is_about_a_deal =
+            has(&["booking", "bookings", "reservation", "reservations", "order", "orders"]);
+        if has(&["cancel", "delete", "remove", "update", "change", "status"]) {
+            None
+        } else if is_about_a_deal
+            && has(&["create", "make", "place", "confirm", "submit", "complete"])
+        {
+            Some(Self::Booking)
+        } else if is_about_a_deal {
+            name.starts_with("order ")
+                .then_some(Self::Booking)
+                .filter(|_| !has(&["details", "history"]))
+        } else if has(&["search", "find", "list", "browse", "compare"]) {
+            Some(Self::Search)
+        } else if has(&["get", "show", "view", "detail", "details"]) {
+            Some(Self::Details)
+        } else {
+            has(&["book", "reserve", "buy", "purchase", "checkout"]).then_some(Self::Booking)
+        }
     }
 }
 
@@ -41,13 +55,15 @@ fn words(name: &str) -> String {
     words
 }
 
-#[derive(Clone, Copy, Debug, Eq, PartialEq, Serialize)]
+#[derive(Clone, Debug, Eq, PartialEq, Serialize)]
 pub struct FunnelStep {
     pub stage: Stage,
     /// Successful calls of this stage, also those outside any conversation.
     pub calls: usize,
-    /// Those that searched and then got at least this far.
+    /// Those that searched a vertical, and then took this step in the same one.
     pub conversations: usize,
+    /// The tools that those conversations took it with.
+    pub tools: BTreeSet<String>,
 }
 
 #[derive(Clone, Debug, Serialize)]
@@ -57,26 +73,73 @@ pub struct Funnel {
     pub steps: [FunnelStep; 3],
 }
 
+impl Default for Funnel {
+    fn default() -> Self {
+        Self::new(None)
+    }
+}
+
 impl Funnel {
-    pub(super) fn of(
-        vertical: Option<&VerticalId>,
-        calls: &[CallRecord],
-        journeys: &[Vec<&CallRecord>],
-    ) -> Self {
-        let stage = |call: &CallRecord| {
-            let counts = call.status == CallStatus::Ok
-                && (vertical.is_none() || call.vertical.as_ref() == vertical);
-            counts.then(|| Stage::of(call)).flatten()
+    fn new(vertical: Option<&VerticalId>) -> Self {
+        let step = |stage| FunnelStep { stage, calls: 0, conversations: 0, tools: BTreeSet::new() };
+        Self { vertical: vertical.cloned(), steps: Stage::ALL.map(step) }
+    }
+
+    /// The funnel of all verticals, and that of each which has a call of any stage.
+    pub(super) fn all(calls: &[CallRecord], journeys: &[Vec<&CallRecord>]) -> (Self, Vec<Self>) {
+        let mut stages = HashMap::new();
+        let mut stage_of = |call: &CallRecord| {
+            let vertical = call.vertical.as_ref().filter(|_| call.status == CallStatus::Ok)?;
+            let stage = stages.entry(call.tool.clone());
+            stage.or_insert_with(|| Stage::of(vertical, &call.tool)).map(|stage| stage as usize)
         };
-        let mut steps = Stage::ALL.map(|stage| FunnelStep { stage, calls: 0, conversations: 0 });
-        calls.iter().filter_map(stage).for_each(|stage| steps[stage as usize].calls += 1);
-        for journey in journeys {
-            let stages = journey.iter().filter_map(|call| stage(call));
-            let since_search = stages.skip_while(|stage| *stage != Stage::Search);
-            if let Some(furthest) = since_search.map(|stage| stage as usize).max() {
-                steps[..=furthest].iter_mut().for_each(|step| step.conversations += 1);
+        let mut funnels = BTreeMap::new();
+        for call in calls {
+            let Some(stage) = stage_of(call) else { continue };
+            for scope in [None, call.vertical.as_ref()] {
+                funnels.entry(scope).or_insert_with(|| Self::new(scope)).steps[stage].calls += 1;
             }
         }
-        Self { vertical: vertical.cloned(), steps }
+        for journey in journeys {
+            let mut taken = BTreeSet::new();
+            for call in journey {
+                let (vertical, search) = (call.vertical.as_ref(), Stage::Search as usize);
+                let counts =
+                    |stage: &usize| *stage == search || taken.contains(&(vertical, search));
+                let Some(stage) = stage_of(call).filter(counts) else { continue };
+                for scope in [None, vertical] {
+                    let funnel = funnels.entry(scope).or_insert_with(|| Self::new(scope));
+                    funnel.steps[stage].conversations += usize::from(taken.insert((scope, stage)));
+                    funnel.steps[stage].tools.insert(call.tool.clone());
+                }
+            }
+        }
+        let whole = funnels.remove(&None).unwrap_or_default();
+        (whole, funnels.into_values().collect())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::{Stage::*, *};
+
+    #[test]
+    fn a_name_gives_its_stage() {
+        for (name, stage) in [
+            ("searchHotels", Some(Search)),
+            ("list_books", Some(Search)),
+            ("getHotelDetails", Some(Details)),
+            ("book_details", Some(Details)),
+            ("bookHotel", Some(Booking)),
+            ("createBooking", Some(Booking)),
+            ("place_order", Some(Booking)),
+            ("order_pizza", Some(Booking)),
+            ("getBooking", None),
+            ("list_orders", None),
+            ("order_details", None),
+            ("cancel_purchase", None),
+        ] {
+            assert_eq!(Stage::of("book", &format!("book_{name}")), stage, "{name}");
+        }
     }
 }

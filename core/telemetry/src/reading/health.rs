@@ -1,7 +1,8 @@
 //! Whether a vertical is the problem, from rollups.
 
-use std::collections::BTreeMap;
+use std::{cmp::Reverse, collections::BTreeMap};
 
+use super::Condition;
 use crate::table::{Period, Rollup, Tally};
 use jiff::Timestamp;
 use portico_protocol::VerticalId;
@@ -39,7 +40,7 @@ pub enum Window {
 }
 
 impl Window {
-    pub(super) fn period(self) -> Period {
+    fn period(self) -> Period {
         match self {
             Self::Hour => Period::Minute,
             Self::Day => Period::Hour,
@@ -59,10 +60,11 @@ impl Window {
 }
 
 /// Ordered from best to worst.
-#[derive(Clone, Copy, Debug, Eq, Ord, PartialEq, PartialOrd, Serialize)]
+#[derive(Clone, Copy, Debug, Default, Eq, Ord, PartialEq, PartialOrd, Serialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Light {
-    /// No call reached the vertical.
+    /// No call reached the vertical in the last hour.
+    #[default]
     Idle,
     Green,
     Yellow,
@@ -88,7 +90,7 @@ pub struct Figures {
 
 impl From<&Tally> for Figures {
     fn from(tally: &Tally) -> Self {
-        let routed = tally.calls.saturating_sub(tally.blocked);
+        let routed = tally.routed();
         Self {
             calls: tally.calls,
             errors: tally.errors,
@@ -102,16 +104,40 @@ impl From<&Tally> for Figures {
     }
 }
 
+impl Figures {
+    pub(super) fn sum<'a>(tallies: impl IntoIterator<Item = &'a Tally>) -> Self {
+        let mut total = Tally::default();
+        tallies.into_iter().for_each(|tally| total += tally);
+        Self::from(&total)
+    }
+}
+
 impl Thresholds {
-    pub fn light(&self, figures: &Figures) -> Light {
-        let grade = |value: Option<f64>, yellow, red| match value {
-            None => Light::Idle,
-            Some(value) if value > 0.0 && value >= red => Light::Red,
-            Some(value) if value > 0.0 && value >= yellow => Light::Yellow,
-            Some(_) => Light::Green,
-        };
-        let errors = grade(figures.error_rate, self.yellow_error_rate, self.red_error_rate);
-        errors.max(grade(figures.p95_ms, self.yellow_p95_ms, self.red_p95_ms))
+    pub fn error_light(&self, figures: &Figures) -> Light {
+        grade(figures.error_rate, self.yellow_error_rate, self.red_error_rate)
+    }
+
+    pub fn latency_light(&self, figures: &Figures) -> Light {
+        grade(figures.p95_ms, self.yellow_p95_ms, self.red_p95_ms)
+    }
+
+    pub(super) fn light(&self, figures: &Figures) -> Light {
+        self.error_light(figures).max(self.latency_light(figures))
+    }
+
+    /// The trouble that both sets of figures show.
+    pub(super) fn milder_light(&self, one: &Figures, other: &Figures) -> Light {
+        let errors = self.error_light(one).min(self.error_light(other));
+        errors.max(self.latency_light(one).min(self.latency_light(other)))
+    }
+}
+
+fn grade(value: Option<f64>, yellow: f64, red: f64) -> Light {
+    match value {
+        None => Light::Idle,
+        Some(value) if value > 0.0 && value >= red => Light::Red,
+        Some(value) if value > 0.0 && value >= yellow => Light::Yellow,
+        Some(_) => Light::Green,
     }
 }
 
@@ -126,7 +152,9 @@ pub struct Point {
 #[derive(Clone, Debug, Serialize)]
 pub struct VerticalHealth {
     pub vertical: VerticalId,
-    pub light: Light,
+    /// Now, whatever the window.
+    #[serde(flatten)]
+    pub condition: Condition,
     #[serde(flatten)]
     pub totals: Figures,
     /// Oldest first, with a point for every minute or hour.
@@ -136,17 +164,19 @@ pub struct VerticalHealth {
 #[derive(Clone, Debug, Serialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Health {
+    pub as_of: Timestamp,
     pub window: Window,
     pub thresholds: Thresholds,
     /// Of all verticals, and of calls to unknown tools.
     pub totals: Figures,
-    /// The worst first, then by name.
+    /// The worst first: by light, then by error rate, then by latency.
     pub verticals: Vec<VerticalHealth>,
 }
 
 impl Health {
     pub(super) fn of<'a>(
         rollups: &'a [Rollup],
+        mut conditions: BTreeMap<VerticalId, Condition>,
         known: impl Iterator<Item = &'a VerticalId>,
         window: Window,
         now: Timestamp,
@@ -163,24 +193,33 @@ impl Health {
             }
         }
         let describe = |(vertical, tallies): (&VerticalId, Vec<Tally>)| {
-            let totals = sum(&tallies);
+            let totals = Figures::sum(&tallies);
             let points = tallies.iter().zip(0..).map(|(tally, index)| Point {
                 time: Timestamp::from_second(start + index * step).unwrap_or(now),
                 figures: tally.into(),
             });
-            let light = thresholds.light(&totals);
-            VerticalHealth { vertical: vertical.clone(), light, totals, series: points.collect() }
+            let condition = conditions.remove(vertical).unwrap_or_default();
+            VerticalHealth {
+                vertical: vertical.clone(),
+                condition,
+                totals,
+                series: points.collect(),
+            }
         };
         let mut verticals: Vec<_> = series.into_iter().map(describe).collect();
-        verticals.sort_by_key(|vertical| std::cmp::Reverse(vertical.light));
-        Self { window, thresholds, totals: sum(rollups.iter().map(|one| &one.tally)), verticals }
+        verticals.sort_by_key(|vertical| Reverse(vertical.badness()));
+        let totals = Figures::sum(rollups.iter().map(|one| &one.tally));
+        Self { as_of: now, window, thresholds, totals, verticals }
     }
 }
 
-fn sum<'a>(tallies: impl IntoIterator<Item = &'a Tally>) -> Figures {
-    let mut total = Tally::default();
-    tallies.into_iter().for_each(|tally| total += tally);
-    Figures::from(&total)
+impl VerticalHealth {
+    fn badness(&self) -> (Light, [u64; 3]) {
+        let now = self.condition.failing.as_ref().map(|it| it.failed as f64 / it.out_of as f64);
+        // The bits of numbers that are not negative sort as the numbers do.
+        let figures = [now, self.totals.error_rate, self.totals.p95_ms];
+        (self.condition.light, figures.map(|figure| figure.unwrap_or(0.0).to_bits()))
+    }
 }
 
 #[cfg(test)]
@@ -192,7 +231,7 @@ mod tests {
     fn light(calls: &[(usize, CallStatus, f64)]) -> Light {
         let mut tally = Tally::default();
         for &(count, status, latency_ms) in calls {
-            (0..count).for_each(|_| tally.count(status, latency_ms));
+            (0..count).for_each(|_| tally.count(status, Some(latency_ms)));
         }
         Thresholds::default().light(&Figures::from(&tally))
     }

@@ -1,26 +1,29 @@
-//! What the model gets wrong, from a sample of real calls.
+//! What the model gets wrong, from the calls of one period.
 
 use std::{
     cmp::Reverse,
     collections::{BTreeMap, BTreeSet, HashMap},
 };
 
-use crate::table::CallRecord;
+use crate::table::{CallKey, CallPage, CallRecord};
 use jiff::Timestamp;
-use portico_protocol::{CallStatus, FailureKind, VerticalId};
+use portico_protocol::{CallStatus, FailureKind};
 use portico_releases::{Catalog, PublishedTool};
 use serde::Serialize;
 
 use super::Funnel;
 
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, Default, Serialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Insights {
-    /// The size of the sample.
+    /// Every figure here is of these calls and no others.
     pub calls: usize,
     pub conversations: usize,
-    /// The time of its oldest call.
+    /// The times of the oldest and the newest of them.
     pub since: Option<Timestamp>,
+    pub until: Option<Timestamp>,
+    /// Set when the period has more calls than were read: the `cursor` of the part before.
+    pub next: Option<CallKey>,
     /// Each list has its most frequent entry first.
     pub refused_arguments: Vec<RefusedArgument>,
     pub retries: Vec<Retry>,
@@ -35,12 +38,23 @@ pub struct Insights {
 pub struct RefusedArgument {
     pub tool: String,
     pub field: String,
+    /// Those of the first of `problems`.
+    pub keyword: String,
+    pub problem: String,
+    /// The calls in which the field was wrong, in whatever way.
+    pub refused: usize,
+    /// All calls of the tool.
+    pub tool_calls: usize,
+    pub problems: Vec<Problem>,
+}
+
+/// One way in which an argument was wrong.
+#[derive(Clone, Debug, Eq, PartialEq, Serialize)]
+pub struct Problem {
     pub keyword: String,
     /// The end of a sentence that starts with the field.
     pub problem: String,
     pub refused: usize,
-    /// All calls of the tool in the sample.
-    pub tool_calls: usize,
 }
 
 /// What followed a tool's failures in their conversations.
@@ -66,23 +80,26 @@ pub struct Switch {
 }
 
 impl Insights {
-    pub(super) fn of(mut calls: Vec<CallRecord>, catalog: &Catalog) -> Self {
+    /// How many calls one answer is made from, at most.
+    pub const MOST_CALLS: usize = 10_000;
+
+    pub(super) fn of(CallPage { mut calls, next, .. }: CallPage, catalog: &Catalog) -> Self {
         // Calls through the bypass or a preview are a team's own tests.
         calls.retain(|call| !call.bypass);
         calls.sort_by_key(|call| call.key);
         let journeys = journeys(&calls);
-        let verticals: BTreeSet<&VerticalId> =
-            calls.iter().flat_map(|call| &call.vertical).collect();
-        let funnels = verticals.into_iter().map(|one| Funnel::of(Some(one), &calls, &journeys));
+        let (funnel, funnels) = Funnel::all(&calls, &journeys);
         Self {
             calls: calls.len(),
             conversations: journeys.len(),
             since: calls.first().map(|call| call.time),
+            until: calls.last().map(|call| call.time),
+            next,
             refused_arguments: refused_arguments(&calls),
             retries: retries(&journeys),
             switches: switches(&journeys, catalog),
-            funnel: Funnel::of(None, &calls, &journeys),
-            funnels: funnels.filter(|one| one.steps.iter().any(|step| step.calls > 0)).collect(),
+            funnel,
+            funnels,
         }
     }
 }
@@ -99,23 +116,40 @@ fn journeys(calls: &[CallRecord]) -> Vec<Vec<&CallRecord>> {
 }
 
 fn refused_arguments(calls: &[CallRecord]) -> Vec<RefusedArgument> {
-    let mut groups = BTreeMap::new();
-    for call in calls.iter().filter(|call| call.code == Some(FailureKind::InvalidArguments)) {
-        for refusal in &call.refusals {
-            let key = (&call.tool, &refusal.field, &refusal.keyword);
-            let group = groups.entry(key).or_insert_with(|| RefusedArgument {
-                tool: call.tool.clone(),
-                field: refusal.field.clone(),
-                keyword: refusal.keyword.clone(),
-                problem: String::new(),
-                refused: 0,
-                tool_calls: calls.iter().filter(|other| other.tool == call.tool).count(),
-            });
-            group.refused += 1;
-            group.problem.clone_from(&refusal.problem);
+    let mut tool_calls = HashMap::<_, usize>::new();
+    let mut fields = BTreeMap::<_, (usize, BTreeMap<_, usize>)>::new();
+    for call in calls {
+        *tool_calls.entry(&call.tool).or_default() += 1;
+        let mut counted = BTreeSet::new();
+        for refusal in
+            call.refusals.iter().filter(|_| call.code == Some(FailureKind::InvalidArguments))
+        {
+            let (refused, problems) = fields.entry((&call.tool, &refusal.field)).or_default();
+            *refused += usize::from(counted.insert(&refusal.field));
+            *problems.entry((&refusal.keyword, &refusal.problem)).or_default() += 1;
         }
     }
-    most_frequent_first(groups, |group| group.refused)
+    let mut arguments = Vec::new();
+    for ((tool, field), (refused, problems)) in fields {
+        let problems = problems.into_iter().map(|((keyword, problem), refused)| Problem {
+            keyword: keyword.clone(),
+            problem: problem.clone(),
+            refused,
+        });
+        let problems = most_frequent_first(problems, |problem| problem.refused);
+        let Problem { keyword, problem, .. } = problems[0].clone();
+        let (tool_calls, tool, field) = (tool_calls[tool], tool.clone(), field.clone());
+        arguments.push(RefusedArgument {
+            tool,
+            field,
+            keyword,
+            problem,
+            refused,
+            tool_calls,
+            problems,
+        });
+    }
+    most_frequent_first(arguments, |argument| argument.refused)
 }
 
 fn retries(journeys: &[Vec<&CallRecord>]) -> Vec<Retry> {
@@ -134,7 +168,7 @@ fn retries(journeys: &[Vec<&CallRecord>]) -> Vec<Retry> {
             }
         }
     }
-    most_frequent_first(tools, |retry| retry.failures)
+    most_frequent_first(tools.into_values(), |retry| retry.failures)
 }
 
 fn switches(journeys: &[Vec<&CallRecord>], catalog: &Catalog) -> Vec<Switch> {
@@ -159,7 +193,7 @@ fn switches(journeys: &[Vec<&CallRecord>], catalog: &Catalog) -> Vec<Switch> {
             switch.after_failure += usize::from(failed);
         }
     }
-    most_frequent_first(pairs, |switch| switch.count)
+    most_frequent_first(pairs.into_values(), |switch| switch.count)
 }
 
 /// Their teams gave them the same name, or the catalog warns the model of the pair.
@@ -175,8 +209,11 @@ fn are_confusable(one: &PublishedTool, other: &PublishedTool) -> bool {
     one.source == other.source || warns_of(one, other) || warns_of(other, one)
 }
 
-fn most_frequent_first<K, T>(groups: BTreeMap<K, T>, count: impl Fn(&T) -> usize) -> Vec<T> {
-    let mut groups: Vec<_> = groups.into_values().collect();
+fn most_frequent_first<T>(
+    groups: impl IntoIterator<Item = T>,
+    count: impl Fn(&T) -> usize,
+) -> Vec<T> {
+    let mut groups: Vec<_> = groups.into_iter().collect();
     groups.sort_by_key(|group| Reverse(count(group)));
     groups
 }

@@ -1,14 +1,16 @@
 //! The questions that dashboards and commands ask. Each is answered from a bounded number of items.
 
+mod condition;
 mod conversation;
 mod funnel;
 mod health;
 mod insights;
 mod query;
+mod time;
 
 use std::{collections::BTreeMap, sync::Arc};
 
-use crate::table::{CallKey, CallPage, CallQuery, CallReader, CallRecord, Period, Rollup};
+use crate::table::{CallPage, CallQuery, CallReader, Period, Rollup, Shard};
 use futures_util::future::try_join_all;
 use jiff::Timestamp;
 use portico_privacy::IdHasher;
@@ -18,21 +20,19 @@ use portico_store::{Store, StoreError};
 use serde::{Deserialize, Serialize};
 use tokio::sync::OnceCell;
 
+use self::condition::Examination;
 pub use self::{
+    condition::{Condition, Failing},
     conversation::{Conversation, ConversationPage},
     funnel::{Funnel, FunnelStep, Stage},
     health::{Figures, Health, Light, Point, Thresholds, VerticalHealth, Window},
-    insights::{Insights, RefusedArgument, Retry, Switch},
+    insights::{Insights, Problem, RefusedArgument, Retry, Switch},
     query::{QueryError, parse_query},
 };
 use crate::recording::is_plain_request_id;
 
-const CONVERSATIONS_A_PAGE: usize = 20;
-/// How many calls a page of conversations looks through to find them.
-const CALLS_SEARCHED: usize = 300;
-const CALLS_A_LISTED_CONVERSATION: usize = 50;
-/// Under heavy traffic the newest calls span moments, so this many conversations are read further.
-const CONVERSATIONS_COMPLETED: usize = 50;
+/// Shared among the verticals that had errors lately, within 10 to 100 for each.
+const CALLS_EXAMINED: usize = 2000;
 
 /// Reads what was recorded. Every method shows only what its `access` covers.
 #[derive(Clone)]
@@ -80,49 +80,6 @@ impl Reader {
         Ok(self.hasher.get())
     }
 
-    /// One conversation's newest 1,000 calls, by its raw id or its hash.
-    pub async fn conversation(
-        &self,
-        access: &Access,
-        id: &str,
-    ) -> Result<Option<Conversation>, StoreError> {
-        Ok(Conversation::of(self.calls_of(access, id, CallQuery::MAX_LIMIT, None).await?))
-    }
-
-    /// The conversations in which calls match `filter`, the most recently active first.
-    pub async fn conversations(
-        &self,
-        access: &Access,
-        filter: &CallQuery,
-    ) -> Result<ConversationPage, StoreError> {
-        let found =
-            self.calls(access, &CallQuery { limit: CALLS_SEARCHED, ..filter.clone() }).await?;
-        let (ids, rest) = conversation::first_ids(&found.calls, CONVERSATIONS_A_PAGE);
-        let reads =
-            ids.iter().map(|id| self.calls_of(access, id, CALLS_A_LISTED_CONVERSATION, None));
-        let was_listed = |conversation: &Conversation| {
-            let is_newer =
-                |call: &CallRecord| filter.cursor.is_some_and(|cursor| call.key >= cursor);
-            conversation.calls.iter().any(|call| is_newer(call) && filter.admits(call))
-        };
-        let conversations = try_join_all(reads).await?.into_iter().filter_map(Conversation::of);
-        Ok(ConversationPage {
-            conversations: conversations.filter(|one| !was_listed(one)).collect(),
-            next: rest.or(found.next),
-        })
-    }
-
-    async fn calls_of(
-        &self,
-        access: &Access,
-        conversation: &str,
-        limit: usize,
-        cursor: Option<CallKey>,
-    ) -> Result<CallPage, StoreError> {
-        let conversation = Some(conversation.into());
-        self.calls(access, &CallQuery { conversation, limit, cursor, ..CallQuery::default() }).await
-    }
-
     /// Lists the `known` verticals even if they had no calls.
     pub async fn health(
         &self,
@@ -131,28 +88,62 @@ impl Reader {
         known: &[VerticalId],
     ) -> Result<Health, StoreError> {
         let now = Timestamp::now();
-        let rollups = self.rollups(access, window.period(), window.start(now)).await?;
         let known = known.iter().filter(|vertical| access.covers(vertical));
-        Ok(Health::of(&rollups, known, window, now, self.thresholds))
+        let (mut rollups, mut conditions) = (Vec::new(), BTreeMap::new());
+        if let Some(table) = &self.table {
+            let shards = table.shards(access).await?;
+            rollups = table.rollups(&shards, Period::Minute, Window::Hour.start(now)).await?;
+            conditions = self.conditions(table, &shards, &rollups).await?;
+            if window == Window::Day {
+                rollups = table.rollups(&shards, Period::Hour, window.start(now)).await?;
+            }
+        }
+        Ok(Health::of(&rollups, conditions, known, window, now, self.thresholds))
     }
 
-    /// From the newest 1,000 calls and the earlier calls of their conversations. The catalog says
-    /// which tools are confusable.
+    async fn conditions(
+        &self,
+        table: &CallReader,
+        shards: &[Shard],
+        minutes: &[Rollup],
+    ) -> Result<BTreeMap<VerticalId, Condition>, StoreError> {
+        let mut verticals = BTreeMap::new();
+        // The shards of a vertical, and so its rollups, lie together.
+        for own in minutes.chunk_by(|one, other| one.vertical == other.vertical) {
+            verticals.extend(own[0].vertical.clone().map(|name| (name, condition::tallies(own))));
+        }
+        let with_errors = verticals.values().filter(|it| condition::recent(it).errors > 0).count();
+        let limit = (CALLS_EXAMINED / with_errors.max(1)).clamp(10, 100);
+        let mut examinations = Vec::new();
+        for (vertical, minutes) in &verticals {
+            let shards = shards.iter().filter(|it| it.vertical == *vertical).cloned().collect();
+            let thresholds = self.thresholds;
+            examinations
+                .push(Examination { table, thresholds, shards, minutes, limit }.condition());
+        }
+        let conditions = try_join_all(examinations).await?;
+        Ok(verticals.into_keys().zip(conditions).collect())
+    }
+
+    /// The calls of the last hour or two that were logged but not stored.
+    pub async fn lost(&self, access: &Access) -> Result<u64, StoreError> {
+        let since = Period::Hour.start(Timestamp::now()) - Period::Hour.seconds();
+        Ok(self.hours(access, since).await?.iter().map(|rollup| rollup.tally.lost).sum())
+    }
+
+    /// From the newest `period.limit` calls that `period` admits. The catalog says which tools are
+    /// confusable.
     pub async fn insights(
         &self,
         access: &Access,
         catalog: &Catalog,
+        period: &CallQuery,
     ) -> Result<Insights, StoreError> {
-        let newest = CallQuery { limit: CallQuery::MAX_LIMIT, ..CallQuery::default() };
-        let CallPage { mut calls, next } = self.calls(access, &newest).await?;
-        if next.is_some() {
-            let (ids, _) = conversation::first_ids(&calls, CONVERSATIONS_COMPLETED);
-            let reads =
-                ids.iter().map(|id| self.calls_of(access, id, CALLS_A_LISTED_CONVERSATION, next));
-            let earlier = try_join_all(reads).await?;
-            calls.extend(earlier.into_iter().flat_map(|page| page.calls));
-        }
-        Ok(Insights::of(calls, catalog))
+        let page = match &self.table {
+            Some(table) => table.many_calls(access, period).await?,
+            None => CallPage::default(),
+        };
+        Ok(Insights::of(page, catalog))
     }
 
     /// By public tool name. A tool that is missing had no such call in the last seven days.
@@ -163,7 +154,7 @@ impl Reader {
         let day = Window::Day.start(Timestamp::now());
         let week = day - 6 * 24 * Period::Hour.seconds();
         let mut uses = BTreeMap::<_, PreviousUse>::new();
-        for rollup in self.rollups(access, Period::Hour, week).await? {
+        for rollup in self.hours(access, week).await? {
             for (tool, calls) in rollup.tally.previous {
                 let used = uses.entry(tool).or_default();
                 used.last_week += calls;
@@ -173,15 +164,8 @@ impl Reader {
         Ok(uses)
     }
 
-    async fn rollups(
-        &self,
-        access: &Access,
-        period: Period,
-        since: i64,
-    ) -> Result<Vec<Rollup>, StoreError> {
-        match &self.table {
-            Some(table) => table.rollups(access, period, since).await,
-            None => Ok(Vec::new()),
-        }
+    async fn hours(&self, access: &Access, since: i64) -> Result<Vec<Rollup>, StoreError> {
+        let Some(table) = &self.table else { return Ok(Vec::new()) };
+        table.rollups(&table.shards(access).await?, Period::Hour, since).await
     }
 }

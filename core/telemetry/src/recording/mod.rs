@@ -23,7 +23,7 @@ use portico_store::Store;
 use tokio::time::{sleep, timeout};
 use uuid::Uuid;
 
-pub(crate) use self::record::is_plain_request_id;
+pub(crate) use self::record::{is_plain_request_id, summary};
 use self::{line::Metrics, log::Log, otlp::Exporter, outbox::Outbox, rate_limit::RateLimit};
 pub use self::{
     line::{LineError, metric_line, read_log},
@@ -219,7 +219,7 @@ impl Recorder for Telemetry {
         if let Some(exporter) = &self.exporter {
             exporter.add(&record, call);
         }
-        let metrics = self.metrics.as_ref().map(|metrics| metrics.of(&record));
+        let metrics = self.metrics.as_ref().filter(|_| !record.bypass).map(|it| it.of(&record));
         let encoded = EncodedCall::from(record);
         if let Some(log) = &self.log {
             line::write(log, metrics.as_deref().unwrap_or_default(), &encoded);

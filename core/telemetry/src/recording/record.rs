@@ -99,7 +99,7 @@ fn error_text(failure: &Failure, refusals: &[RefusedField], masker: Masker) -> S
     }
 }
 
-fn summary(kind: FailureKind) -> &'static str {
+pub(crate) fn summary(kind: FailureKind) -> &'static str {
     match kind {
         FailureKind::UnknownTool => "Unknown tool",
         FailureKind::InvalidArguments => "Invalid arguments",

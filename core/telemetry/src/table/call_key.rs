@@ -62,10 +62,17 @@ impl CallKey {
         dated_id(request_id) == Some(self.dated)
     }
 
-    pub(super) fn previous(self) -> Option<Self> {
+    pub(crate) fn previous(self) -> Option<Self> {
         match self.nonce.checked_sub(1) {
             Some(nonce) => Some(Self { nonce, ..self }),
             None => Some(Self { dated: self.dated.checked_sub(1)?, nonce: u32::MAX }),
+        }
+    }
+
+    pub(crate) fn following(self) -> Option<Self> {
+        match self.nonce.checked_add(1) {
+            Some(nonce) => Some(Self { nonce, ..self }),
+            None => Some(Self { dated: self.dated.checked_add(1)?, nonce: 0 }),
         }
     }
 

@@ -71,8 +71,11 @@ struct Addition {
 }
 
 impl CallWriter {
+    /// A preview or the bypass is a team's own test, and says nothing of what hosts get.
     pub fn count_stored(&self, rollups: &mut Rollups, call: &EncodedCall) {
-        rollups.update(Shard::of(call, self.shards), call, |tally| tally.count_call(call));
+        if !call.bypass {
+            rollups.update(Shard::of(call, self.shards), call, |tally| tally.count_call(call));
+        }
     }
 
     pub fn count_lost(&self, rollups: &mut Rollups, call: &EncodedCall) {

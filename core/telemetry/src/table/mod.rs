@@ -14,6 +14,6 @@ pub use call_key::{BadCallKey, CallKey};
 pub use counters::Rollups;
 pub use reader::{CallPage, CallQuery, CallReader, Rollup};
 pub use record::{CallRecord, EncodedCall, RefusedField};
-pub(crate) use shard::Shard;
+pub use shard::Shard;
 pub use tally::{Period, Tally};
 pub use writer::CallWriter;

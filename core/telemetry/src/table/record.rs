@@ -54,6 +54,13 @@ pub struct CallRecord {
     pub trace_id: Option<String>,
 }
 
+impl CallRecord {
+    /// Why it failed, in words that quote neither the caller nor the vertical.
+    pub fn reason(&self) -> String {
+        self.code.map_or("The call failed", crate::recording::summary).into()
+    }
+}
+
 #[derive(Clone, Debug, Deserialize, Eq, PartialEq, Serialize)]
 pub struct RefusedField {
     /// As in `guests[0].age`; empty for the value as a whole.
@@ -86,7 +93,9 @@ pub struct EncodedCall {
     /// Empty for an unknown tool.
     pub(super) vertical: VerticalId,
     pub(super) status: CallStatus,
-    pub(super) latency_ms: f64,
+    /// `None` when the vertical was not asked.
+    pub(super) latency_ms: Option<f64>,
+    pub(super) bypass: bool,
     pub(super) guarded: bool,
     pub(super) conversation: Option<String>,
     /// `None` when the key already starts with it.
@@ -110,7 +119,8 @@ impl From<CallRecord> for EncodedCall {
             key: record.key,
             vertical: record.vertical.unwrap_or_else(|| "".into()),
             status: record.status,
-            latency_ms: record.latency_ms,
+            latency_ms: record.upstream_ms.map(|_| record.latency_ms),
+            bypass: record.bypass,
             guarded: !record.guarded.is_empty(),
             conversation: record.conversation,
             request_id: Some(record.id).filter(|id| !id.is_empty() && !record.key.starts_with(id)),

@@ -11,9 +11,9 @@ use portico_store::{
 };
 
 #[derive(Clone, Debug, Eq, Hash, PartialEq)]
-pub(crate) struct Shard {
+pub struct Shard {
     /// Empty for the calls of unknown tools.
-    pub(super) vertical: VerticalId,
+    pub(crate) vertical: VerticalId,
     pub(super) number: u16,
 }
 

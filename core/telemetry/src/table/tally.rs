@@ -35,7 +35,7 @@ impl Period {
 
 #[derive(Clone, Debug, Default, Eq, PartialEq)]
 pub struct Tally {
-    /// Stored calls of every status.
+    /// Stored calls of every status, but for previews and the bypass.
     pub calls: u64,
     pub errors: u64,
     pub blocked: u64,
@@ -45,21 +45,25 @@ pub struct Tally {
     pub lost: u64,
     /// For each tool, the calls that fitted only its previous definition.
     pub previous: BTreeMap<String, u64>,
-    /// Calls that were not blocked, by latency bucket.
+    /// Calls that the vertical was asked, by latency bucket.
     latencies: BTreeMap<u8, u64>,
 }
 
 impl Tally {
-    pub fn count(&mut self, status: CallStatus, latency_ms: f64) {
+    /// `latency_ms` is `None` when the vertical was not asked.
+    pub fn count(&mut self, status: CallStatus, latency_ms: Option<f64>) {
         self.calls += 1;
-        match status {
-            CallStatus::Blocked => self.blocked += 1,
-            CallStatus::Ok | CallStatus::Error => {
-                self.errors += u64::from(status == CallStatus::Error);
-                let bucket = (latency_ms / FIRST_BUCKET_MS).log(GROWTH).ceil() as u8;
-                *self.latencies.entry(bucket.min(LAST_BUCKET)).or_default() += 1;
-            }
+        self.blocked += u64::from(status == CallStatus::Blocked);
+        self.errors += u64::from(status == CallStatus::Error);
+        if let Some(latency_ms) = latency_ms.filter(|_| status != CallStatus::Blocked) {
+            let bucket = (latency_ms / FIRST_BUCKET_MS).log(GROWTH).ceil() as u8;
+            *self.latencies.entry(bucket.min(LAST_BUCKET)).or_default() += 1;
         }
+    }
+
+    /// The calls that were not blocked.
+    pub fn routed(&self) -> u64 {
+        self.calls.saturating_sub(self.blocked)
     }
 
     pub(super) fn count_call(&mut self, call: &EncodedCall) {

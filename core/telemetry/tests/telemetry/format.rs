@@ -3,8 +3,8 @@
 use std::time::Duration;
 
 use portico_telemetry::{
-    CallQuery, CallReader, CallRecord, CallWriter, LineError, Period, StoreError, parse_query,
-    read_log,
+    CallQuery, CallReader, CallRecord, CallWriter, LineError, Period, Rollups, StoreError,
+    parse_query, read_log,
 };
 use serde_json::{Value, json};
 
@@ -56,8 +56,9 @@ async fn format_1_items_are_read() {
     for filter in [("limit", "5"), ("id", "req-1"), ("status", "error"), ("conversation", raw_id)] {
         assert_eq!(rig.calls(ALL, parse_query([filter]).unwrap()).await, [record()], "{filter:?}");
     }
-    let tally =
-        CallReader::new(&rig.store).rollups(ALL, Period::Hour, 0).await.unwrap().remove(0).tally;
+    let table = CallReader::new(&rig.store);
+    let shards = table.shards(ALL).await.unwrap();
+    let tally = table.rollups(&shards, Period::Hour, 0).await.unwrap().remove(0).tally;
     assert_eq!(
         (tally.calls, tally.errors, tally.guarded, tally.previous["hotel_search"]),
         (1, 1, 1, 1)
@@ -69,7 +70,11 @@ async fn format_1_items_are_read() {
 async fn a_format_1_line_is_stored_as_format_1_items() {
     let rig = Rig::new().await;
     let writer = CallWriter::new(rig.store.clone(), 2, Duration::from_hours(36_500 * 24));
+    // The sample is a preview's call, and those are in no rollup.
     writer.put_missing(&[record().into()]).await.unwrap();
+    let mut rollups = Rollups::default();
+    writer.count_stored(&mut rollups, &CallRecord { bypass: false, ..record() }.into());
+    writer.add_rollups(&mut rollups).await.unwrap();
     let mut stored = send(&rig, "Scan", &rig.store.table_names().telemetry, json!({})).await;
     let stored = stored["Items"].as_array_mut().unwrap();
     stored.sort_by_key(|item| item["pk"].to_string());

@@ -3,6 +3,7 @@
 
 #![allow(clippy::unwrap_used, unreachable_pub)]
 
+mod condition;
 mod exporting;
 mod faults;
 mod format;

@@ -6,7 +6,7 @@ use serde_json::json;
 
 use crate::{
     relay::Fault,
-    rig::{ALL, Call, Rig},
+    rig::{ALL, Call, Rig, period},
 };
 
 fn sharded(shards: u16) -> Settings {
@@ -106,7 +106,7 @@ async fn a_team_sees_only_its_verticals() {
 
     let health = rig.reader.health(team, Window::Day, &["hotel".into()]).await.unwrap();
     let conversations = rig.reader.conversations(team, &CallQuery::default()).await.unwrap();
-    let insights = rig.reader.insights(team, &Default::default()).await.unwrap();
+    let insights = rig.reader.insights(team, &Default::default(), &period()).await.unwrap();
     assert_eq!((health.totals.calls, insights.calls), (40, 40));
     assert!(!json!([health, conversations, insights]).to_string().contains("hotel"));
 }
@@ -145,7 +145,7 @@ async fn health_puts_the_worst_first_and_has_a_point_for_every_period() {
                 row.series.iter().map(|point| point.figures.calls).sum::<u64>(),
                 row.totals.calls
             );
-            (row.vertical.as_str(), row.light, row.totals.calls)
+            (row.vertical.as_str(), row.condition.light, row.totals.calls)
         });
         let expected = [
             ("shop", Light::Red, 1),
@@ -165,4 +165,42 @@ async fn expired_calls_are_not_shown_while_the_store_still_holds_them() {
     rig.record(settings, [expired, Call::to("hotel_search")]).await;
     let statuses: Vec<_> = rig.all_calls().await.iter().map(|call| call.status).collect();
     assert_eq!(statuses, [CallStatus::Ok]);
+}
+
+#[tokio::test]
+async fn newer_pages_retrace_the_older_ones() {
+    let rig = Rig::new().await;
+    rig.record(sharded(3), mixed_calls()).await;
+    let page = async |cursor, after| {
+        let query = CallQuery { limit: 50, cursor, after, ..CallQuery::default() };
+        rig.reader.calls(ALL, &query).await.unwrap()
+    };
+    let first = page(None, None).await;
+    let second = page(first.next, None).await;
+    let third = page(second.next, None).await;
+    let back = page(None, third.previous).await;
+    assert_eq!(back.calls, second.calls);
+    assert_eq!(page(back.next, None).await.calls, third.calls);
+    let top = page(None, back.previous).await;
+    assert_eq!((top.calls, top.previous, first.previous), (first.calls, None, None));
+}
+
+#[tokio::test]
+async fn interleaved_conversations_fill_every_page_in_both_directions() {
+    let rig = Rig::new().await;
+    let now = Call::to("").time;
+    let call = |n: u64| Call { time: now - Duration::from_secs(n), ..Call::to("hotel_search") };
+    rig.record(sharded(2), (0..900).map(|n| call(n).within(&(n % 50).to_string()))).await;
+    let page = async |cursor, after| {
+        let query = CallQuery { cursor, after, ..CallQuery::default() };
+        let page = rig.reader.conversations(ALL, &query).await.unwrap();
+        (Vec::from_iter(page.conversations.into_iter().map(|it| it.id)), page.next, page.previous)
+    };
+    let first = page(None, None).await;
+    let second = page(first.1, None).await;
+    let third = page(second.1, None).await;
+    assert_eq!((first.0.len(), second.0.len(), third.0.len(), third.1), (20, 20, 10, None));
+    let back = page(None, third.2).await;
+    assert_eq!(back.0, second.0);
+    assert_eq!(page(None, back.2).await.0, first.0);
 }

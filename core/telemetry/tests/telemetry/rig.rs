@@ -20,6 +20,11 @@ use crate::relay::Relay;
 
 pub const ALL: &Access = &Access::Reviewer;
 
+/// What insights read when no period is chosen.
+pub fn period() -> CallQuery {
+    CallQuery { limit: portico_telemetry::Insights::MOST_CALLS, ..CallQuery::default() }
+}
+
 /// Empty tables, reached directly as `store` and through a relay as `relayed`.
 pub struct Rig {
     pub url: String,
@@ -132,6 +137,7 @@ pub struct Call {
     pub caller: Caller,
     pub previous: Option<ReleaseId>,
     pub trace: Trace,
+    pub bypass: bool,
 }
 
 fn schema() -> Value {
@@ -153,6 +159,7 @@ impl Call {
             latency: Duration::from_millis(40),
             caller: Caller::default(),
             previous: None,
+            bypass: false,
             trace: Trace { trace_id: 7, span_id: 8, parent_id: None, sampled: true },
         }
     }
@@ -183,7 +190,10 @@ impl Call {
     pub fn record(&self, telemetry: &Telemetry) {
         let vertical = self.tool.split_once('_').map(|(vertical, _)| VerticalId::from(vertical));
         let is_refused = self.failure.as_ref().is_some_and(|failure| {
-            matches!(failure.kind, FailureKind::InvalidArguments | FailureKind::UnknownTool)
+            matches!(
+                failure.kind,
+                FailureKind::InvalidArguments | FailureKind::UnknownTool | FailureKind::CircuitOpen
+            )
         });
         telemetry.record(&AnsweredCall {
             request_id: &self.id,
@@ -202,7 +212,7 @@ impl Call {
             upstream: (!is_refused).then_some(self.latency),
             caller: &self.caller,
             session: None,
-            bypass: false,
+            bypass: self.bypass,
             trace: self.trace,
         });
     }

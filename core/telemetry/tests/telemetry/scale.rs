@@ -10,7 +10,7 @@ use portico_telemetry::{
 use portico_testkit::eventually;
 use serde_json::json;
 
-use crate::rig::{ALL, Call, Rig};
+use crate::rig::{ALL, Call, Rig, period};
 
 const TOOLS: [&str; 4] = ["hotel_search", "flug_search", "hotel_book", "bahn_search"];
 
@@ -112,7 +112,7 @@ async fn items_read(rig: &Rig) -> Vec<(&'static str, u64)> {
     }
     reader.conversations(ALL, &CallQuery::default()).await.unwrap();
     note("conversations");
-    reader.insights(ALL, &Default::default()).await.unwrap();
+    reader.insights(ALL, &Default::default(), &period()).await.unwrap();
     note("insights");
     counts
 }
@@ -142,8 +142,8 @@ async fn assert_reads_stay_the_same_up_to(calls: usize) {
         ("one request", 1),
         ("one conversation", 5),
         ("no such tool", 7076),
-        ("conversations", 702),
-        ("insights", 2001),
+        ("conversations", 1305),
+        ("insights", 10_003),
     ];
     assert_eq!(among_few, expected);
 

@@ -11,7 +11,7 @@ const HEIGHT: f64 = 100.0;
 
 #[derive(Template)]
 #[template(path = "chart.html")]
-pub(crate) struct Chart {
+pub(super) struct Chart {
     title: &'static str,
     /// The label of the top grid line.
     top: String,
@@ -21,22 +21,23 @@ pub(crate) struct Chart {
 
 /// The time axis.
 #[derive(Clone)]
-pub(crate) struct Slots {
+pub(super) struct Slots {
     /// What each slot says under the pointer.
-    pub(crate) notes: Vec<String>,
-    pub(crate) start: &'static str,
+    pub(super) notes: Vec<String>,
+    /// The times at the start, in the middle and at the end.
+    pub(super) ticks: [String; 3],
 }
 
 /// One value a slot; `None` where nothing was measured.
-pub(crate) struct Series {
-    pub(crate) label: &'static str,
+pub(super) struct Series {
+    pub(super) label: &'static str,
     /// The class that colours it.
-    pub(crate) tone: &'static str,
-    pub(crate) values: Vec<Option<f64>>,
+    pub(super) tone: &'static str,
+    pub(super) values: Vec<Option<f64>>,
 }
 
 #[derive(Clone, Copy)]
-pub(crate) enum Mark {
+pub(super) enum Mark {
     /// Later series are drawn over earlier ones.
     Bars,
     Lines,
@@ -51,7 +52,7 @@ struct Layer {
 
 impl Chart {
     /// The scale reaches at least `floor`, so that next to nothing does not look like a lot.
-    pub(crate) fn new(
+    pub(super) fn new(
         title: &'static str,
         mark: Mark,
         series: &[Series],

@@ -1,10 +1,16 @@
 //! Pieces that both the overview and the logs show. A template includes one as `{{ piece|safe }}`.
 
+mod chart;
+mod health;
+
 use askama::Template;
 use portico_protocol::CallStatus;
 use portico_telemetry::{CallRecord, Funnel, Light, Stage};
 
+pub use self::health::{HealthCard, LightSince, Outages};
 use crate::{Prose, format};
+
+const TOOLS_NAMED: usize = 12;
 
 /// A word behind a coloured dot, so that colour is never the only sign.
 #[derive(Template)]
@@ -23,12 +29,13 @@ impl Dot {
         }
     }
 
-    pub fn light(light: &Light) -> Self {
+    fn light(light: &Light) -> Self {
         match light {
             Light::Idle => Self { word: "idle", tone: "muted" },
             Light::Green => Self { word: "healthy", tone: "good" },
             Light::Yellow => Self { word: "degraded", tone: "warn" },
-            Light::Red => Self { word: "failing", tone: "bad" },
+            // Red for errors is shown with its time, by `LightSince`.
+            Light::Red => Self { word: "slow", tone: "bad" },
         }
     }
 }
@@ -44,7 +51,7 @@ impl CallRows<'_> {
     /// The start of the error or, with none, of the arguments.
     fn gist(call: &CallRecord) -> String {
         let text = call.error.clone().unwrap_or_else(|| format::json_gist(&call.arguments));
-        text.chars().take(240).collect()
+        format::excerpt(&text, 240)
     }
 }
 
@@ -52,14 +59,15 @@ impl CallRows<'_> {
 #[template(path = "funnel.html")]
 pub struct FunnelBars<'a> {
     pub funnel: &'a Funnel,
+    pub names_tools: bool,
 }
 
 impl FunnelBars<'_> {
     fn label(stage: &Stage) -> &'static str {
         match stage {
             Stage::Search => "Searched",
-            Stage::Details => "Opened details",
-            Stage::Booking => "Booked",
+            Stage::Details => "Then opened details",
+            Stage::Booking => "Then booked",
         }
     }
 }
