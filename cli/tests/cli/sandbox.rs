@@ -109,6 +109,7 @@ async fn a_team_stays_within_its_verticals() {
     assert_eq!(bench.chat("google", None, "Hello").await.0, 200);
     let offered = &bench.model.asked()[0].tools;
     assert_eq!(*offered, ["shop_get_item", "shop_create_order", "shop_get_advice"]);
+    assert!(!bench.model.asked()[0].system.contains("bank"));
 }
 
 #[tokio::test]

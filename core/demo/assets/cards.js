@@ -28,25 +28,50 @@ export function el(selector, ...children) {
  */
 
 /**
+ * @typedef {object} Booking
+ * @property {(item: any, data: any) => [tool: string, args: object]} call
+ * @property {(data: any) => string} confirmation
+ */
+
+/**
  * @param {object} view
  * @param {(data: any) => [heading: string, summary: string]} view.header
  * @param {(data: any) => any[]} view.items
  * @param {(item: any, data: any) => Card} view.card
  * @param {(item: any) => [tool: string, args: object]} view.detailsCall By the server's own name for the tool.
  * @param {(data: any) => Child[]} view.details
+ * @param {Booking} [view.booking] Adds a Book button to the details.
  */
 export function showCards(view) {
   const find = (/** @type {string} */ selector) => /** @type {HTMLElement} */ (document.querySelector(selector));
   const textOf = (/** @type {ToolResult} */ result) => result.content?.[0]?.text ?? "Something went wrong.";
   let shown = "";
 
-  /** @type {(item: any, panel: HTMLElement) => Promise<boolean>} */
-  async function loadDetails(item, panel) {
+  /** @type {(booking: Booking, item: any, data: any) => HTMLElement} */
+  function bookButton(booking, item, data) {
+    const [button, outcome] = [el("button", "Book"), el("span.muted")];
+    button.addEventListener("click", async () => {
+      button.toggleAttribute("disabled", true);
+      try {
+        const result = await callTool(...booking.call(item, data));
+        if (result.isError) throw new Error(textOf(result));
+        outcome.textContent = booking.confirmation(result.structuredContent);
+      } catch (error) {
+        outcome.textContent = `Not booked: ${error instanceof Error ? error.message : error}`;
+        button.toggleAttribute("disabled", false);
+      }
+    });
+    return el("p", button, " ", outcome);
+  }
+
+  /** @type {(item: any, data: any, panel: HTMLElement) => Promise<boolean>} */
+  async function loadDetails(item, data, panel) {
     panel.replaceChildren(el("p.muted", "Loading…"));
     try {
       const result = await callTool(...view.detailsCall(item));
       if (result.isError) throw new Error(textOf(result));
-      panel.replaceChildren(el("div", ...view.details(result.structuredContent)));
+      const book = view.booking && bookButton(view.booking, item, data);
+      panel.replaceChildren(el("div", ...view.details(result.structuredContent), book));
       return true;
     } catch (error) {
       panel.replaceChildren(el("p.error", `No details: ${error instanceof Error ? error.message : error}`));
@@ -70,7 +95,7 @@ export function showCards(view) {
     button.ariaLabel = `Details of ${card.name}`;
     button.addEventListener("click", async () => {
       setOpen(Boolean(panel.hidden));
-      if (!panel.hidden && !isLoaded) isLoaded = await loadDetails(item, panel);
+      if (!panel.hidden && !isLoaded) isLoaded = await loadDetails(item, data, panel);
     });
     button.addEventListener("keydown", (event) => event.key === "Escape" && setOpen(false));
     const price = el("p", el("strong", card.price), el("span.muted", card.priceNote));

@@ -34,4 +34,8 @@ showCards({
       ["Check-out", `until ${hotel.checkOutUntil}`],
     ]),
   ],
+  booking: {
+    call: ({ hotelId }, { checkIn, checkOut, adults, rooms }) => ["bookHotel", { hotelId, checkIn, checkOut, adults, rooms }],
+    confirmation: ({ booking }) => `Dry run ${booking.reference}: nothing was reserved or charged.`,
+  },
 });

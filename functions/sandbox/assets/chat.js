@@ -2,21 +2,47 @@
 
 import { request } from "./api.js";
 import { element, find, messageOf, show } from "./dom.js";
+import { save, session } from "./session.js";
+import { UNANSWERED } from "./step.js";
 
 /**
- * @typedef {import("./api.js").Json} Json
+ * @typedef {import("./json.js").Json} Json
  * @typedef {import("./step.js").Steps} Steps
+ *
+ * @typedef {object} Said
+ * @property {"user" | "model" | "page"} by
+ * @property {string} text
+ * @property {string} [byline]
+ * @property {keyof typeof SHORTFALLS} [shortfall]
  */
 
 const MAX_ROUNDS = 8;
+const SHORTFALLS = {
+  cutOff: "The answer is cut off: the model reached its limit of tokens.",
+  refused: "The model, or its provider's filter, refused to answer.",
+};
+
+/** @param {Said} said */
+export function showSaid({ by, text, byline = "", shortfall }) {
+  const words = element("p", { className: by === "page" ? "notice" : `said ${by}` }, text);
+  if (by !== "model") return show(words);
+  const warning = shortfall ? element("p", { className: "warn small" }, SHORTFALLS[shortfall]) : "";
+  return show(element("div", {}, element("p", { className: "muted small" }, byline), words, warning));
+}
+
+/** @param {Said} said */
+function say(said) {
+  session.transcript.push(said);
+  save();
+  showSaid(said);
+}
 
 export class Chat {
   #form = find("#chat", HTMLFormElement);
   #prompt = find("#prompt", HTMLTextAreaElement);
-  #send = find("#chat button", HTMLButtonElement);
+  #send = find("#send", HTMLButtonElement);
+  #stop = find("#stop", HTMLButtonElement);
   #model = find("#model", HTMLSelectElement);
-  /** @type {Json[]} */
-  #messages = [];
   /** What each widget last told the model, until the next prompt carries it. */
   #contexts = new Map();
   #steps;
@@ -27,21 +53,19 @@ export class Chat {
     this.#steps = steps;
     this.#scope = scope;
     this.#send.disabled = false;
+    this.#prompt.value = session.prompt;
+    for (const option of this.#model.options) option.selected ||= option.value === session.model;
     this.#form.addEventListener("submit", (event) => {
       event.preventDefault();
       this.#submit();
     });
+    this.#prompt.addEventListener("input", () => this.#setPrompt(this.#prompt.value));
     this.#prompt.addEventListener("keydown", (event) => {
       if (event.key !== "Enter" || event.shiftKey || event.isComposing) return;
       event.preventDefault();
       this.#submit();
     });
-    // One provider cannot read another's tool calls and reasoning.
-    this.#model.addEventListener("change", () => {
-      document.querySelector("#resume")?.remove();
-      if (this.#messages.splice(0).length === 0) return;
-      show(element("p", { className: "notice" }, `${this.#model.value} starts from here, and has not seen the above.`));
-    });
+    this.#model.addEventListener("change", () => this.#adoptModel());
   }
 
   /**
@@ -49,7 +73,7 @@ export class Chat {
    * @param {string} text
    */
   propose(text) {
-    this.#prompt.value ||= text;
+    this.#setPrompt(this.#prompt.value || text);
   }
 
   /** @param {string} widget @param {Json} context */
@@ -57,51 +81,91 @@ export class Chat {
     this.#contexts.set(widget, context);
   }
 
+  /** @param {string} text */
+  #setPrompt(text) {
+    if (this.#prompt.value !== text) this.#prompt.value = text;
+    session.prompt = text;
+    save();
+  }
+
+  /** One provider cannot read another's tool calls and reasoning. */
+  #adoptModel() {
+    if (session.model === this.#model.value) return;
+    session.model = this.#model.value;
+    document.querySelector("#resume")?.remove();
+    if (session.messages.splice(0).length === 0) return save();
+    say({ by: "page", text: `${session.model} starts from here, and has not seen the above.` });
+  }
+
   #submit() {
     const text = this.#prompt.value.trim();
     if (!text || this.#send.disabled) return;
-    this.#prompt.value = "";
-    show(element("p", { className: "said user" }, text));
+    this.#adoptModel();
     const states = [...this.#contexts].map(([name, state]) => `[Widget of ${name}: ${JSON.stringify(state)}]`);
     this.#contexts.clear();
-    this.#messages.push({ user: [...states, text].join("\n") });
+    session.messages.push({ user: [...states, text].join("\n") });
+    say({ by: "user", text });
+    this.#setPrompt("");
     this.#turn();
   }
 
   async #turn() {
     document.querySelector("#resume")?.remove();
-    this.#send.disabled = this.#model.disabled = true;
+    const stopping = new AbortController();
+    // Stop takes the place of Send, and so of the second click of a double click.
+    this.#stop.onclick = (event) => event.detail > 1 || stopping.abort();
+    this.#setBusy(true);
     try {
       for (let round = 0; round < MAX_ROUNDS; round++) {
-        if (await this.#round()) return;
+        if (await this.#round(stopping.signal)) return;
       }
       this.#offerToResume(`The model is still calling tools after ${MAX_ROUNDS} rounds.`, "warn", "Go on");
     } catch (error) {
-      this.#offerToResume(messageOf(error), "bad", "Try again");
+      if (stopping.signal.aborted) this.#offerToResume("You stopped the model.", "", "Go on");
+      else this.#offerToResume(messageOf(error), "bad", "Try again");
     } finally {
-      this.#send.disabled = this.#model.disabled = false;
+      this.#setBusy(false);
     }
   }
 
-  /** Whether the model has finished. Every call gets an answer, as providers demand. */
-  async #round() {
-    const scope = this.#scope();
+  /** @param {boolean} isBusy */
+  #setBusy(isBusy) {
+    if (this.#form.contains(document.activeElement)) this.#prompt.focus();
+    this.#send.hidden = this.#send.disabled = this.#model.disabled = isBusy;
+    this.#stop.hidden = !isBusy;
+  }
+
+  /**
+   * Whether the model has finished.
+   * @param {AbortSignal} signal
+   */
+  async #round(signal) {
+    const vertical = this.#scope() || undefined;
     const waiting = show(element("p", { className: "muted" }, "Waiting for the model…"));
-    const body = { model: this.#model.value, vertical: scope || undefined, messages: this.#messages };
-    const reply = JSON.parse(await request("/chat", body).finally(() => waiting.remove()));
-    this.#messages.push(reply.message);
-    if (reply.text) {
-      const byline = element("p", { className: "muted small" }, `${body.model} · ${reply.ms} ms`);
-      show(element("div", {}, byline, element("p", { className: "said model" }, reply.text)));
+    const body = { model: session.model, vertical, messages: session.messages };
+    const reply = JSON.parse(await request("/chat", body, signal).finally(() => waiting.remove()));
+    /** @type {Json[]} */
+    const calls = reply.calls;
+    // Providers demand an answer to every call, so each has one however the round ends.
+    const answers = calls.map(({ id, name }) => ({ tool: { id, name, content: "Error: The call was not made." } }));
+    session.messages.push(reply.message, ...answers);
+    if (reply.text || reply.shortfall) {
+      say({ by: "model", text: reply.text, byline: `${body.model} · ${reply.ms} ms`, shortfall: reply.shortfall });
     }
-    for (const { id, name, arguments: text } of reply.calls) {
-      const answer = await this.#steps.run({ tool: name, arguments: text, by: { model: id } }, scope).then(
-        ({ message }) => message,
-        (error) => ({ tool: { id, name, content: `Error: ${messageOf(error)}` } }),
-      );
-      this.#messages.push(answer);
+
+    const stopped = new Promise((resolve) => signal.addEventListener("abort", resolve));
+    for (const [index, { id, name, arguments: text }] of calls.entries()) {
+      const answer = answers[index].tool;
+      answer.content = `Error: ${UNANSWERED}`;
+      const step = this.#steps.run({ vertical, tool: name, arguments: text, by: { model: id } }, signal);
+      const answered = step.then(({ reply, problem }) => {
+        answer.content = reply ? JSON.parse(reply).message.tool.content : `Error: ${problem}`;
+        save();
+      });
+      await Promise.race([answered, stopped]);
+      signal.throwIfAborted();
     }
-    return reply.calls.length === 0;
+    return calls.length === 0;
   }
 
   /** @param {string} reason @param {string} tone @param {string} action */

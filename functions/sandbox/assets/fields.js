@@ -1,148 +1,220 @@
 // A form made from a JSON Schema. It checks next to nothing: the proxy's refusal is worth seeing.
+//
+// Any JSON can be written into it and read back, because a value that its field cannot show is
+// shown as JSON.
 
-import { parseExactly } from "./api.js";
 import { element } from "./dom.js";
+import { jsonInput, literal, numberInput, oneOf, someOf, textInput } from "./inputs.js";
+import { areEqual, typeOf } from "./json.js";
+import { constantOf, fit, listOf, nameOf, propertiesOf, variantsOf } from "./schema.js";
 
 /**
- * @typedef {import("./api.js").Json} Json
- * @typedef {object} Field
- * @property {HTMLElement} view
- * @property {() => unknown} read Gives `undefined` when left blank, and throws on unreadable text.
+ * @typedef {import("./json.js").Json} Json
+ * @typedef {import("./inputs.js").Control} Control
+ * @typedef {{root: Json, name: string, depth: number}} Place
+ *
+ * @typedef {object} Way One way to give a field its value.
+ * @property {string} label
+ * @property {(value: unknown) => number} fit
+ * @property {() => Control} make
  */
 
-/** Deeper objects, and so recursive ones, are typed as JSON. */
-const MAX_LEVELS = 3;
-const MAX_INDIRECTIONS = 8;
+/** Deeper objects, and so recursive ones, get their fields when they are asked for. */
+const LEVELS_SHOWN = 3;
+/** A blank control means "leave it out", so these are ways of their own. */
+const EMPTY = { string: "", array: [], object: {} };
 
 /**
  * @param {Json} root A tool's `inputSchema`.
- * @returns {Field}
- */
-export function formFor(root) {
-  return objectField(simplify(root, root), { root, path: [], required: true });
-}
-
-/** @typedef {{root: Json, path: string[], required: boolean}} Place */
-
-/**
- * Follows `$ref`, merges `allOf`, and looks through "or null".
- * @param {unknown} given
- * @param {Json} root
- * @returns {Json}
- */
-function simplify(given, root, budget = { left: MAX_INDIRECTIONS }) {
-  const { $ref, allOf = [], anyOf, oneOf, ...schema } = /** @type {Json} */ (Object(given));
-  /** @type {Json[]} */
-  const branches = (anyOf ?? oneOf ?? []).filter((/** @type {Json} */ one) => one.type !== "null");
-  const parts = [...allOf];
-  if ($ref) parts.push(resolve($ref, root));
-  if (branches.length === 1) parts.push(branches[0]);
-  else if (branches.length > 1 && branches.every((one) => one.const !== undefined)) {
-    schema.enum = branches.map((one) => one.const);
-  }
-  if (schema.const !== undefined) schema.enum = [schema.const];
-  const types = [schema.type ?? []].flat().filter((type) => type !== "null");
-  if (types.length === 1) schema.type = types[0];
-
-  let merged = schema;
-  for (const part of parts) {
-    if (budget.left-- <= 0) break;
-    const inner = simplify(part, root, budget);
-    merged = {
-      ...inner,
-      ...merged,
-      properties: { ...inner.properties, ...merged.properties },
-      required: [inner.required ?? [], merged.required ?? []].flat(),
-    };
-  }
-  return merged;
-}
-
-/** @param {string} reference @param {Json} root */
-function resolve(reference, root) {
-  const keys = decodeURIComponent(reference).split("/").slice(1);
-  return keys.reduce((at, key) => at?.[key.replaceAll("~1", "/").replaceAll("~0", "~")], root);
-}
-
-/** @param {Json} schema @param {Place} place @returns {Field} */
-function objectField(schema, place) {
-  const fields = Object.entries(schema.properties ?? {}).map(([name, inner]) => {
-    const required = [schema.required].flat().includes(name);
-    const inside = { root: place.root, path: [...place.path, name], required };
-    return { name, ...field(simplify(inner, place.root), inside) };
-  });
-  return {
-    view: element("div", { className: "stack tight" }, ...fields.map(({ view }) => view)),
-    read() {
-      const entries = fields.map(({ name, read }) => [name, read()]);
-      const given = entries.filter(([, value]) => value !== undefined);
-      return given.length > 0 || place.required ? Object.fromEntries(given) : undefined;
-    },
-  };
-}
-
-/** @param {Json} schema @param {Place} place @returns {Field} */
-function field(schema, place) {
-  const title = [place.path.at(-1) ?? "", place.required ? "" : element("small", {}, " optional")];
-  const help = schema.description ? element("small", {}, schema.description) : "";
-  if (Object.keys(schema.properties ?? {}).length > 0 && place.path.length < MAX_LEVELS) {
-    // A required object inside an optional one must not make that one appear.
-    const { view, read } = objectField(schema, { ...place, required: place.required && place.path.length === 1 });
-    const legend = element("legend", {}, ...title);
-    return { view: element("fieldset", { className: "stack tight" }, legend, help, view), read };
-  }
-  const { input, parse, expected } = control(schema, place.root);
-  const name = place.path.join(".");
-  Object.assign(input, { name, required: place.required });
-  if (schema.default != null && !(input instanceof HTMLSelectElement)) {
-    input.placeholder = `Default: ${labelOf(schema.default)}`;
-  }
-  return {
-    view: element("label", { className: "field" }, element("span", {}, ...title), input, help),
-    read() {
-      try {
-        return input.value === "" ? undefined : parse(input.value);
-      } catch {
-        input.focus();
-        throw new Error(`${name} must be ${expected}.`);
-      }
-    },
-  };
-}
-
-/**
- * @typedef {object} Control
- * @property {HTMLInputElement | HTMLSelectElement | HTMLTextAreaElement} input
- * @property {(text: string) => unknown} parse
- * @property {string} [expected] What `parse` takes, if it can throw.
- *
- * @param {Json} schema
- * @param {Json} root
  * @returns {Control}
  */
-function control(schema, root) {
-  /** @type {unknown[] | undefined} */
-  const choices = schema.enum ?? (schema.type === "boolean" ? [true, false] : undefined);
-  if (choices) {
-    const blank = schema.default == null ? "" : `Default: ${labelOf(schema.default)}`;
-    const options = choices.map((choice) => new Option(labelOf(choice), JSON.stringify(choice)));
-    return { input: element("select", {}, new Option(blank, ""), ...options), parse: JSON.parse };
-  }
-  if (schema.type === "string") {
-    const type = schema.format === "date" ? "date" : "text";
-    return { input: element("input", { type }), parse: (text) => text };
-  }
-  if (schema.type === "integer" || schema.type === "number") {
-    return { input: element("input", { type: "text" }), parse: parseExactly, expected: "a number" };
-  }
-  if (schema.type === "array" && simplify(schema.items, root).type === "string") {
-    const input = element("textarea", { rows: 2, placeholder: "One on each line" });
-    return { input, parse: (text) => text.split("\n").filter((line) => line.trim() !== "") };
-  }
-  const placeholder = typeof schema.type === "string" ? `A JSON ${schema.type}` : "JSON";
-  const input = element("textarea", { className: "mono", rows: 3, spellcheck: false, placeholder });
-  return { input, parse: parseExactly, expected: "valid JSON; a string needs its quotes" };
+export function formFor(root) {
+  const variants = variantsOf({ type: "object", ...root }, root);
+  const place = { root, name: "", depth: 0 };
+  return variants.length === 1 ? objectControl(variants[0], place) : field(root, "Arguments", true, place);
 }
 
-/** @param {unknown} value */
-const labelOf = (value) => (typeof value === "string" ? value : JSON.stringify(value));
+/**
+ * A labelled control, with a menu of the other ways to fill it.
+ * @param {Json} schema
+ * @param {string} title
+ * @param {boolean} isRequired
+ * @param {Place} place
+ * @returns {Control}
+ */
+function field(schema, title, isRequired, place) {
+  const variants = variantsOf(schema, place.root);
+  const ways = waysFor(variants, place);
+  const menu = element("select", { className: "way", ariaLabel: `Type of ${place.name || title}` });
+  menu.append(...ways.map(({ label }) => new Option(label)));
+  const slot = element("div");
+  /** Each way keeps what was typed into it. @type {Control[]} */
+  const controls = [];
+  const current = () => (controls[menu.selectedIndex] ??= ways[menu.selectedIndex].make());
+  let shown = current();
+  slot.append(shown.view);
+
+  /** @param {number} index @param {unknown} value */
+  function tryWay(index, value) {
+    const control = ways[index].make();
+    control.write(value);
+    if (!areEqual(control.read({ lenient: true, present: true }), value)) return false;
+    controls[index] = control;
+    return true;
+  }
+  /** @param {number} index */
+  function choose(index) {
+    menu.selectedIndex = index;
+    shown = current();
+    slot.replaceChildren(shown.view);
+  }
+  menu.addEventListener("change", () => {
+    const [index, value] = [menu.selectedIndex, shown.read({ lenient: true })];
+    const isBlank = controls[index]?.read({ lenient: true }) === undefined;
+    if (isBlank && value !== undefined && ways[index].fit(value) > 0) tryWay(index, value);
+    choose(index);
+  });
+
+  const heading = element("span", {}, title, isRequired ? "" : element("small", {}, " optional"));
+  const description = schema?.description ?? variants[0]?.description;
+  const help = typeof description === "string" ? element("small", {}, description) : "";
+  return {
+    view: element("div", { className: "argument" }, element("header", {}, heading, menu), slot, help),
+    read: (reading) => shown.read({ ...reading, present: reading.present || menu.selectedIndex > 0 }),
+    write(value) {
+      const fits = ways.map((way) => way.fit(value));
+      const best = [...fits.keys()].filter((index) => fits[index] > 0).sort((a, b) => fits[b] - fits[a]);
+      choose(best.find((index) => tryWay(index, value)) ?? 0);
+    },
+  };
+}
+
+/** @param {Json[]} variants @param {Place} place @returns {Way[]} */
+function waysFor(variants, place) {
+  /** @type {Way[]} */
+  const ways = variants.map((variant) => ({
+    label: nameOf(variant),
+    fit: (value) => fit(variant, value),
+    make: () => control(variant, place),
+  }));
+  for (const [type, empty] of Object.entries(EMPTY)) {
+    if (!variants.some((variant) => variant.type === type && !variant.enum)) continue;
+    const fit = (/** @type {unknown} */ value) => (areEqual(value, empty) ? Infinity : 0);
+    ways.push({ label: `empty ${JSON.stringify(empty)}`, fit, make: () => literal(empty) });
+  }
+  return [...ways, { label: "JSON", fit: () => Number.MIN_VALUE, make: () => jsonInput(place.name) }];
+}
+
+/** @param {Json} variant @param {Place} place @returns {Control} */
+function control(variant, place) {
+  if (variant.enum) return oneOf(variant.enum, variant, place.name);
+  switch (variant.type) {
+    case "string":
+      return textInput(variant, place.name);
+    case "integer":
+    case "number":
+      return numberInput(variant, place.name);
+    case "boolean":
+      return oneOf([true, false], variant, place.name);
+    case "null":
+      return literal(null);
+    case "array": {
+      const items = variantsOf(variant.items, place.root);
+      return items.length === 1 && items[0].enum ? someOf(items[0].enum, place.name) : list(variant, place);
+    }
+    default:
+      if (propertiesOf(variant).length === 0) return jsonInput(place.name, "object");
+      return place.depth < LEVELS_SHOWN ? objectControl(variant, place) : folded(variant, place);
+  }
+}
+
+/** @param {Json} variant @param {Place} place @returns {Control} */
+function objectControl(variant, place) {
+  /** @param {string} key */
+  const inside = (key) => ({ ...place, name: place.name ? `${place.name}.${key}` : key, depth: place.depth + 1 });
+  const fields = propertiesOf(variant).map(([key, schema]) => {
+    const isRequired = listOf(variant.required).includes(key);
+    const tag = isRequired ? constantOf(schema) : undefined;
+    return { key, isRequired, tag, ...field(schema, key, isRequired, inside(key)) };
+  });
+  const others = jsonInput(inside("*").name, "object");
+  const othersView = element("div", { className: "argument" }, element("header", {}, "Other fields"), others.view);
+  othersView.hidden = typeOf(variant.additionalProperties) !== "object";
+  const className = place.name ? "stack tight nested" : "stack tight";
+  return {
+    view: element("div", { className }, ...fields.map(({ view }) => view), othersView),
+    read({ lenient, present }) {
+      const rest = others.read({ lenient });
+      const given = fields.map(({ read }) => read({ lenient }));
+      // What is required inside an optional object must not make that object appear.
+      if (!present && rest === undefined && given.every((value) => value === undefined)) return undefined;
+      const entries = fields.map(({ key, isRequired, tag, read }, index) => {
+        const isMissing = given[index] === undefined && isRequired;
+        return [key, isMissing ? (tag ?? read({ lenient, present: true })) : given[index]];
+      });
+      const more = typeof rest === "string" ? { "*": rest } : Object(rest);
+      return { ...Object.fromEntries(entries.filter(([, value]) => value !== undefined)), ...more };
+    },
+    write(/** @type {Json} */ value) {
+      for (const { key, write } of fields) if (Object.hasOwn(value, key)) write(value[key]);
+      const rest = Object.entries(value).filter(([key]) => fields.every((field) => field.key !== key));
+      if (rest.length === 0) return;
+      others.write(Object.fromEntries(rest));
+      othersView.hidden = false;
+    },
+  };
+}
+
+/** @param {Json} variant @param {Place} place @returns {Control} */
+function folded(variant, place) {
+  const button = element("button", { type: "button", className: "link", ariaLabel: `Fill in ${place.name}` }, "Fill in");
+  const view = element("div", {}, button);
+  /** @type {Control | undefined} */
+  let inner;
+  const open = () => {
+    inner = objectControl(variant, { ...place, depth: 1 });
+    view.replaceChildren(inner.view);
+    return inner;
+  };
+  button.addEventListener("click", () => focusIn(open().view));
+  return { view, read: (reading) => inner?.read(reading), write: (value) => open().write(value) };
+}
+
+/** @param {Json} variant @param {Place} place @returns {Control} */
+function list(variant, place) {
+  /** @type {Set<Control>} */
+  const items = new Set();
+  const add = element("button", { type: "button", className: "link", ariaLabel: `Add to ${place.name}` }, "Add an item");
+  let made = 0;
+
+  function append() {
+    const tuple = listOf(variant.prefixItems ?? variant.items);
+    const name = `${place.name}[${made++}]`;
+    const item = field(tuple[items.size] ?? variant.items, `Item ${made}`, true, { ...place, name, depth: 1 });
+    const remove = element("button", { type: "button", className: "link", ariaLabel: `Remove ${name}` }, "Remove");
+    remove.addEventListener("click", () => {
+      items.delete(item);
+      item.view.remove();
+      add.focus();
+    });
+    item.view.querySelector(".way")?.before(remove);
+    items.add(item);
+    add.before(item.view);
+    return item;
+  }
+  add.addEventListener("click", () => focusIn(append().view));
+  return {
+    view: element("div", { className: "stack tight nested" }, add),
+    read({ lenient, present }) {
+      const values = [...items].map(({ read }) => read({ lenient, present: true }));
+      const given = values.filter((value) => value !== undefined);
+      return given.length > 0 || present ? given : undefined;
+    },
+    write: (/** @type {unknown[]} */ values) => values.forEach((value) => append().write(value)),
+  };
+}
+
+/** @param {HTMLElement} view */
+function focusIn(view) {
+  /** @type {HTMLElement | null} */ (view.querySelector("[name]"))?.focus();
+}

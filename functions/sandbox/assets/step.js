@@ -1,18 +1,26 @@
 // One tool call in the conversation: its arguments, result, time and widget.
 
-import { conversation, parseExactly, request } from "./api.js";
+import { request } from "./api.js";
+import { askEachTime, WidgetConsent } from "./consent.js";
 import { badge, element, messageOf, show } from "./dom.js";
+import { parseExactly } from "./json.js";
+import { fold, resultViews } from "./result.js";
+import { save, session } from "./session.js";
 import { WidgetHost } from "./widget-host.js";
 
 /**
- * @typedef {import("./api.js").Json} Json
- * @typedef {import("./api.js").Tool} Tool
+ * @typedef {import("./json.js").Json} Json
  *
  * @typedef {object} Call
- * @property {string} vertical
+ * @property {string} [vertical] Without one, the server finds the tool's.
  * @property {string} tool
  * @property {string} arguments JSON text.
  * @property {"user" | "widget" | {model: string}} by
+ *
+ * @typedef {object} Step A call and how it ended, as the tab keeps it.
+ * @property {Call} call
+ * @property {string} [reply] The sandbox's answer, as JSON text.
+ * @property {string} problem Why there is no reply.
  *
  * @typedef {object} Listener What widgets say to the chat.
  * @property {(text: string) => void} onMessage
@@ -21,34 +29,43 @@ import { WidgetHost } from "./widget-host.js";
 
 /** A widget may poll for as long as it is shown. */
 const MAX_WIDGET_ENTRIES = 10;
-const PREVIEW_CHARS = 200;
+const DECLINED = "The user declined this call.";
+const NOT_RUN = "The page was left before this call was allowed.";
+export const UNANSWERED = "Nobody waited for the answer to this call. The tool may have run.";
 
 export class Steps {
-  /** @param {Tool[]} tools @param {Listener} listener */
-  constructor(tools, listener) {
-    this.tools = tools;
+  /** @param {Listener} listener */
+  constructor(listener) {
     this.listener = listener;
   }
 
   /**
-   * Makes a call for the user or the model, and shows it. Throws when there is no result.
-   * @param {Omit<Call, "vertical">} wanted
-   * @param {string} scope The chosen vertical, or nothing for all.
+   * Makes a call for the user or the model, and shows it.
+   * @param {Call} call
+   * @param {AbortSignal} [signal] Declines the call if it waits for the user.
    */
-  async run(wanted, scope) {
-    const tool = this.tools.find(({ definition }) => definition.name === wanted.tool);
-    const call = { ...wanted, vertical: scope || (tool?.vertical ?? "") };
-    const view = show(element("article", { className: "step" }));
-    const outcome = await perform(call, view);
-    if (tool?.widget && !outcome.result.isError) {
-      this.#showWidget(view, tool, JSON.parse(call.arguments), outcome.result);
-    }
+  async run(call, signal) {
+    const step = { call, problem: UNANSWERED };
+    session.transcript.push(step);
+    const view = show(viewOf(call));
+    await perform(step, view, askEachTime(signal), save);
+    this.#showWidget(step, view);
     view.scrollIntoView({ block: "nearest" });
-    return outcome;
+    return /** @type {Step} */ (step);
   }
 
-  /** @param {HTMLElement} view @param {Tool} tool @param {Json} input @param {Json} result */
-  #showWidget(view, { vertical, definition, widget }, input, result) {
+  /** @param {Step} step One that was made before the page was loaded. */
+  restore(step) {
+    const view = show(viewOf(step.call));
+    showEnd(step, view);
+    this.#showWidget(step, view);
+  }
+
+  /** @param {Step} step @param {HTMLElement} view */
+  #showWidget({ call, reply }, view) {
+    const { tool, result } = JSON.parse(reply ?? "{}");
+    if (!tool?.widget || result.isError) return;
+    const { vertical, definition, widget } = tool;
     const [stage, activity] = [element("div"), element("div", { className: "stack tight" })];
     view.append(stage, activity);
     /** @param {HTMLElement} entry */
@@ -60,18 +77,23 @@ export class Steps {
     };
     /** @param {string} label @param {unknown} value */
     const note = (label, value) => report(element("div", { className: "step" }, fold(label, value)));
+    const consents = new WidgetConsent();
 
     // The vertical is fixed here, so nothing that the widget sends can name another.
-    new WidgetHost(stage, {
-      src: `/sandbox/widget?${new URLSearchParams({ vertical, uri: widget ?? "" })}`,
+    const host = new WidgetHost(stage, {
+      src: `/sandbox/widget?${new URLSearchParams({ vertical, uri: widget })}`,
       title: `Widget of ${definition.name}`,
       tool: definition,
-      input,
+      input: JSON.parse(call.arguments),
       result,
       async callTool(tool, args) {
-        const step = report(element("article", { className: "step" }));
-        const text = JSON.stringify(args);
-        return (await perform({ vertical, tool, arguments: text, by: "widget" }, step)).result;
+        const followsClick = document.activeElement === host.frame && navigator.userActivation.isActive;
+        const consent = consents.for(tool, followsClick);
+        /** @type {Step} */
+        const step = { call: { vertical, tool, arguments: JSON.stringify(args), by: "widget" }, problem: "" };
+        await perform(step, report(viewOf(step.call)), consent);
+        if (!step.reply) throw new Error(step.problem);
+        return JSON.parse(step.reply).result;
       },
       readResource: async (uri) => JSON.parse(await request("/read", { vertical, uri })),
       onMessage: (text) => {
@@ -86,91 +108,65 @@ export class Steps {
   }
 }
 
-/**
- * @param {Call} call
- * @param {HTMLElement} view
- * @returns {Promise<{result: Json, message: Json}>}
- */
-async function perform(call, view) {
-  const status = badge("running", "info");
-  /** @param {string} text @param {string} tone */
-  const setStatus = (text, tone) => Object.assign(status, { textContent: text, className: `badge ${tone}` });
+/** @param {Call} call */
+function viewOf(call) {
   const by = typeof call.by === "string" ? call.by : "model";
   const caller = element("span", { className: "muted small" }, by === "user" ? "by you" : `by the ${by}`);
-  const header = element("header", { className: "row" }, element("code", {}, call.tool), status, caller);
-  view.append(header, fold("Arguments", parseExactly(call.arguments)));
-  /** @param {boolean} confirmed */
-  const send = (confirmed) => request("/call", { ...call, confirmed, conversation });
-
-  let text;
-  try {
-    if (!call.vertical) throw new Error(`There is no tool "${call.tool}".`);
-    text = await send(false);
-    const first = JSON.parse(text);
-    if (first.status === "ask") {
-      setStatus("waiting for you", "warn");
-      const agreed = await ask(view, first.destructive);
-      setStatus(agreed ? "running" : "declined", agreed ? "info" : "");
-      text = agreed ? await send(true) : undefined;
-    }
-  } catch (error) {
-    setStatus("failed", "bad");
-    view.append(element("p", { className: "notice bad" }, messageOf(error)));
-    throw error;
-  }
-  if (!text) throw new Error("The user declined this call.");
-
-  const { result, ms, message } = JSON.parse(text);
-  setStatus(result.isError ? "error" : "ok", result.isError ? "bad" : "good");
-  header.append(element("span", { className: "time muted small" }, `${ms} ms`));
-  const id = result._meta?.["portico/requestId"];
-  if (id) {
-    const href = `/logs?${new URLSearchParams({ id })}`;
-    header.append(element("a", { className: "small", href, target: "_blank" }, "Log"));
-  }
-  view.append(fold("Result", parseExactly(text).result, result.structuredContent ?? textOf(result)));
-  if (result.isError) view.append(element("p", { className: "notice bad" }, textOf(result)));
-  return { result, message };
+  const header = element("header", { className: "row" }, element("code", {}, call.tool), badge("running", "info"), caller);
+  return element("article", { className: "step" }, header, fold("Arguments", parseExactly(call.arguments)));
 }
 
+/** @param {HTMLElement} view @param {string} text @param {string} [tone] */
+const setStatus = (view, text, tone) => view.querySelector(".badge")?.replaceWith(badge(text, tone));
+
 /**
+ * Gives `step` its reply or its problem.
+ * @param {Step} step
  * @param {HTMLElement} view
- * @param {boolean} destructive
- * @returns {Promise<boolean>}
+ * @param {import("./consent.js").Consent} consent
+ * @param {() => void} onChange
  */
-async function ask(view, destructive) {
-  const risk = destructive ? "may change or delete things" : "may change things";
-  const allow = element("button", { type: "button", className: "primary" }, "Allow");
-  const decline = element("button", { type: "button" }, "Decline");
-  const words = element("span", {}, `This tool is not read-only: it ${risk}.`);
-  const question = element("div", { className: "question notice warn row" }, words, allow, decline);
-  view.querySelector("details")?.toggleAttribute("open", true);
-  view.append(question);
-  // Not "Allow": the key that sent the call may still be down.
-  decline.focus();
-  const agreed = await new Promise((resolve) => {
-    allow.onclick = () => resolve(true);
-    decline.onclick = () => resolve(false);
-  });
-  question.remove();
-  return agreed;
+async function perform(step, view, consent, onChange = () => {}) {
+  /** @param {Partial<Step>} change */
+  const update = (change) => {
+    Object.assign(step, change);
+    onChange();
+  };
+  /** @param {boolean} confirmed */
+  const send = (confirmed) => {
+    update({ problem: UNANSWERED });
+    return request("/call", { ...step.call, confirmed, conversation: session.conversation });
+  };
+  try {
+    let reply = await send(false);
+    const { status, destructive } = JSON.parse(reply);
+    if (status === "ask") {
+      update({ problem: NOT_RUN });
+      setStatus(view, "waiting for you", "warn");
+      if (!(await consent(view, destructive))) throw new Error(DECLINED);
+      setStatus(view, "running", "info");
+      reply = await send(true);
+    }
+    update({ reply });
+  } catch (error) {
+    update({ problem: messageOf(error) });
+  }
+  showEnd(step, view);
 }
 
-/**
- * A line that opens to show `value`.
- * @param {string} label
- * @param {unknown} value
- * @param {unknown} gist What the closed line shows.
- */
-function fold(label, value, gist = value) {
-  const line = (typeof gist === "string" ? gist : JSON.stringify(gist)).slice(0, PREVIEW_CHARS);
-  const preview = element("span", { className: "mono" }, line);
-  const summary = element("summary", {}, element("b", {}, label), preview);
-  const whole = typeof value === "string" ? value : JSON.stringify(value, null, 2);
-  return element("details", {}, summary, element("pre", { tabIndex: 0 }, whole));
-}
-
-/** @param {Json} result */
-function textOf(result) {
-  return [result.content ?? []].flat().map((block) => block.text ?? `[${block.type}]`).join("\n");
+/** @param {Step} step @param {HTMLElement} view */
+function showEnd({ reply, problem }, view) {
+  if (!reply) {
+    if (problem === DECLINED) return setStatus(view, "declined");
+    setStatus(view, "failed", "bad");
+    return view.append(element("p", { className: "notice bad" }, problem));
+  }
+  const { result, ms } = parseExactly(reply);
+  setStatus(view, result.isError ? "error" : "ok", result.isError ? "bad" : "good");
+  const id = result._meta?.["portico/requestId"];
+  view.querySelector("header")?.append(
+    element("span", { className: "time muted small" }, `${JSON.stringify(ms)} ms`),
+    id ? element("a", { className: "small", href: `/logs?${new URLSearchParams({ id })}` }, "Log") : "",
+  );
+  view.append(...resultViews(result));
 }

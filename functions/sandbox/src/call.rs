@@ -8,12 +8,13 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 use tokio::time::Instant;
 
-use crate::{Body, endpoint::Endpoint};
+use crate::{Body, endpoint::Endpoint, page::describe};
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
 pub(crate) struct Call {
-    vertical: String,
+    /// Absent for whichever of the visitor's verticals lists the tool now.
+    vertical: Option<String>,
     tool: String,
     /// JSON text, because a browser would round large numbers.
     arguments: String,
@@ -40,6 +41,7 @@ pub(crate) enum CallResult {
     /// Nothing was called. The user has to agree first.
     Ask { destructive: bool },
     Done {
+        tool: Box<Value>,
         result: Value,
         ms: u128,
         /// The result as the model is to be shown it.
@@ -51,14 +53,15 @@ pub(crate) async fn call_tool(
     endpoint: Endpoint,
     Body(call): Body<Call>,
 ) -> Result<Json<CallResult>, PageError> {
-    let Call { vertical, tool: name, .. } = &call;
+    let name = &call.tool;
     let arguments = json::parse(call.arguments.as_bytes(), json::MAX_DEPTH).map_err(|error| {
         PageError::bad_request(format!("The arguments cannot be read: {error}."))
     })?;
-    let tools = endpoint.tools(Some(vertical)).await?;
-    let tool = tools.iter().find(|tool| tool.name() == name).ok_or_else(|| {
-        PageError::not_found(format!("The vertical \"{vertical}\" lists no tool \"{name}\"."))
-    })?;
+    let vertical = &match call.vertical {
+        Some(vertical) => vertical,
+        None => endpoint.vertical_of(name).await?,
+    };
+    let tool = &endpoint.tool(vertical, name).await?;
     let hidden_from = match call.by {
         Caller::Widget if !is_for_widgets(tool) => Some("widgets"),
         Caller::Model(_) if !tool.is_for_model() => Some("the model"),
@@ -84,7 +87,7 @@ pub(crate) async fn call_tool(
         (Caller::Model(id), Some(result)) => Some(Message::tool_result(id, name, result)),
         _ => None,
     };
-    Ok(Json(CallResult::Done { result, ms, message }))
+    Ok(Json(CallResult::Done { tool: describe(vertical, tool).into(), result, ms, message }))
 }
 
 fn is_for_widgets(tool: &Tool) -> bool {

@@ -47,6 +47,7 @@ pub(crate) async fn next_reply(
     Ok(Json(json!({
         "text": reply.text,
         "calls": calls.collect::<Vec<_>>(),
+        "shortfall": reply.shortfall,
         "ms": started.elapsed().as_millis(),
         "message": Message::Assistant(reply.memo.clone()),
     })))

@@ -1,13 +1,13 @@
 //! The MCP endpoint, as one visitor may use it.
 
-use std::{sync::Arc, time::Duration};
+use std::{collections::HashSet, sync::Arc, time::Duration};
 
 use axum::{
     extract::FromRequestParts,
     http::{StatusCode, request::Parts},
 };
 use portico_access::{AccessControl, Area, requested_origin};
-use portico_protocol::{Access, Object, Tool, json};
+use portico_protocol::{Access, Tool, json};
 use portico_web::{PageError, Visit};
 use serde_json::{Value, json};
 use tokio::time::Instant;
@@ -16,6 +16,9 @@ use url::Url;
 use crate::{NOT_OUR_FAULT, Sandbox};
 
 const CATALOG_URI: &str = "proxy://catalog/public";
+
+/// The visitor's verticals, each with the public names of its tools.
+pub(crate) type Listing = Vec<(String, Vec<String>)>;
 
 pub(crate) struct Endpoint {
     visit: Visit,
@@ -51,18 +54,31 @@ impl Endpoint {
         self.deadline.saturating_duration_since(Instant::now())
     }
 
-    /// The visitor's verticals by name, each as `{about, tools: [{name}]}`.
-    pub(crate) async fn verticals(&self) -> Result<Object, PageError> {
+    pub(crate) async fn listing(&self) -> Result<Listing, PageError> {
         let read = self.send(None, "resources/read", json!({"uri": CATALOG_URI})).await?;
         let text = read["contents"][0]["text"].as_str().unwrap_or_default();
-        let mut catalog = json::parse(text.as_bytes(), json::MAX_DEPTH).map_err(|_| not_mcp())?;
-        let mut verticals = catalog
-            .get_mut("verticals")
-            .map(Value::take)
-            .map(json::into_object)
-            .ok_or_else(not_mcp)?;
-        verticals.retain(|name, _| self.visit.access().covers(name));
-        Ok(verticals)
+        let catalog = json::parse(text.as_bytes(), json::MAX_DEPTH).map_err(|_| not_mcp())?;
+        let verticals = catalog["verticals"].as_object().ok_or_else(not_mcp)?;
+        let own = verticals.iter().filter(|(name, _)| self.visit.access().covers(name));
+        let names = |vertical: &Value| {
+            let tools = vertical["tools"].as_array().into_iter().flatten();
+            tools.filter_map(|tool| tool["name"].as_str().map(String::from)).collect()
+        };
+        Ok(own.map(|(name, vertical)| (name.clone(), names(vertical))).collect())
+    }
+
+    pub(crate) async fn vertical_of(&self, tool: &str) -> Result<String, PageError> {
+        let mut listing = self.listing().await?.into_iter();
+        let found = listing.find(|(_, names)| names.iter().any(|name| name == tool));
+        let missing = || PageError::not_found(format!("There is no tool \"{tool}\"."));
+        found.map(|(vertical, _)| vertical).ok_or_else(missing)
+    }
+
+    pub(crate) async fn tool(&self, vertical: &str, name: &str) -> Result<Tool, PageError> {
+        let tools = self.tools(Some(vertical)).await?;
+        tools.into_iter().find(|tool| tool.name() == name).ok_or_else(|| {
+            PageError::not_found(format!("The vertical \"{vertical}\" lists no tool \"{name}\"."))
+        })
     }
 
     /// The tools of one vertical, or of all that are the visitor's.
@@ -74,19 +90,30 @@ impl Endpoint {
         let tools = list.get_mut("tools").map(Value::take).unwrap_or_default();
         let mut tools: Vec<Tool> = serde_json::from_value(tools).map_err(|_| not_mcp())?;
         if vertical.is_none() && *self.visit.access() != Access::Reviewer {
-            let verticals = self.verticals().await?;
-            let own = verticals.values().filter_map(|own| own["tools"].as_array()).flatten();
-            tools.retain(|tool| own.clone().any(|own| own["name"] == tool.name()));
+            let own = self.listing().await?.into_iter().flat_map(|(_, names)| names);
+            let own: HashSet<_> = own.collect();
+            tools.retain(|tool| own.contains(tool.name()));
         }
         Ok(tools)
     }
 
-    /// What the endpoint tells a model about its tools.
+    /// What the endpoint tells a model about the tools that [`Self::tools`] gives.
     pub(crate) async fn instructions(&self, vertical: Option<&str>) -> Result<String, PageError> {
+        if vertical.is_some() || *self.visit.access() == Access::Reviewer {
+            return self.instructions_in(vertical).await;
+        }
+        let mut texts = Vec::new();
+        for (vertical, _) in self.listing().await? {
+            texts.push(self.instructions_in(Some(&vertical)).await?);
+        }
+        Ok(texts.join("\n\n"))
+    }
+
+    async fn instructions_in(&self, scope: Option<&str>) -> Result<String, PageError> {
         let client = json!({"name": "portico-sandbox", "version": env!("CARGO_PKG_VERSION")});
         let hello =
             json!({"protocolVersion": "2025-11-25", "capabilities": {}, "clientInfo": client});
-        let welcome = self.send(vertical, "initialize", hello).await?;
+        let welcome = self.send(scope, "initialize", hello).await?;
         Ok(welcome["instructions"].as_str().unwrap_or_default().into())
     }
 

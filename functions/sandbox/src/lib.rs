@@ -42,6 +42,13 @@ const SECTION: Section = Section {
         Asset { name: "sandbox.js", text: include_str!("../assets/sandbox.js") },
         Asset { name: "api.js", text: include_str!("../assets/api.js") },
         Asset { name: "chat.js", text: include_str!("../assets/chat.js") },
+        Asset { name: "consent.js", text: include_str!("../assets/consent.js") },
+        Asset { name: "editor.js", text: include_str!("../assets/editor.js") },
+        Asset { name: "inputs.js", text: include_str!("../assets/inputs.js") },
+        Asset { name: "json.js", text: include_str!("../assets/json.js") },
+        Asset { name: "result.js", text: include_str!("../assets/result.js") },
+        Asset { name: "schema.js", text: include_str!("../assets/schema.js") },
+        Asset { name: "session.js", text: include_str!("../assets/session.js") },
         Asset { name: "dom.js", text: include_str!("../assets/dom.js") },
         Asset { name: "fields.js", text: include_str!("../assets/fields.js") },
         Asset { name: "step.js", text: include_str!("../assets/step.js") },
@@ -66,10 +73,11 @@ pub fn router(app: &App, origin: Option<Url>) -> Router {
     };
     let routes = pages([
         ("/sandbox", get(page::show)),
+        ("/sandbox/tool", get(page::tool)),
         ("/sandbox/call", post(call::call_tool)),
         ("/sandbox/chat", post(chat::next_reply)),
         ("/sandbox/read", post(widget::read_resource)),
-        ("/sandbox/widget", get(widget::document)),
+        ("/sandbox/widget", get(widget::frame)),
     ]);
     let routes = routes.layer(DefaultBodyLimit::max(MAX_REQUEST_BYTES));
     let site = Site { access_control: app.access_control(), brand: app.config.brand.clone() };

@@ -1,6 +1,6 @@
 //! The page, and as JSON what it offers.
 
-use std::sync::Arc;
+use std::{collections::HashMap, sync::Arc};
 
 use askama::Template;
 use axum::{
@@ -8,14 +8,21 @@ use axum::{
     extract::State,
     response::{IntoResponse, Response},
 };
-use portico_web::{PageError, Tab, Visit};
+use portico_protocol::Tool;
+use portico_web::{PageError, Params, Tab, Visit};
+use serde::Deserialize;
 use serde_json::{Value, json};
 
-use crate::{Sandbox, endpoint::Endpoint};
+use crate::{
+    Sandbox,
+    endpoint::{Endpoint, Listing},
+};
 
 #[derive(Template)]
 #[template(path = "sandbox.html")]
 struct Page<'a> {
+    /// Names alone: the page asks for a definition when its tool is chosen.
+    listing: Result<Listing, PageError>,
     /// The name to send, and the label to show.
     models: Vec<(&'a str, String)>,
     problems: Vec<String>,
@@ -29,7 +36,8 @@ pub(crate) async fn show(
     if visit.wants_json() {
         return Ok(Json(json!({"verticals": verticals(&endpoint).await?})).into_response());
     }
-    let mut page = Page { models: Vec::new(), problems: Vec::new() };
+    let listing = endpoint.listing().await;
+    let mut page = Page { listing, models: Vec::new(), problems: Vec::new() };
     for (name, model) in sandbox.models.offered() {
         match model {
             Ok(model) => page.models.push((name, format!("{name} · {}", model.id()))),
@@ -40,12 +48,29 @@ pub(crate) async fn show(
 }
 
 async fn verticals(endpoint: &Endpoint) -> Result<Vec<Value>, PageError> {
-    let (verticals, tools) = tokio::try_join!(endpoint.verticals(), endpoint.tools(None))?;
-    let describe = |(name, vertical): (&String, &Value)| {
-        let own = vertical["tools"].as_array().into_iter().flatten();
-        let own = own.filter_map(|own| tools.iter().find(|tool| own["name"] == tool.name()));
-        let own = own.map(|tool| json!({"definition": tool, "widget": tool.widget_uris().first()}));
-        json!({"name": name, "tools": own.collect::<Vec<_>>()})
+    let (listing, tools) = tokio::try_join!(endpoint.listing(), endpoint.tools(None))?;
+    let tools: HashMap<_, _> = tools.iter().map(|tool| (tool.name(), tool)).collect();
+    let vertical = |(name, own): &(String, Vec<String>)| {
+        let own = own.iter().filter_map(|own| tools.get(own.as_str()));
+        json!({"name": name, "tools": own.map(|tool| describe(name, tool)).collect::<Vec<_>>()})
     };
-    Ok(verticals.iter().map(describe).collect())
+    Ok(listing.iter().map(vertical).collect())
+}
+
+#[derive(Deserialize)]
+pub(crate) struct Chosen {
+    vertical: String,
+    name: String,
+}
+
+pub(crate) async fn tool(
+    endpoint: Endpoint,
+    Params(Chosen { vertical, name }): Params<Chosen>,
+) -> Result<Json<Value>, PageError> {
+    Ok(Json(describe(&vertical, &endpoint.tool(&vertical, &name).await?)))
+}
+
+/// What the page needs to make a tool's form and to show its widget.
+pub(crate) fn describe(vertical: &str, tool: &Tool) -> Value {
+    json!({"vertical": vertical, "definition": tool, "widget": tool.widget_uris().first()})
 }

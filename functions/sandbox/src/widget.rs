@@ -20,10 +20,11 @@ impl Resource {
     }
 }
 
-pub(crate) async fn document(
-    endpoint: Endpoint,
-    Params(widget): Params<Resource>,
-) -> Result<Response, PageError> {
+pub(crate) async fn frame(endpoint: Endpoint, Params(widget): Params<Resource>) -> Response {
+    document(endpoint, widget).await.unwrap_or_else(PageError::in_frame)
+}
+
+async fn document(endpoint: Endpoint, widget: Resource) -> Result<Response, PageError> {
     let list = endpoint.request(&widget.vertical, "resources/list", json!({}));
     let (read, list) = tokio::try_join!(widget.read(&endpoint), list)?;
     let item = read["contents"][0].as_object();

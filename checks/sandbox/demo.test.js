@@ -1,59 +1,13 @@
 // The sandbox on the demo. The models obey prompts of the form `call TOOL JSON`.
 import assert from "node:assert/strict";
-import { after, test } from "node:test";
-import { chromium } from "playwright-core";
+import { test } from "node:test";
+import { button, callByForm, header, open, ready, say } from "./page.js";
 
 /** @typedef {import("playwright-core").Page} Page */
 
-const { URL: ORIGIN, CLOSED_URL, HOTEL_TOKEN = "", CHROMIUM, SCREENSHOTS } = process.env;
+const { CLOSED_URL, HOTEL_TOKEN = "" } = process.env;
 const STAY = { checkIn: "2026-06-01", checkOut: "2026-06-04", adults: 2 };
 const SEARCH = { destination: "Berlin", ...STAY };
-const SCREENS = /** @type {const} */ ({
-  wide: { colorScheme: "light", viewport: { width: 1360, height: 900 } },
-  narrow: { colorScheme: "dark", viewport: { width: 375, height: 760 } },
-});
-
-const browser = await chromium.launch({ executablePath: CHROMIUM });
-after(() => browser.close());
-
-/**
- * Opens the sandbox. The test fails on any script error or breach of a CSP.
- * @param {import("node:test").TestContext} t
- * @param {string} query
- * @param {keyof typeof SCREENS} screen
- */
-async function open(t, query = "", screen = "wide") {
-  const page = await browser.newPage(SCREENS[screen]);
-  /** @type {string[]} */
-  const faults = [];
-  page.on("pageerror", (error) => faults.push(error.message));
-  page.on("console", (line) => line.text().includes("Content Security Policy") && faults.push(line.text()));
-  t.after(async () => {
-    if (SCREENSHOTS) await page.screenshot({ path: `${SCREENSHOTS}/${t.name}.png` });
-    await page.close();
-    assert.deepEqual(faults, []);
-  });
-  await page.goto(`${ORIGIN}/sandbox${query}`);
-  await page.locator("#call .primary:enabled").waitFor();
-  return page;
-}
-
-/** @param {Page} page @param {Record<string, unknown>} values */
-async function callByForm(page, values) {
-  for (const [name, value] of Object.entries(values)) await page.fill(`[name="${name}"]`, String(value));
-  await page.getByRole("button", { name: "Call" }).click();
-}
-
-/** @param {Page} page @param {string} prompt */
-async function say(page, prompt) {
-  await page.locator("#chat button:enabled").waitFor();
-  await page.getByLabel("Message").fill(prompt);
-  await page.keyboard.press("Enter");
-}
-
-/** @param {Page} page @param {string} tool @param {string} status */
-const header = (page, tool, status) =>
-  page.locator(".step > header", { hasText: tool }).filter({ has: page.getByText(status, { exact: true }) });
 
 /** @param {Page} page */
 async function openDetails(page) {
@@ -108,7 +62,7 @@ test("a booking waits for the user", async (t) => {
   await page.getByRole("button", { name: "Decline" }).click();
   assert.match(await page.locator(".said.model").innerText(), /The user declined/);
   await say(page, book);
-  await page.getByRole("button", { name: "Allow" }).click();
+  await button(page, "Allow").click();
   await header(page, "hotel_bookHotel", "ok").waitFor();
   await say(page, book);
   await header(page, "hotel_bookHotel", "waiting for you").waitFor();
@@ -129,7 +83,10 @@ test("failures are shown in words, and text stays text", async (t) => {
   const page = await open(t, "?tool=hotel_searchHotels");
   await callByForm(page, { destination: "Berlin", adults: "two" });
   assert.equal(await page.getByRole("alert").innerText(), "adults must be a number.");
+  await page.locator("[name=checkIn]").pressSequentially("06");
   await callByForm(page, { adults: 2 });
+  assert.equal(await page.getByRole("alert").innerText(), "checkIn must be a whole date.");
+  await callByForm(page, { checkIn: STAY.checkIn });
   assert.match(await page.locator(".step .notice").innerText(), /checkOut/);
 
   await say(page, "fail 429");
@@ -142,14 +99,43 @@ test("failures are shown in words, and text stays text", async (t) => {
 
 test("a nested schema becomes a nested form", async (t) => {
   const page = await open(t, "?vertical=tc&tool=tc_extract");
-  await callByForm(page, {
-    query: "Compare Notion and Confluence",
-    "context.constraints.must_have": "SSO\nExport",
-  });
+  await button(page, "Add to context.constraints.must_have").click();
+  await callByForm(page, { query: "Compare Notion and Confluence", "context.constraints.must_have[0]": "SSO" });
   await header(page, "tc_extract", "ok").waitFor();
   await page.getByRole("button", { name: "JSON" }).click();
   assert.deepEqual(JSON.parse(await page.inputValue("#json")), {
     query: "Compare Notion and Confluence",
-    context: { constraints: { must_have: ["SSO", "Export"] } },
+    context: { constraints: { must_have: ["SSO"] } },
   });
+});
+
+test("a hotel is booked from its card", async (t) => {
+  const page = await open(t, "?tool=hotel_searchHotels");
+  await callByForm(page, SEARCH);
+  await openDetails(page);
+  await page.frameLocator("iframe").getByRole("button", { name: "Book" }).click();
+  await button(page, "Allow").click();
+  await page.frameLocator("iframe").getByText("Dry run DEMO-").waitFor();
+});
+
+test("a model is stopped while it hangs or waits, and the conversation goes on after a reload", async (t) => {
+  const page = await open(t, "", "narrow");
+  await say(page, "hang");
+  await button(page, "Stop").click();
+  await page.getByText("You stopped the model.").waitFor();
+
+  const book = `call hotel_bookHotel ${JSON.stringify({ hotelId: "hotel_berlin_1", ...STAY })}`;
+  await say(page, `${book}\n${book}`);
+  await button(page, "Allow").waitFor();
+  await button(page, "Stop").click();
+  await header(page, "hotel_bookHotel", "declined").waitFor();
+
+  const url = `https://example.com/${"a".repeat(300)}`;
+  await page.getByLabel("Message").fill(url);
+  await page.reload();
+  await ready(page);
+  assert.ok(await button(page, "Send").evaluate((send) => send.getBoundingClientRect().right <= innerWidth));
+  await button(page, "Send").click();
+  assert.equal(await page.locator(".said.model").innerText(), `You said: ${url}`);
+  assert.equal(await page.locator(".said.user").count(), 3);
 });
