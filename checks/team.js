@@ -18,8 +18,15 @@ const CORPUS = process.env.PORTICO_CORPUS ?? join(import.meta.dirname, "../../sh
 /** The options of a test that reads the corpus. */
 export const WITH_CORPUS = { skip: !existsSync(CORPUS) && "PORTICO_CORPUS names no folder" };
 
-/** @param {string} name @returns {Json[]} */
-export const catalog = (name) => JSON.parse(readFileSync(join(CORPUS, `catalogs/${name}.json`), "utf8")).tools;
+/**
+ * A real server's tools, without the links to widgets that the corpus does not have.
+ * @param {string} name
+ * @returns {Json[]}
+ */
+export function catalog(name) {
+  const { tools } = JSON.parse(readFileSync(join(CORPUS, `catalogs/${name}.json`), "utf8"));
+  return tools.map((/** @type {Json} */ tool) => ({ ...tool, _meta: undefined }));
+}
 
 /** @param {string} name @param {Json} more */
 export const tool = (name, more = {}) => ({

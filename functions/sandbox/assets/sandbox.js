@@ -129,7 +129,11 @@ for (const entry of session.transcript) {
 }
 const inUrl = new URLSearchParams(location.search);
 verticalChoice.append(...verticals.map(({ label }) => new Option(label, label, false, label === inUrl.get("vertical"))));
-showTools(inUrl.get("tool") ?? "");
+const linked = inUrl.get("tool") ?? "";
+showTools(linked);
+if (linked && linked !== toolChoice.value) {
+  form.parentElement?.before(element("p", { className: "notice warn" }, `No tool "${linked}" is published for you.`));
+}
 
 verticalChoice.addEventListener("change", () => showTools(toolChoice.value));
 search.addEventListener("input", () => showTools(toolChoice.value));
