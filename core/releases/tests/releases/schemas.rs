@@ -239,3 +239,24 @@ fn a_hint_is_less_safe_only_by_what_it_means() {
         json!({"readOnlyHint": true})
     ));
 }
+
+#[test]
+fn what_zod_4_spells_out_is_no_change() {
+    let safe = 9_007_199_254_740_991_i64;
+    let bounded = json!({"type": "integer", "minimum": -safe, "maximum": safe});
+    assert_eq!(input(&json!({"type": "integer"}), &bounded), NONE);
+
+    let email = json!({"type": "string", "format": "email"});
+    let matching = |pattern| json!({"type": "string", "format": "email", "pattern": pattern});
+    assert_eq!(input(&email, &matching(r"^(?!\.)[\w.+-]+@([\w-]+\.)+[A-Za-z]{2,}$")), NONE);
+    assert_eq!(input(&email, &matching(r"@example\.com$")).len(), 1);
+}
+
+#[test]
+fn patterns_over_all_letters_are_compared_exactly() {
+    let name = |pattern: &str| json!({"type": "string", "pattern": pattern});
+    let (short, long) = (name(r"^[\p{L}\p{N} ]{1,100}$"), name(r"^[\p{L}\p{N} ]{1,101}$"));
+    assert_eq!(input(&short, &long), NONE);
+    assert!(input(&long, &short)[0].contains(&"a".repeat(101)));
+    assert!(input(&name(r"^\p{L}$"), &name("^[a-zA-Z]$"))[0].contains('ª'));
+}

@@ -8,6 +8,7 @@
 //! work, and cannot leave undeclared arguments out of account.
 
 mod admit;
+mod alphabet;
 mod compare;
 mod disjoint;
 mod gap;

@@ -4,6 +4,9 @@ use std::{cmp::Ordering, fmt};
 
 use serde_json::Value;
 
+/// JavaScript has no exact whole number beyond it. zod 4 writes that down as a bound on each.
+const MAX_SAFE_INTEGER: i128 = (1 << 53) - 1;
+
 /// Whole numbers compare exactly even beyond 2^53.
 #[derive(Clone, Copy, Debug, PartialEq, PartialOrd)]
 pub(super) struct Number {
@@ -75,7 +78,8 @@ impl Interval {
             let read =
                 |key, exclusive| Some(Bound { at: turn(Number::of(&schema[key])?), exclusive });
             // Draft 4 has a flag where later drafts have a second bound.
-            stricter(read(inclusive, schema[exclusive] == true), read(exclusive, true))
+            let bound = stricter(read(inclusive, schema[exclusive] == true), read(exclusive, true));
+            bound.filter(|bound| bound.at.whole != Some(-MAX_SAFE_INTEGER))
         };
         Self {
             lower: bound("minimum", "exclusiveMinimum", |number| number),

@@ -13,7 +13,9 @@ use regex_automata::{
     util::start,
 };
 
-use super::number::Count;
+use regex_syntax::hir::Hir;
+
+use super::{alphabet::Alphabet, number::Count};
 
 const MAX_STATES: usize = 20_000;
 const MAX_AUTOMATON_BYTES: usize = 4 << 20;
@@ -54,13 +56,16 @@ fn search(
     work: &mut usize,
 ) -> Option<Search> {
     // The empty pattern matches all of UTF-8. Leaving out an inside pattern only finds more.
-    let own: Vec<_> = inside.0.iter().filter_map(|pattern| Automaton::new(pattern)).collect();
-    let exact = own.len() == inside.0.len();
-    let mut automata = vec![Automaton::new(outside.0.unwrap_or_default())?, Automaton::new("")?];
-    automata.extend(own);
+    let own: Vec<_> = inside.0.iter().filter_map(|pattern| parse(pattern)).collect();
+    let fixed = [parse(outside.0.unwrap_or_default())?, parse("")?];
+    let letters = Alphabet::of(fixed.iter().chain(&own));
+    let compile = |pattern| Automaton::new(&letters.restrict(pattern));
+    let mut automata = fixed.iter().map(compile).collect::<Option<Vec<_>>>()?;
+    automata.extend(own.iter().filter_map(compile));
+    let exact = automata.len() == fixed.len() + inside.0.len();
     let limits = [inside.1.min, inside.1.max, outside.1.min, outside.1.max].into_iter();
     let counted = limits.filter(|limit| *limit < usize::MAX).max().unwrap_or(0) + 1;
-    let alphabet = alphabet(&automata);
+    let bytes = distinct_bytes(&automata);
 
     let start = automata.iter_mut().map(Automaton::start).collect::<Option<_>>()?;
     let mut seen = HashSet::new();
@@ -74,7 +79,7 @@ fn search(
         if is_inside && !(ends[0] && outside.1.contains(state.chars)) {
             return exact.then(|| Search::Found(spell(&queue, at)));
         }
-        for &byte in &alphabet {
+        for &byte in &bytes {
             let next =
                 automata.iter_mut().zip(&state.automata).map(|(dfa, id)| dfa.next(*id, byte));
             let chars = state.chars + usize::from(!is_continuation(byte));
@@ -104,7 +109,7 @@ fn spell(queue: &[(State, usize, u8)], mut at: usize) -> String {
 }
 
 /// One byte for each group that all automata treat alike, readable ones first.
-fn alphabet(automata: &[Automaton]) -> Vec<u8> {
+fn distinct_bytes(automata: &[Automaton]) -> Vec<u8> {
     let mut groups = HashSet::new();
     let bytes = (b'a'..=b'z').chain(b'0'..=b'9').chain(b' '..=u8::MAX).chain(0..b' ');
     let group = |byte| automata.iter().map(|a| a.dfa.byte_classes().get(byte)).collect::<Vec<_>>();
@@ -115,25 +120,29 @@ fn is_continuation(byte: u8) -> bool {
     byte & 0xC0 == 0x80
 }
 
-/// Accepts the strings in which a pattern matches somewhere, as JSON Schema has it.
+/// Matches the strings in which a pattern matches somewhere, as JSON Schema has it.
+fn parse(pattern: &str) -> Option<Hir> {
+    let pattern = jsonschema_regex::to_rust_regex(pattern).ok()?;
+    regex_syntax::parse(&format!("(?s:.)*(?:{pattern})(?s:.)*")).ok()
+}
+
 struct Automaton {
     dfa: DFA,
     cache: Cache,
 }
 
 impl Automaton {
-    fn new(pattern: &str) -> Option<Self> {
-        let pattern = jsonschema_regex::to_rust_regex(pattern).ok()?;
+    fn new(pattern: &Hir) -> Option<Self> {
         // Clearing the cache would renumber the states that the search remembers.
         let config = DFA::config()
             .match_kind(MatchKind::All)
             .cache_capacity(MAX_AUTOMATON_BYTES)
             .minimum_cache_clear_count(Some(0));
-        let dfa = DFA::builder()
-            .configure(config)
-            .thompson(thompson::Config::new().nfa_size_limit(Some(MAX_AUTOMATON_BYTES)))
-            .build(&format!("(?s:.)*(?:{pattern})(?s:.)*"))
-            .ok()?;
+        let limited = thompson::Config::new()
+            .nfa_size_limit(Some(MAX_AUTOMATON_BYTES))
+            .which_captures(thompson::WhichCaptures::None);
+        let nfa = thompson::Compiler::new().configure(limited).build_from_hir(pattern).ok()?;
+        let dfa = DFA::builder().configure(config).build_from_nfa(nfa).ok()?;
         Some(Self { cache: dfa.create_cache(), dfa })
     }
 

@@ -35,6 +35,21 @@ const ASSERTED_FORMATS: [&str; 19] = [
     "uuid",
 ];
 
+/// Values of each format, so unlike that a pattern which narrows it refuses one of them.
+const ORDINARY_VALUES: [(&str, &str); 7] = [
+    ("email", "a@example.com First.Last+tag@mail.example.co.uk 42_x-y@ex-ample.museum"),
+    (
+        "uuid",
+        "3f2b8c1e-9d4a-4c6b-8e7f-0a1b2c3d4e5f 01890A5D-AC96-774B-BCCE-B302099A8057 \
+         c232ab00-9414-11ec-b3c8-9f6bdeced846",
+    ),
+    ("date", "1899-12-31 2024-02-29 2150-07-01"),
+    ("date-time", "1899-12-31T23:59:59Z 2024-02-29T00:00:00.000Z 2150-07-01T12:30:45.5Z"),
+    ("duration", "P1D PT90M P1Y2M3DT4H5M6S P2W"),
+    ("ipv4", "0.0.0.0 10.20.30.40 192.168.255.1"),
+    ("ipv6", "::1 2001:db8::8a2e:370:7334 fe80:0:0:0:0:0:0:1"),
+];
+
 impl<'a> Comparison<'a> {
     pub(super) fn number_gaps(
         &mut self,
@@ -76,6 +91,9 @@ impl<'a> Comparison<'a> {
             gaps.extend(lost.into_iter().map(Gap::lost));
         }
         for pattern in wide.patterns.iter().filter(|pattern| !narrow.patterns.contains(pattern)) {
+            if self.spells_out_format(pattern, narrow, wide)? {
+                continue;
+            }
             gaps.extend(match self.search(narrow, Some(pattern), Count::default())? {
                 Search::None => None,
                 Search::Found(text) => Some(Gap::lost(format!(
@@ -93,6 +111,20 @@ impl<'a> Comparison<'a> {
             }
         }
         Ok(gaps)
+    }
+
+    /// Whether a pattern only says again what the format of both sides says, as zod 4 writes them.
+    fn spells_out_format(
+        &mut self,
+        pattern: &str,
+        narrow: &Shape<'a>,
+        wide: &Shape<'a>,
+    ) -> Bounded<bool> {
+        let is_shared = |format| narrow.formats.contains(format) && wide.formats.contains(format);
+        let Some((_, values)) = ORDINARY_VALUES.iter().find(|(format, _)| is_shared(format)) else {
+            return Ok(false);
+        };
+        values.split(' ').try_fold(true, |all, value| Ok(all && self.matches(pattern, value)?))
     }
 
     fn search(
