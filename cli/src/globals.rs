@@ -1,6 +1,9 @@
 //! The flags that every command takes, and the config and store that they name.
 
-use std::{path::PathBuf, sync::OnceLock};
+use std::{
+    path::{Path, PathBuf},
+    sync::OnceLock,
+};
 
 use anyhow::{Context, bail};
 use portico_app::{App, Place, kept_secret};
@@ -109,20 +112,29 @@ impl Globals {
     /// The target's tables, for commands that need no config.
     pub(crate) async fn store(&self) -> anyhow::Result<Store> {
         match self.target()? {
-            Target::Data(folder) => {
-                let embedded = match self.embedded.get() {
-                    Some(running) => running,
-                    None => {
-                        let opened = Embedded::open(&folder)?;
-                        self.embedded.get_or_init(|| opened)
-                    }
-                };
-                Ok(Store::local(&embedded.url()))
-            }
+            Target::Data(folder) => self.embedded_store(&folder),
             Target::Store(url) => Ok(Store::local(url.as_str().trim_end_matches('/'))),
             Target::Stack(name) => Ok(Stack(&name).describe().await?.store().await),
             Target::Remote(_) => bail!("this needs the store itself: use --stack, not --remote"),
         }
+    }
+
+    pub(crate) fn embedded_store(&self, folder: &Path) -> anyhow::Result<Store> {
+        let embedded = match self.embedded.get() {
+            Some(running) => running,
+            None => {
+                let opened = Embedded::open(folder)?;
+                self.embedded.get_or_init(|| opened)
+            }
+        };
+        Ok(Store::local(&embedded.url()))
+    }
+
+    /// The default data folder, if there is one: beside the config, or else here. What is
+    /// suspended there holds also for the commands that need no store.
+    pub(crate) fn data_in_use(&self) -> Option<PathBuf> {
+        let beside = self.config_path().map(|config| config.with_file_name(DEFAULT_DATA));
+        beside.into_iter().chain([DEFAULT_DATA.into()]).find(|folder| folder.is_dir())
     }
 
     /// The config, wired to the target's store. A stack brings its own config and secret.
@@ -132,21 +144,17 @@ impl Globals {
             let environment = deployment.environment(Environment::default()).await?;
             return Ok(deployment.app(environment).await?.with_program(&self.portico.program));
         }
-        let config = self.config()?;
-        let app =
-            App::new(config, Environment::of_process(), Place::Loopback, Some(self.store().await?));
-        Ok(app.with_program(&self.portico.program))
+        self.app_on(Some(self.store().await?))
     }
 
     /// The config with no store: its catalog lives in memory.
     pub(crate) fn app_in_memory(&self) -> anyhow::Result<App> {
-        let app = App::new(self.config()?, Environment::of_process(), Place::Loopback, None);
-        Ok(app.with_program(&self.portico.program))
+        self.app_on(None)
     }
 
-    /// For the commands that need no store: they use one only if the user names it.
-    pub(crate) async fn app_on_named_store(&self) -> anyhow::Result<App> {
-        if self.named_target()?.is_some() { self.app().await } else { self.app_in_memory() }
+    pub(crate) fn app_on(&self, store: Option<Store>) -> anyhow::Result<App> {
+        let app = App::new(self.config()?, Environment::of_process(), Place::Loopback, store);
+        Ok(app.with_program(&self.portico.program))
     }
 
     /// Gives a local app that has no signing secret the one that is kept with its data.

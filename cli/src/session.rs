@@ -9,7 +9,6 @@ use serde_json::{Value, json};
 
 use crate::{
     globals::{Globals, Target},
-    output,
     remote::Remote,
     stack::Stack,
 };
@@ -27,14 +26,15 @@ impl Session {
             Some(Target::Stack(name)) => {
                 Self::Remote(globals.remote(Stack::url(&Stack(&name).describe().await?)?))
             }
-            target => {
-                if target.is_none() && globals.default_data().exists() {
-                    output::note(format!(
-                        "What is held, suspended or retired in {0} applies only with --data {0}.",
-                        globals.default_data().display()
-                    ));
+            Some(_) => Self::Local(with_catalog(globals.app().await?).await?.into()),
+            None => {
+                // The config as it is now, under the holds and suspensions of the data folder.
+                let mut app = globals.app_in_memory()?;
+                if let Some(folder) = globals.data_in_use() {
+                    app.ledger = Ledger::copy_of(&globals.embedded_store(&folder)?).await?;
                 }
-                Self::Local(with_catalog(globals.app_on_named_store().await?).await?.into())
+                app.refresh(false).await?;
+                Self::Local(app.into())
             }
         })
     }

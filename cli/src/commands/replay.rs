@@ -107,7 +107,7 @@ async fn published_vertical(name: &str, globals: &Globals) -> anyhow::Result<Ver
         _ => {
             let catalog = Reader::new(&globals.store().await?).catalog(&View::Published).await?;
             let catalog = catalog.unwrap_or_default();
-            let mut releases = catalog.releases.iter().map(|(_, release)| release);
+            let mut releases = catalog.verticals.iter().map(|served| &served.contract);
             let aliased = releases.find(|it| it.has_scope_alias(name));
             (aliased.map(|it| it.vertical.clone()), Vec::from_iter(catalog.reports.into_keys()))
         }
@@ -126,13 +126,14 @@ async fn published_vertical(name: &str, globals: &Globals) -> anyhow::Result<Ver
 async fn candidate(vertical: &VerticalId, globals: &Globals) -> anyhow::Result<Proposal> {
     let reader = Reader::new(&globals.store().await?);
     let catalog = reader.catalog(&View::Candidate(vertical.clone())).await?;
-    let Some((_, release)) = catalog.and_then(|mut catalog| catalog.releases.pop()) else {
+    let Some(release) = catalog.and_then(|mut catalog| Some(catalog.verticals.pop()?.contract))
+    else {
         bail!("{vertical} has no candidate; `portico status` lists the verticals");
     };
     let published = reader.catalog(&View::Published).await?.unwrap_or_default();
-    let controls = published.controls.get(vertical).into_iter().flat_map(|all| all.tools.values());
-    let adapters = controls.filter_map(|tool| {
-        let live = tool.live.as_ref()?;
+    let links = published.vertical(vertical).into_iter().flat_map(|it| it.bindings.tools.values());
+    let adapters = links.filter_map(|link| {
+        let live = link.live.as_ref()?;
         Some((release.namespace.public_name(&live.source).to_string(), live.adapter.clone()?))
     });
     let tools = release.tools.iter().map(|tool| tool.definition.clone());

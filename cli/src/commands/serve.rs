@@ -20,14 +20,17 @@ pub(crate) struct Args {
 }
 
 pub(crate) async fn run(args: Args, globals: &Globals) -> anyhow::Result<Exit> {
-    match globals.named_target()? {
+    let target = globals.named_target()?.or_else(|| globals.data_in_use().map(Target::Data));
+    let store = match &target {
         Some(Target::Stack(_) | Target::Remote(_)) => {
             bail!("`serve` runs the proxy here; give the host a deployed one's URL instead")
         }
-        Some(target) => output::note(format!("Publishing to {target}.")),
-        None => {}
-    }
-    let app = globals.app_on_named_store().await?;
+        Some(Target::Data(folder)) => Some(globals.embedded_store(folder)?),
+        Some(Target::Store(_)) => Some(globals.store().await?),
+        None => None,
+    };
+    target.iter().for_each(|target| output::note(format!("Publishing to {target}.")));
+    let app = globals.app_on(store)?;
     let proxy = app.proxy().await?;
     app.refresh(false).await?;
     let mut context = Context { scopes: args.vertical.into_iter().collect(), ..Context::default() };

@@ -5,7 +5,6 @@ use portico_conformance::unbranded;
 use portico_ledger::Reader;
 use portico_protocol::{Namespace, Offer, Tool, json};
 use portico_proxy::View;
-use portico_releases::ItemKind;
 use serde_json::{Value, json};
 
 use super::Listing;
@@ -26,21 +25,19 @@ pub(super) async fn load(vertical: &str, globals: &Globals) -> anyhow::Result<Li
 async fn from_store(vertical: &str, globals: &Globals) -> anyhow::Result<(Namespace, Vec<Tool>)> {
     let catalog = Reader::new(&globals.store().await?).catalog(&View::Published).await?;
     let catalog = catalog.unwrap_or_default();
-    let releases = || catalog.releases.iter().map(|(_, release)| release);
-    let Some(release) = releases()
-        .find(|release| *release.vertical == *vertical || release.has_scope_alias(vertical))
+    let verticals = || catalog.verticals.iter();
+    let Some(served) =
+        verticals().find(|it| **it.id() == *vertical || it.contract.has_scope_alias(vertical))
     else {
         let (target, known) =
-            (globals.target()?, Vec::from_iter(releases().map(|it| &*it.vertical)));
+            (globals.target()?, Vec::from_iter(verticals().map(|it| it.id().as_str())));
         match known.as_slice() {
             [] => bail!("nothing is published in {target}; run `portico refresh` first"),
             _ => bail!("{target} has no release of {vertical}, only of {}", known.join(", ")),
         }
     };
-    let controls = catalog.controls.get(&release.vertical);
-    let is_served = |name| controls.is_none_or(|it| it.serves(ItemKind::Tool, name));
-    let tools = release.tools.iter().filter(|tool| is_served(tool.name()));
-    Ok((release.namespace.clone(), tools.map(|tool| tool.definition.clone()).collect()))
+    let tools = served.tools().map(|tool| tool.definition.clone());
+    Ok((served.contract.namespace.clone(), tools.collect()))
 }
 
 async fn from_remote(vertical: &str, remote: &Remote) -> anyhow::Result<(Namespace, Vec<Tool>)> {

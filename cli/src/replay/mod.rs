@@ -9,7 +9,7 @@ use std::{
 };
 
 use portico_protocol::{FailureKind, Schema, Tool, VerticalId};
-use portico_releases::{Adapter, PublishedTool, Release, ReleaseId};
+use portico_releases::{Adapter, Contract, PublishedTool, ReleaseId};
 use portico_telemetry::CallRecord;
 use serde::Serialize;
 
@@ -43,7 +43,7 @@ impl NewTool {
 /// Recorded calls, and those of the releases that served them which could be read.
 pub(crate) struct Traffic {
     pub(crate) calls: Vec<CallRecord>,
-    pub(crate) releases: HashMap<ReleaseId, Arc<Release>>,
+    pub(crate) releases: HashMap<ReleaseId, Arc<Contract>>,
 }
 
 #[derive(Clone, Debug, Default, Eq, PartialEq, Serialize)]

@@ -64,7 +64,7 @@ impl Wiring<'_> {
     async fn vertical_client(&self) -> Result<VerticalClient, SetupError> {
         let Self { app, vertical, .. } = self;
         let staging = match &vertical.candidate_url {
-            Some(url) => Some(self.over_http(url).await?),
+            Some(url) => Some(self.over_http(url, self.candidate_headers(url)).await?),
             None => None,
         };
         let own_timeout = app.in_process(self.id)?.and_then(|server| server.timeout);
@@ -73,6 +73,7 @@ impl Wiring<'_> {
             client: self.client().await?,
             staging,
             timeout: vertical.timeout.or(own_timeout).unwrap_or(DEFAULT_TIMEOUT),
+            protection: app.config.protection(vertical),
             guard: Guard {
                 action: own.action.or(shared.action).unwrap_or_default(),
                 personal: own.also.clone().or_else(|| shared.also.clone()).unwrap_or_default(),
@@ -82,7 +83,9 @@ impl Wiring<'_> {
 
     async fn client(&self) -> Result<Arc<dyn Vertical>, SetupError> {
         match self.vertical {
-            VerticalConfig { url: Some(url), .. } => self.over_http(url).await,
+            VerticalConfig { url: Some(url), .. } => {
+                self.over_http(url, &self.vertical.headers).await
+            }
             VerticalConfig { command: Some(command), .. } => self.child(command.expose()),
             _ => {
                 Ok(self.app.in_process(self.id)?.ok_or_else(|| self.error("it has no address"))?)
@@ -106,7 +109,18 @@ impl Wiring<'_> {
         })))
     }
 
-    async fn over_http(&self, url: &WebUrl) -> Result<Arc<dyn Vertical>, SetupError> {
+    /// Production's credentials stay with its origin.
+    fn candidate_headers(&self, staging: &WebUrl) -> &IndexMap<String, Secret> {
+        let VerticalConfig { url, headers, candidate_headers, .. } = self.vertical;
+        let shares_origin = url.as_ref().is_some_and(|url| url.origin() == staging.origin());
+        if candidate_headers.is_empty() && shares_origin { headers } else { candidate_headers }
+    }
+
+    async fn over_http(
+        &self,
+        url: &WebUrl,
+        headers: &IndexMap<String, Secret>,
+    ) -> Result<Arc<dyn Vertical>, SetupError> {
         let sigv4 = match &self.vertical.sigv4 {
             Some(sigv4) => Some(self.sigv4(sigv4).await?),
             None => None,
@@ -114,7 +128,7 @@ impl Wiring<'_> {
         let tls = self.vertical.tls.as_ref().map(|tls| self.tls(tls)).transpose()?;
         let client = HttpVertical::new(HttpSettings {
             url: url.to_url(),
-            headers: header_map(&self.vertical.headers),
+            headers: header_map(headers),
             limits: self.limits(),
             sessions: self.sessions(),
             tls: tls.unwrap_or_default(),

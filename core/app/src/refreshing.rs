@@ -25,7 +25,11 @@ impl App {
             },
             notify: vertical.notify.as_ref().map(WebUrl::to_url),
         });
-        Ok(Plan { brand: self.config.brand.clone(), verticals: verticals.collect() })
+        Ok(Plan {
+            brand: self.config.brand.clone(),
+            app: self.config.app_settings(),
+            verticals: verticals.collect(),
+        })
     }
 
     pub async fn refresher(&self) -> Result<Refresher, SetupError> {

@@ -53,8 +53,7 @@ impl App {
     }
 
     pub fn host(&self) -> Arc<dyn Host> {
-        let domain = self.config.widget_domain.as_ref();
-        Arc::new(ChatGpt { widget_domain: domain.map(|url| url.origin().ascii_serialization()) })
+        Arc::new(ChatGpt { widget_domain: self.config.app_settings().widget_domain })
     }
 
     /// Reads the recorded calls, and can do nothing else.
@@ -76,8 +75,11 @@ impl App {
         }
     }
 
-    /// Writes the records of the calls so far.
+    /// Writes the records of the calls so far, and ends a read of the catalog that is under way.
     pub async fn flush(&self) {
+        if let Some(catalogs) = self.catalogs.get() {
+            catalogs.finish_reading().await;
+        }
         if let Some(serving) = self.serving.get() {
             serving.telemetry.flush().await;
         }

@@ -8,7 +8,7 @@ use std::{fmt::Write, sync::LazyLock};
 use base64::{Engine, prelude::BASE64_STANDARD};
 use lol_html::{HtmlRewriter, Settings, element};
 use portico_protocol::{Object, Tool};
-use portico_releases::Release;
+use portico_proxy::WidgetContext;
 use serde_json::{Value, json};
 
 /// Without comment lines and indentation, since every widget carries a copy.
@@ -18,22 +18,23 @@ static SCRIPT: LazyLock<String> = LazyLock::new(|| {
     lines.filter(is_code).collect::<Vec<_>>().join("\n")
 });
 
-pub(crate) fn install(item: &mut Object, release: &Release) {
+pub(crate) fn install(item: &mut Object, context: &WidgetContext<'_>) {
+    let contract = context.contract;
     let mime_type = item.get("mimeType").and_then(Value::as_str).unwrap_or("text/html");
     let is_html = mime_type.trim().to_ascii_lowercase().starts_with("text/html");
-    if !is_html || !release.bridge || release.namespace.prefix().is_empty() {
+    if !is_html || !contract.bridge || contract.namespace.prefix().is_empty() {
         return;
     }
     if let Some(Value::String(html)) = item.get_mut("text") {
         if let Some(at) = insertion_point(html.as_bytes()) {
-            html.insert_str(at, &script_element(release));
+            html.insert_str(at, &script_element(context));
         }
     } else if let Some(Value::String(blob)) = item.get_mut("blob") {
         let unwrapped: String = blob.split_ascii_whitespace().collect();
         if let Ok(mut html) = BASE64_STANDARD.decode(unwrapped)
             && let Some(at) = insertion_point(&html)
         {
-            html.splice(at..at, script_element(release).into_bytes());
+            html.splice(at..at, script_element(context).into_bytes());
             *blob = BASE64_STANDARD.encode(html);
         }
     }
@@ -58,12 +59,13 @@ fn insertion_point(html: &[u8]) -> Option<usize> {
     point
 }
 
-fn script_element(release: &Release) -> String {
-    let tools = release.tools.iter().map(|tool| [&tool.source, Tool::name(&tool.definition)]);
+fn script_element(context: &WidgetContext<'_>) -> String {
+    let contract = context.contract;
+    let tools = contract.tools.iter().map(|tool| [&tool.source, Tool::name(&tool.definition)]);
     let names = json!({
-        "prefix": release.namespace,
+        "prefix": contract.namespace,
         "tools": tools.collect::<Vec<[&str; 2]>>(),
-        "lookalikes": lookalike_uris(release),
+        "lookalikes": lookalike_uris(context),
     });
     let (script, names) = (&*SCRIPT, script_literal(&names));
     format!("<script data-portico-bridge>{{\n{script}\ninstallBridge({names});\n}}</script>")
@@ -71,11 +73,13 @@ fn script_element(release: &Release) -> String {
 
 /// The team's own URIs that already look prefixed, such as `ui://shop/cart.html` under `shop`.
 /// Of a template, the part before its first variable.
-fn lookalike_uris(release: &Release) -> Vec<String> {
-    let namespace = &release.namespace;
-    let listed = release.resources.iter().chain(&release.resource_templates);
+fn lookalike_uris(context: &WidgetContext<'_>) -> Vec<String> {
+    let contract = context.contract;
+    let namespace = &contract.namespace;
+    let listed =
+        contract.resources.iter().chain(context.resources).chain(&contract.resource_templates);
     let listed = listed.filter_map(|resource| resource.source.split('{').next().map(String::from));
-    let widgets = release.widgets.iter().filter_map(|widget| namespace.decode_uri(&widget.uri));
+    let widgets = contract.widgets.iter().filter_map(|widget| namespace.decode_uri(&widget.uri));
     listed.chain(widgets).filter(|uri| namespace.decode_uri(uri).is_some()).collect()
 }
 

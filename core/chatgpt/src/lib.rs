@@ -15,7 +15,7 @@ const CONVERSATION_HEADER: &str = "openai-conversation-id";
 
 #[derive(Clone, Debug, Default)]
 pub struct ChatGpt {
-    /// A URL whose origin is the widgets' domain. Unset: the endpoint's own origin.
+    /// The widgets' domain, until a catalog has its own. Unset: the endpoint's origin.
     pub widget_domain: Option<String>,
 }
 
@@ -30,9 +30,10 @@ impl Host for ChatGpt {
     }
 
     fn prepare_widget(&self, item: &mut Object, context: &WidgetContext<'_>) {
-        bridge::install(item, context.release);
+        bridge::install(item, context);
         let product = Product::of(&Value::Null, context.headers);
-        domain::set(item, product, context.connector_url, self.widget_domain.as_deref());
+        let configured = context.app.map_or(&self.widget_domain, |app| &app.widget_domain);
+        domain::set(item, product, context.connector_url, configured.as_deref());
     }
 
     fn sign_in_result(&self, challenge: &str, meta: &Value, headers: &HeaderMap) -> Option<Object> {

@@ -51,6 +51,9 @@ pub struct Config {
     /// `openai@1` pins a version's rules and severities, though a release may sharpen how one
     /// matches.
     pub rules: RuleSet,
+    /// Publishes each `outputSchema` without `additionalProperties: false`, so that a new result
+    /// field is a compatible change. One that looks personal is held all the same.
+    pub open_results: bool,
     /// How long an instance serves its catalog before it looks for a newer one.
     #[serde(deserialize_with = "values::duration")]
     pub catalog_ttl: Duration,
@@ -91,6 +94,7 @@ impl Default for Config {
         Self {
             brand: None,
             rules: RuleSet::default(),
+            open_results: false,
             catalog_ttl: Duration::from_secs(5),
             refresh_every: Duration::from_secs(60),
             public_url: None,

@@ -1,5 +1,5 @@
 use portico_protocol::VerticalId;
-use portico_releases::{Overlay, Profile, UnlistedAlias};
+use portico_releases::{AppSettings, Overlay, Profile, Protection, UnlistedAlias};
 
 use crate::{AliasConfig, Config, ToolConfig, VerticalConfig, WebUrl};
 
@@ -23,11 +23,32 @@ impl Config {
                 .collect(),
             scope_aliases: vertical.scope_aliases.clone(),
             bridge: vertical.bridge.unwrap_or(true),
+            open_results: vertical.open_results.unwrap_or(self.open_results),
+            protection: self.protection(vertical),
         }
+    }
+
+    /// Who may call one of its verticals.
+    pub fn protection(&self, vertical: &VerticalConfig) -> Protection {
+        let tools = vertical.tools.iter();
+        Protection {
+            oauth: self.access.oauth.is_some(),
+            scopes: vertical.scopes.clone(),
+            tool_scopes: tools
+                .filter_map(|(name, it)| Some((name.clone(), it.scopes.clone()?)))
+                .collect(),
+            expose: vertical.expose.clone().map(FromIterator::from_iter),
+        }
+    }
+
+    /// What hosts see of it that belongs to no vertical.
+    pub fn app_settings(&self) -> AppSettings {
+        let domain = self.widget_domain.as_ref();
+        AppSettings { widget_domain: domain.map(|url| url.origin().ascii_serialization()) }
     }
 }
 
 fn overlay(tool: &ToolConfig) -> Overlay {
-    let ToolConfig { title, description, annotations, scopes, adapter, .. } = tool.clone();
-    Overlay { title, description, annotations, scopes, adapter }
+    let ToolConfig { title, description, annotations, adapter, .. } = tool.clone();
+    Overlay { title, description, annotations, adapter }
 }

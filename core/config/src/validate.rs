@@ -81,7 +81,7 @@ impl Config {
             require((0.0..=1.0).contains(&rate), &["health", key], message)?;
         }
         match &self.telemetry.otlp {
-            Some(otlp) => under(&["otlp"], validate_headers(&otlp.headers)),
+            Some(otlp) => under(&["otlp"], validate_headers("headers", &otlp.headers)),
             None => Ok(()),
         }
     }
@@ -91,7 +91,11 @@ impl Config {
         let prefix = vertical.prefix.as_deref().unwrap_or_default();
         require(prefix.is_empty() || is_name(prefix), &["prefix"], NAME_RULE)?;
         validate_address(vertical)?;
-        validate_headers(&vertical.headers)?;
+        validate_headers("headers", &vertical.headers)?;
+        validate_headers("candidate_headers", &vertical.candidate_headers)?;
+        let has_issuer = self.access.oauth.is_some();
+        let needs_issuer = "scopes need an [access.oauth] table that names the issuer";
+        require(vertical.scopes.is_none() || has_issuer, &["scopes"], needs_issuer)?;
         accept(vertical.auth.as_ref().map_or(Ok(()), |auth| auth.check(vertical)), &["auth"])?;
         for (name, tool) in &vertical.tools {
             for (rule, reason) in &tool.waive {
@@ -101,9 +105,7 @@ impl Config {
             if let Some(adapter) = &tool.adapter {
                 under(&["tools", name], validate_adapter(adapter))?;
             }
-            let enforceable = tool.scopes.is_none() || self.access.oauth.is_some();
-            let message = "scopes need an [access.oauth] table that names the issuer";
-            require(enforceable, &["tools", name, "scopes"], message)?;
+            require(tool.scopes.is_none() || has_issuer, &["tools", name, "scopes"], needs_issuer)?;
         }
         for (name, alias) in &vertical.aliases {
             under(&["aliases", name], validate_adapter(&alias.adapter))?;
@@ -146,6 +148,13 @@ fn validate_address(vertical: &VerticalConfig) -> Checked {
     require(program, &["command"], r#"expected the program and its arguments: ["npx", "server"]"#)?;
     require(env.is_empty() || command.is_some(), &["env"], "`env` is only for a `command`")?;
 
+    let message =
+        "`headers` go only to the origin of `url`; for `candidate_url`, use `candidate_headers`";
+    require(
+        headers.is_empty() || url.is_some() || vertical.candidate_url.is_none(),
+        &["headers"],
+        message,
+    )?;
     let over_http = url.is_some() || vertical.candidate_url.is_some();
     let http_keys =
         [("headers", !headers.is_empty()), ("sigv4", sigv4.is_some()), ("tls", tls.is_some())];
@@ -173,10 +182,10 @@ fn validate_adapter(adapter: &Adapter) -> Checked {
     require(flaws.is_empty(), &["adapter"], flaws.join("; "))
 }
 
-fn validate_headers(headers: &IndexMap<String, Secret>) -> Checked {
+fn validate_headers(key: &str, headers: &IndexMap<String, Secret>) -> Checked {
     headers.iter().try_for_each(|(name, value)| {
-        require(HeaderName::try_from(name).is_ok(), &["headers", name], "this is no header name")?;
+        require(HeaderName::try_from(name).is_ok(), &[key, name], "this is no header name")?;
         let message = "a header's value cannot hold a line break or another control character";
-        require(HeaderValue::try_from(value.expose()).is_ok(), &["headers", name], message)
+        require(HeaderValue::try_from(value.expose()).is_ok(), &[key, name], message)
     })
 }

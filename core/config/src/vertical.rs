@@ -44,7 +44,7 @@ pub struct VerticalConfig {
     /// A `command`'s variables. Of Portico's own it gets only `PATH`, `HOME`, the user, shell,
     /// locale and temporary folder, and certificate and proxy settings.
     pub env: IndexMap<String, Secret>,
-    /// Sent with every request, also to `candidate_url`.
+    /// Sent with every request to the origin of `url`, and to no other.
     pub headers: IndexMap<String, Secret>,
     /// Signs requests with Portico's own AWS credentials.
     pub sigv4: Option<SigV4Config>,
@@ -74,10 +74,21 @@ pub struct VerticalConfig {
 
     /// Its rule set. Unset: the top level's.
     pub rules: Option<RuleSet>,
+    /// The only tools to publish, by the team's own names. The others have no findings. One that is
+    /// already published stays listed until it is retired, and its calls are refused at once.
+    /// Unset: all.
+    pub expose: Option<Vec<ToolName>>,
+    /// The OAuth scopes that a caller needs for its tools, resources and prompts alike; `[]` asks
+    /// only for a sign-in. Its widgets hold no user's data, and need none.
+    pub scopes: Option<Vec<String>>,
+    /// As at the top level. Unset: the top level's.
+    pub open_results: Option<bool>,
     /// Which changes wait for `portico publish`.
     pub publish: Publish,
     /// The team's staging server: checked, compared and previewed, never published from.
     pub candidate_url: Option<WebUrl>,
+    /// Sent to `candidate_url` in place of `headers`.
+    pub candidate_headers: IndexMap<String, Secret>,
     /// A Slack-compatible webhook, told when something is withheld, held or down, and when that
     /// ends.
     pub notify: Option<WebUrl>,
@@ -118,7 +129,8 @@ pub struct ToolConfig {
     /// Rules, each with the reason why it does not apply. Their findings on this tool and its
     /// widget become infos that show the reason. What `off` withholds cannot be waived.
     pub waive: IndexMap<String, String>,
-    /// The OAuth scopes that a caller needs; `[]` asks only for a sign-in.
+    /// The OAuth scopes that a caller needs; `[]` asks only for a sign-in. They hold at once, and
+    /// after a rename. Taking them away needs `portico publish --force`.
     pub scopes: Option<Vec<String>>,
     /// Arguments, such as `rooms[].size`, that are recorded as under `masked` whatever
     /// `telemetry.arguments` says.

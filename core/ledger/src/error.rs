@@ -1,5 +1,5 @@
 use portico_protocol::VerticalId;
-use portico_releases::{CandidateId, Item};
+use portico_releases::{CandidateId, Item, ReleaseId};
 use portico_store::StoreError;
 
 #[derive(Debug, thiserror::Error)]
@@ -8,6 +8,11 @@ pub enum Error {
     Store(#[from] StoreError),
     #[error("nothing has been published here yet; run `portico refresh` first")]
     NothingPublished,
+    #[error(
+        "the stack's endpoint may not read what this version of Portico writes; deploy this \
+         version first, or use the one that the stack runs"
+    )]
+    NotDeployed,
     #[error(transparent)]
     Refused(#[from] Refusal),
 }
@@ -36,6 +41,11 @@ pub enum Refusal {
     NotPublishable { name: String, why: String },
     #[error("{0} has no earlier release to go back to")]
     NoEarlierRelease(VerticalId),
+    #[error(
+        "the server of {vertical} already matches release {matches}, which came before {previous}, \
+         so nothing was changed. To go back to {previous} all the same, add --to {previous}"
+    )]
+    AlreadyBack { vertical: VerticalId, matches: ReleaseId, previous: ReleaseId },
     #[error("{named:?} is not an earlier release of {vertical}; those are: {known}")]
     UnknownRelease { vertical: VerticalId, named: String, known: String },
     #[error("{0} accepts no calls in a previous shape, so there are none to retire")]

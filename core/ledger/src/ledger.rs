@@ -12,10 +12,8 @@ use tokio::runtime::{Handle, RuntimeFlavor};
 
 use crate::{
     Actor, AuditEntry, Error, Reader, Status,
-    audit::Event,
     backend::Backend,
-    state::{Head, NewBlobs, State, Stored, encode},
-    track::{Transaction, VerticalState},
+    model::{Edition, NewBlobs, State, Stored, Transaction, VerticalState, audit::Event, encode},
 };
 
 /// Each lost race means that another writer has won, so this many can race at once.
@@ -25,6 +23,8 @@ const MAX_LOST_RACES: usize = 30;
 #[derive(Clone)]
 pub struct Ledger {
     reader: Reader,
+    /// Whether a write may take a store of an earlier format to this one.
+    may_upgrade: bool,
 }
 
 /// What a refresh or a command did or, in a dry run, would do.
@@ -41,19 +41,35 @@ pub struct Outcome {
 
 /// The ledger as a writer wants it, and what it takes to get there.
 pub(crate) struct Draft {
-    before: State,
+    pub(crate) before: State,
     pub(crate) after: State,
     entries: Vec<AuditEntry>,
 }
 
 impl Ledger {
+    /// A stack's tables keep their format until [`Self::upgrading`] is used, since the stack's
+    /// endpoint may be older than the writer.
     pub fn stored(store: &Store) -> Self {
-        Self { reader: Reader::new(store) }
+        Self { reader: Reader::new(store), may_upgrade: store.is_local() }
+    }
+
+    /// For the writer that knows that the endpoint runs this version.
+    pub fn upgrading(self) -> Self {
+        Self { may_upgrade: true, ..self }
     }
 
     /// Lasts as long as the process.
     pub fn in_memory() -> Self {
-        Self { reader: Reader::on(Backend::Memory(Default::default())) }
+        Self::on(Backend::Memory(Default::default(), None))
+    }
+
+    /// Starts as the stored one is now, and keeps its changes in memory.
+    pub async fn copy_of(store: &Store) -> Result<Self, Error> {
+        Ok(Self::on(Backend::copy_of(store).await?))
+    }
+
+    fn on(backend: Backend) -> Self {
+        Self { reader: Reader::on(backend), may_upgrade: true }
     }
 
     pub fn reader(&self) -> Reader {
@@ -85,6 +101,9 @@ impl Ledger {
             if dry_run || draft.changes_nothing() {
                 return Ok(draft);
             }
+            if draft.before.head.is_migrated && !self.may_upgrade {
+                return Err(Error::NotDeployed);
+            }
             match (self.commit(&draft, bodies).await, pauses.next()) {
                 (Ok(()), _) => return Ok(draft),
                 (Err(StoreError::Conflict), Some(pause)) => tokio::time::sleep(pause).await,
@@ -99,24 +118,33 @@ impl Ledger {
         bodies: &HashMap<BodyId, &Value>,
     ) -> Result<(), StoreError> {
         let Draft { before, after, entries } = draft;
-        let stored_bodies = before.tracks.values().flat_map(VerticalState::bodies);
-        let already_stored = before.head.blobs().chain(stored_bodies).collect();
-        let mut new = NewBlobs { already_stored, blobs: HashMap::new() };
-        after.tracks.values().for_each(|track| track.put_into(&mut new));
-        bodies.iter().for_each(|(id, body)| new.add(&id.0, body));
+        let mut new = NewBlobs::default();
+        if before.head.is_migrated {
+            new.already_stored.extend(before.verticals.values().flat_map(VerticalState::bodies));
+            // Under its old name, a contract must stay the bytes that it was.
+            let contracts = before.head.verticals.iter().flat_map(|entry| &entry.contract);
+            new.already_stored.extend(contracts.map(String::as_str));
+        } else {
+            new.already_stored.extend(before.blobs());
+        }
+        after.verticals.values().for_each(|vertical| vertical.put_into(&mut new));
+        let needed = after.verticals.values().flat_map(VerticalState::bodies);
+        let probed = needed.filter_map(|id| Some((id, bodies.get(&BodyId(id.into()))?)));
+        probed.for_each(|(id, body)| new.add_as(id, body));
         let audit = (!entries.is_empty()).then(|| Stored::new(entries));
-        audit.iter().for_each(|audit| audit.put_into(&mut new));
+        audit.iter().for_each(|audit| new.add_as(&audit.id, entries));
 
         let version = after.head.version;
         let swap = Swap {
             from: before.head.revision,
             document: encode(&after.head),
             version: (version != before.head.version)
-                .then(|| (version.0, encode(&after.head.lineup()))),
+                .then(|| (version.0, encode(&Edition::of(after)))),
             audit: audit.map(|audit| audit.id),
+            delete: Vec::new(),
         };
         self.reader.backend().commit(new.blobs, swap).await?;
-        after.tracks.values().for_each(|track| self.reader.remember(track));
+        self.reader.remember(new.documents);
         self.reader.note_local_write();
         Ok(())
     }
@@ -142,21 +170,24 @@ impl Draft {
         let mut after = before.clone();
         let events = edit(&mut after, &transaction)?;
 
-        let verticals = after.tracks.values().map(VerticalState::entry).collect();
-        after.head = Head { verticals, ..after.head };
-        let begins_release = |track: &VerticalState| {
-            track.notes.history.first().is_some_and(|it| it.catalog_version == next_version)
+        after.update_head();
+        after.head.is_migrated = false;
+        let begins_release = |vertical: &VerticalState| {
+            vertical.notes.history.first().is_some_and(|it| it.catalog_version == next_version)
         };
-        if after.head.lineup() != before.head.lineup() || after.tracks.values().any(begins_release)
+        if Edition::of(&after).differs_from(&Edition::of(&before))
+            || after.verticals.values().any(begins_release)
         {
             after.head.version = next_version;
         }
+        // A refresh marks the version that it ends with, and cannot know if that is a new one.
+        after.head.compared_at = after.head.compared_at.min(after.head.version);
         let entry = |event: Event| AuditEntry {
             at: transaction.now,
             who: actor.who.clone(),
             why: actor.why.clone(),
             action: event.action,
-            release: after.tracks.get(&event.vertical).and_then(VerticalState::release_id),
+            release: after.verticals.get(&event.vertical).and_then(VerticalState::release),
             vertical: event.vertical,
             summary: event.summary,
             catalog_version: after.head.version,

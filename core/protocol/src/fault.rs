@@ -39,6 +39,16 @@ impl RpcError {
     }
 }
 
+/// What stands between a caller and something that needs a sign-in.
+#[derive(Debug)]
+pub struct SignInNeeded {
+    pub message: &'static str,
+    /// For `WWW-Authenticate`; `None` where nobody can sign in, as over stdio.
+    pub challenge: Option<String>,
+    /// They are, but lack a scope.
+    pub is_signed_in: bool,
+}
+
 /// Why a request gets an error in place of a result.
 #[derive(Debug, thiserror::Error)]
 pub enum Fault {
@@ -70,6 +80,8 @@ pub enum Fault {
     UnknownCatalog(String),
     #[error("The catalog is not available yet; try again in a few seconds")]
     CatalogUnavailable,
+    #[error("{}", .0.message)]
+    SignIn(SignInNeeded),
     #[error("{0}")]
     Internal(String),
     /// A vertical's own error, which keeps its code and data.
@@ -114,6 +126,10 @@ impl Fault {
             }
             Self::UnknownCatalog(_) => (Status::NOT_FOUND, code::INVALID_PARAMS, None),
             Self::CatalogUnavailable => (Status::SERVICE_UNAVAILABLE, code::INTERNAL_ERROR, None),
+            Self::SignIn(SignInNeeded { challenge: Some(_), is_signed_in: false, .. }) => {
+                (Status::UNAUTHORIZED, code::INVALID_REQUEST, None)
+            }
+            Self::SignIn(_) => (Status::FORBIDDEN, code::INVALID_REQUEST, None),
             Self::Internal(_) => (Status::OK, code::INTERNAL_ERROR, None),
             Self::Relayed(error) => {
                 let refused = error.code == code::MISSING_CAPABILITY && era == Era::Modern;

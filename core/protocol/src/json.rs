@@ -177,6 +177,11 @@ pub fn content_hash(value: &impl Serialize) -> String {
     hex::encode(Sha256::digest(to_bytes(value)))
 }
 
+/// A value as text, indented if `model` is.
+pub fn to_text_like(model: &str, value: &Value) -> String {
+    if model.trim().contains('\n') { format!("{value:#}") } else { value.to_string() }
+}
+
 /// Extends a JSON pointer by one key.
 pub fn pointer_to(parent: &str, key: &str) -> String {
     format!("{parent}/{}", key.replace('~', "~0").replace('/', "~1"))

@@ -25,7 +25,7 @@ pub mod widget;
 pub use access::{Access, User, challenge};
 pub use credential::{Credential, CredentialError};
 pub use era::{Era, LEGACY_VERSIONS, MODERN_VERSION, VERSIONS, meta_key};
-pub use fault::{Fault, RpcError, code};
+pub use fault::{Fault, RpcError, SignInNeeded, code};
 pub use json::Object;
 pub use message::{Message, Request, RequestId};
 pub use method::Method;

@@ -1,11 +1,11 @@
 use std::sync::Arc;
 
 use async_trait::async_trait;
-use portico_protocol::VerticalId;
-use portico_releases::{BodyId, Catalog, CatalogVersion};
+use portico_protocol::{Object, VerticalId, json::into_object};
+use portico_releases::{BodyId, Catalog, CatalogVersion, ServedVertical, Widget};
 use serde_json::Value;
 
-/// Which catalog a request is served from. Each comes with the controls in force now.
+/// Which catalog a request is served from. Each comes with the policy in force now.
 #[derive(Clone, Debug, Default, Eq, Hash, PartialEq)]
 pub enum View {
     #[default]
@@ -34,6 +34,27 @@ pub trait CatalogSource: Send + Sync {
 
     /// A widget's `resources/read` result, as the team's server gave it.
     async fn widget_body(&self, body: &BodyId) -> Result<Arc<Value>, CatalogError>;
+
+    /// A widget as hosts are to read it. Where its body follows the server, its metadata does not.
+    async fn widget(
+        &self,
+        served: &ServedVertical,
+        widget: &Widget,
+    ) -> Result<Object, CatalogError> {
+        let mut read = Value::clone(&*self.widget_body(&widget.body).await?);
+        if let Some(followed) = served.followed_widget(&widget.uri)
+            && let Some(Value::Object(item)) = read.pointer_mut("/contents/0")
+        {
+            let newer = self.widget_body(&followed.body).await?;
+            for key in ["text", "blob"] {
+                match newer["contents"][0].get(key) {
+                    Some(page) => item.insert(key.into(), page.clone()),
+                    None => item.shift_remove(key),
+                };
+            }
+        }
+        Ok(into_object(read))
+    }
 
     /// When the last refresh ended, as far as this instance knows. It is no part of the catalog,
     /// which a refresh that finds nothing new leaves alone.

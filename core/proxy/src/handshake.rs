@@ -3,11 +3,11 @@
 use portico_protocol::{Era, LEGACY_VERSIONS, Object, VERSIONS, json::into_object};
 use serde_json::{Value, json};
 
-use crate::{Transport, exchange::Exchange, relay};
-
-pub(crate) fn server_info() -> Value {
-    json!({"name": "portico", "version": env!("CARGO_PKG_VERSION")})
-}
+use crate::{
+    Transport,
+    exchange::Exchange,
+    outbound::era::{self, server_info},
+};
 
 pub(crate) fn initialize(exchange: &Exchange<'_>, params: &Object) -> Object {
     let requested = params.get("protocolVersion").and_then(Value::as_str);
@@ -27,8 +27,8 @@ pub(crate) fn discover(exchange: &Exchange<'_>) -> Object {
         "capabilities": capabilities(false),
         "instructions": instructions(exchange),
     }));
-    relay::allow_caching(&mut result, exchange.is_public());
-    relay::dress_for_host(&mut result, Era::Modern);
+    era::allow_caching(&mut result, exchange.is_public());
+    era::dress_for_host(&mut result, Era::Modern);
     result
 }
 
@@ -45,12 +45,12 @@ fn instructions(exchange: &Exchange<'_>) -> String {
          For each request, pick exactly one vertical, the one whose purpose fits best, and use its tools.",
     );
     for served in exchange.index.verticals(exchange.scope) {
-        let release = served.release;
-        text += &match release.namespace.prefix() {
-            "" => format!("\n- {} (no prefix)", release.vertical),
+        let contract = &served.contract;
+        text += &match contract.namespace.prefix() {
+            "" => format!("\n- {} (no prefix)", contract.vertical),
             prefix => format!("\n- {prefix}_*"),
         };
-        if let Some(about) = &release.about {
+        if let Some(about) = &contract.about {
             text += &format!(": {about}");
         }
     }

@@ -1,6 +1,6 @@
 use http::HeaderMap;
 use portico_protocol::Object;
-use portico_releases::Release;
+use portico_releases::{AppSettings, Contract, Published};
 use serde_json::Value;
 
 /// Who a host says is calling. Anyone can forge these, so they label and limit but never authorise.
@@ -11,8 +11,12 @@ pub struct Caller {
 }
 
 pub struct WidgetContext<'a> {
-    /// The release whose tools the widget calls.
-    pub release: &'a Release,
+    /// The one whose tools the widget calls.
+    pub contract: &'a Contract,
+    /// What its server lists beside the contract's.
+    pub resources: &'a [Published],
+    /// The published settings, if the catalog has any.
+    pub app: Option<&'a AppSettings>,
     /// The request's headers; empty over stdio.
     pub headers: &'a HeaderMap,
     /// The URL that the host was given for the endpoint; `None` over stdio.

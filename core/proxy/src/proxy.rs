@@ -1,57 +1,28 @@
-use std::{collections::HashMap, sync::Arc, time::Duration};
+use std::sync::Arc;
 
 use futures_util::future::join_all;
-use portico_protocol::{Era, Fault, Message, Request, RequestId, Vertical, VerticalId, json};
+use portico_protocol::{Era, Fault, Message, Method, Object, Request, RequestId, json};
 use portico_releases::Catalog;
 use serde_json::Value;
 use tokio::time::Instant;
 
 use crate::{
-    CatalogSource, Context, Guard, Host, Limits, RateLimiter, Recorder, Reply, View, admission,
-    breaker::Breaker,
-    catalog::{Catalogs, Watch, overview},
+    Called, Context, Limits, ProxyParts, Reply, View, admission, call,
+    catalog::{List, Watch, overview},
+    excerpt,
     exchange::Exchange,
-    guard,
+    handshake,
+    outbound::Public,
+    prompts, resources,
+    services::Services,
 };
 
-/// How to reach a vertical. What it offers comes from the catalog alone.
-#[derive(Clone)]
-pub struct VerticalClient {
-    pub client: Arc<dyn Vertical>,
-    /// The team's staging server, which previews call.
-    pub staging: Option<Arc<dyn Vertical>>,
-    pub timeout: Duration,
-    pub guard: Guard,
-}
-
-pub struct ProxyParts {
-    pub catalogs: Arc<dyn CatalogSource>,
-    pub clients: HashMap<VerticalId, VerticalClient>,
-    pub host: Arc<dyn Host>,
-    pub recorder: Arc<dyn Recorder>,
-    pub rate_limiter: Option<Arc<dyn RateLimiter>>,
-    pub limits: Limits,
-}
-
 /// One MCP server made of many.
-pub struct Proxy {
-    pub(crate) catalogs: Catalogs,
-    pub(crate) clients: HashMap<VerticalId, (VerticalClient, Breaker)>,
-    pub(crate) host: Arc<dyn Host>,
-    pub(crate) recorder: Arc<dyn Recorder>,
-    pub(crate) rate_limiter: Option<Arc<dyn RateLimiter>>,
-    pub(crate) limits: Limits,
-}
+pub struct Proxy(Services);
 
 impl Proxy {
-    pub fn new(
-        ProxyParts { catalogs, clients, host, recorder, rate_limiter, limits }: ProxyParts,
-    ) -> Self {
-        let clients = clients
-            .into_iter()
-            .map(|(id, upstream)| (id, (upstream, Breaker::new(&limits))))
-            .collect();
-        Self { catalogs: Catalogs::new(catalogs), clients, host, recorder, rate_limiter, limits }
+    pub fn new(parts: ProxyParts) -> Self {
+        Self(parts.into())
     }
 
     /// Answers one JSON-RPC message, or a batch of them.
@@ -64,11 +35,11 @@ impl Proxy {
 
     /// The first half of [`Self::handle`], for a transport that has to look at the body.
     pub fn parse(&self, body: &[u8]) -> Result<Value, Fault> {
-        if body.len() > self.limits.request_bytes {
-            return Err(Fault::TooLarge { limit: self.limits.request_bytes });
+        if body.len() > self.0.limits.request_bytes {
+            return Err(Fault::TooLarge { limit: self.0.limits.request_bytes });
         }
-        let message = json::parse(body, self.limits.depth)?;
-        tracing::debug!(body = guard::request_excerpt(&message), "request");
+        let message = json::parse(body, self.0.limits.depth)?;
+        tracing::debug!(body = excerpt::of_request(&message), "request");
         Ok(message)
     }
 
@@ -80,33 +51,60 @@ impl Proxy {
         };
         tracing::debug!(
             status = reply.status.as_u16(),
-            body = reply.body.as_deref().map(guard::excerpt),
+            body = reply.body.as_deref().map(excerpt::of),
             "reply"
         );
         reply
     }
 
+    /// Calls a tool for a caller who speaks no JSON-RPC. The pipeline and the record are the same.
+    pub async fn call(
+        &self,
+        name: &str,
+        arguments: Value,
+        context: &Context,
+    ) -> Result<Called, Fault> {
+        self.call_with_meta(name, arguments, Object::new(), context).await
+    }
+
+    /// The same, with the `_meta` that a host would send.
+    pub async fn call_with_meta(
+        &self,
+        name: &str,
+        arguments: Value,
+        meta: Object,
+        context: &Context,
+    ) -> Result<Called, Fault> {
+        let started = Instant::now();
+        let index = self.0.indexes.index_for(context).await?;
+        let scope = index.resolve_scope(&context.scopes)?;
+        let era = Era::Legacy;
+        let exchange = Exchange { services: &self.0, context, index: &index, scope, era, started };
+        let params = Object::from_iter([("_meta".into(), meta.into())]);
+        Ok(call::run(&exchange, name, arguments, params).await.into())
+    }
+
     pub fn limits(&self) -> &Limits {
-        &self.limits
+        &self.0.limits
     }
 
     /// The published catalog.
     pub async fn catalog(&self) -> Result<Arc<Catalog>, Fault> {
-        Ok(self.catalogs.index(&View::Published).await?.catalog.clone())
+        Ok(self.0.indexes.index(&View::Published).await?.catalog.clone())
     }
 
     pub fn refreshed_at(&self) -> Option<jiff::Timestamp> {
-        self.catalogs.source.refreshed_at()
+        self.0.indexes.source.refreshed_at()
     }
 
     /// Starts following the lists of a connection that can carry notices.
     pub async fn watch<'a>(&'a self, context: &'a Context) -> Watch<'a> {
-        Watch::new(&self.catalogs, context).await
+        Watch::new(&self.0.indexes, context).await
     }
 
     /// What a scope serves, for QA: the same JSON as the resource `proxy://meta/scope`.
     pub async fn scope_summary(&self, context: &Context) -> Result<Value, Fault> {
-        let index = self.catalogs.index_for(context).await?;
+        let index = self.0.indexes.index_for(context).await?;
         Ok(overview::scope(&index, index.resolve_scope(&context.scopes)?, &context.access))
     }
 
@@ -117,7 +115,7 @@ impl Proxy {
         let reply = Reply::batch(
             join_all(messages.into_iter().map(|one| self.handle_message(one, context))).await,
         );
-        if reply.body.as_ref().is_none_or(|body| self.limits.allows_result(body)) {
+        if reply.body.as_ref().is_none_or(|body| self.0.limits.allows_result(body)) {
             return reply;
         }
         let problem =
@@ -146,10 +144,31 @@ impl Proxy {
     ) -> Result<Reply, Fault> {
         let started = Instant::now();
         let method = admission::admit(&request, era, context)?;
-        let index = self.catalogs.index_for(context).await?;
+        let index = self.0.indexes.index_for(context).await?;
         let scope = index.resolve_scope(&context.scopes)?;
-        let exchange =
-            Exchange { proxy: self, context, index: &index, scope, era, id: &request.id, started };
-        exchange.answer(method, request.params).await
+        let exchange = Exchange { services: &self.0, context, index: &index, scope, era, started };
+        let Request { id, params, .. } = request;
+        // Whatever waits is boxed, so that no request carries the state of all the others around.
+        let result = match method {
+            Method::CallTool => return Box::pin(call::reply(&exchange, &id, params)).await,
+            Method::ListTools => return List::Tools.reply(&exchange, &id, &params),
+            Method::ListPrompts => return List::Prompts.reply(&exchange, &id, &params),
+            Method::ListResources => return List::Resources.reply(&exchange, &id, &params),
+            Method::ListResourceTemplates => {
+                return List::ResourceTemplates.reply(&exchange, &id, &params);
+            }
+            Method::Discover => {
+                return Ok(Reply::result(&id, &Public::own_json(&handshake::discover(&exchange))));
+            }
+            Method::Initialize => Public::own(handshake::initialize(&exchange, &params)),
+            Method::Ping => Public::own(Object::new()),
+            Method::ReadResource => Box::pin(resources::read(&exchange, params)).await?,
+            Method::GetPrompt => Box::pin(prompts::get(&exchange, params)).await?,
+            Method::Complete => Box::pin(prompts::complete(&exchange, params)).await?,
+        };
+        let limit = self.0.limits.result_bytes;
+        let too_large = || format!("The result is larger than the limit of {limit} bytes");
+        let json = exchange.encode(&mut { result }).ok_or_else(|| Fault::Internal(too_large()))?;
+        Ok(Reply::result(&id, &json))
     }
 }

@@ -43,6 +43,8 @@ pub struct AnsweredCall<'a> {
     pub failure: Option<&'a Failure>,
     /// The kinds of sensitive data that the result guard found.
     pub guarded: &'a [&'static str],
+    /// Result fields that are not published were left out.
+    pub projected: bool,
     pub latency: Duration,
     /// `None` when the vertical was not asked.
     pub upstream: Option<Duration>,

@@ -2,7 +2,9 @@
 
 use bytes::Bytes;
 use http::StatusCode;
-use portico_protocol::{Era, FailureKind, Fault, RequestId, json};
+use portico_protocol::{Era, Fault, RequestId, json};
+
+use crate::outbound::Public;
 
 #[derive(Clone, Debug, Default)]
 pub struct Reply {
@@ -11,8 +13,6 @@ pub struct Reply {
     pub body: Option<Bytes>,
     /// The `WWW-Authenticate` header of a 401 or 403.
     pub challenge: Option<String>,
-    /// Why a `tools/call` failed.
-    pub failure: Option<FailureKind>,
 }
 
 impl Reply {
@@ -25,14 +25,17 @@ impl Reply {
         Self { status: StatusCode::ACCEPTED, ..Self::default() }
     }
 
-    /// `result` is JSON text.
-    pub(crate) fn result(id: &RequestId, result: &[u8]) -> Self {
+    pub(crate) fn result(id: &RequestId, result: &Public<Bytes>) -> Self {
         Self::response(StatusCode::OK, Some(id), "result", result)
     }
 
     pub(crate) fn fault(id: Option<&RequestId>, fault: &Fault, era: Era) -> Self {
         let (status, error) = fault.to_wire(era);
-        Self::response(status, id, "error", &json::to_bytes(&error))
+        let challenge = match fault {
+            Fault::SignIn(needed) => needed.challenge.clone(),
+            _ => None,
+        };
+        Self { challenge, ..Self::response(status, id, "error", &json::to_bytes(&error)) }
     }
 
     pub(crate) fn batch(replies: Vec<Self>) -> Self {

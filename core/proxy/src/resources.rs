@@ -1,17 +1,17 @@
 //! Resources: the proxy's own resources, published widgets, and the rest from the vertical.
 
 use portico_protocol::{Fault, Method, Object, code, json::into_object, result, widget};
-use portico_releases::Widget;
+use portico_releases::{ServedVertical, Widget};
 use serde_json::{Value, json};
 
 use crate::{
     WidgetContext,
-    catalog::{ServedVertical, overview},
+    catalog::overview,
     exchange::Exchange,
-    internal_keys, relay,
+    outbound::{Public, era},
 };
 
-pub(crate) async fn read(exchange: &Exchange<'_>, params: Object) -> Result<Object, Fault> {
+pub(crate) async fn read(exchange: &Exchange<'_>, params: Object) -> Result<Public, Fault> {
     let uri = params
         .get("uri")
         .and_then(Value::as_str)
@@ -20,9 +20,9 @@ pub(crate) async fn read(exchange: &Exchange<'_>, params: Object) -> Result<Obje
     let Exchange { index, scope, context, .. } = *exchange;
     let mut result = if let Some(document) = overview::document(&uri, index, scope, &context.access)
     {
-        into_object(
-            json!({"contents": [{"uri": uri, "mimeType": "application/json", "text": format!("{document:#}")}]}),
-        )
+        let item =
+            json!({"uri": uri, "mimeType": "application/json", "text": format!("{document:#}")});
+        Public::own(into_object(json!({"contents": [item]})))
     } else if let Some((served, widget)) =
         index.widget(&uri, scope).or_else(|| overview::named_widget(&uri, index, scope))
     {
@@ -30,21 +30,22 @@ pub(crate) async fn read(exchange: &Exchange<'_>, params: Object) -> Result<Obje
     } else {
         return read_live(exchange, uri, params).await;
     };
-    relay::allow_caching(&mut result, exchange.is_public());
+    era::allow_caching(result.fields(), exchange.is_public());
     Ok(result)
 }
 
-async fn read_widget(
-    exchange: &Exchange<'_>,
-    served: ServedVertical<'_>,
+async fn read_widget<'a>(
+    exchange: &Exchange<'a>,
+    served: &'a ServedVertical,
     widget: &Widget,
     uri: &str,
-) -> Result<Object, Fault> {
-    let body = exchange.proxy.catalogs.widget_body(widget).await?;
-    let mut result = body.as_object().cloned().unwrap_or_default();
-    publish_contents(exchange, served, &mut result);
+) -> Result<Public, Fault> {
+    let read = exchange.services.indexes.widget(served, widget).await?;
+    let blocked = |blocked| Fault::Internal(format!("The {} service {blocked}.", served.id()));
+    let mut result = exchange.filter(served).result(read).map_err(blocked)?;
+    contents(&mut result).for_each(|item| prepare_if_widget(exchange, served, item));
     // It may have been published under an earlier prefix, or be asked for by its short name.
-    if let Some(Value::Object(first)) = relay::items_mut(&mut result, "contents").next() {
+    if let Some(Value::Object(first)) = contents(&mut result).next() {
         first.insert("uri".into(), uri.into());
     }
     Ok(result)
@@ -54,7 +55,7 @@ async fn read_live(
     exchange: &Exchange<'_>,
     uri: String,
     mut params: Object,
-) -> Result<Object, Fault> {
+) -> Result<Public, Fault> {
     let Some((served, source)) = exchange.index.live_resource(&uri, exchange.scope) else {
         return Err(Fault::UnknownResource(uri));
     };
@@ -72,18 +73,18 @@ async fn read_live(
         outcome => outcome?,
     };
     if !result::needs_input(&result) {
-        relay::items_mut(&mut result, "contents").for_each(internal_keys::strip_block);
-        publish_contents(exchange, served, &mut result);
+        contents(&mut result).for_each(|item| prepare_if_widget(exchange, served, item));
         // A legacy server says nothing of caching, so nothing may be assumed.
-        result.entry("ttlMs").or_insert_with(|| 0.into());
-        result.entry("cacheScope").or_insert_with(|| "private".into());
+        result.fields().entry("ttlMs").or_insert_with(|| 0.into());
+        result.fields().entry("cacheScope").or_insert_with(|| "private".into());
     }
     Ok(result)
 }
 
 /// A vertical's part of `resources/list`.
-pub(crate) fn entries(exchange: &Exchange<'_>, served: ServedVertical<'_>) -> Vec<Value> {
-    let mut entries: Vec<_> = served.resources().map(|entry| entry.definition.clone()).collect();
+pub(crate) fn entries(exchange: &Exchange<'_>, served: &ServedVertical) -> Vec<Value> {
+    let shown = served.resources_for(exchange.context.user.as_ref());
+    let mut entries: Vec<_> = shown.into_iter().map(|entry| entry.definition.clone()).collect();
     // Hosts fall back on an entry's `_meta` where the widget that they read has none.
     entries
         .iter_mut()
@@ -92,21 +93,20 @@ pub(crate) fn entries(exchange: &Exchange<'_>, served: ServedVertical<'_>) -> Ve
     entries
 }
 
-fn publish_contents(exchange: &Exchange<'_>, served: ServedVertical<'_>, result: &mut Object) {
-    for item in relay::items_mut(result, "contents") {
-        relay::publish_uris(item, &served.release.namespace);
-        prepare_if_widget(exchange, served, item);
-    }
+fn contents(result: &mut Public) -> impl Iterator<Item = &mut Value> {
+    result.fields().get_mut("contents").and_then(Value::as_array_mut).into_iter().flatten()
 }
 
-fn prepare_if_widget(exchange: &Exchange<'_>, served: ServedVertical<'_>, item: &mut Value) {
+fn prepare_if_widget(exchange: &Exchange<'_>, served: &ServedVertical, item: &mut Value) {
     let is_widget = item["uri"].as_str().is_some_and(|uri| uri.starts_with(widget::SCHEME));
     if is_widget && let Value::Object(item) = item {
         let context = WidgetContext {
-            release: served.release,
+            contract: &served.contract,
+            resources: &served.resources.listed,
+            app: exchange.index.catalog.app.as_ref(),
             headers: &exchange.context.headers,
             connector_url: exchange.context.connector_url.as_deref(),
         };
-        exchange.proxy.host.prepare_widget(item, &context);
+        exchange.services.host.prepare_widget(item, &context);
     }
 }

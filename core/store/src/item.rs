@@ -8,7 +8,7 @@ use crate::{StoreError, keys};
 
 pub type Item = HashMap<String, AttributeValue>;
 
-/// The format that this version writes, and the newest that it reads.
+/// The format of every item but the ledger's, which is [`crate::LEDGER_FORMAT`].
 pub const FORMAT: u64 = 1;
 pub const FORMAT_ATTRIBUTE: &str = "fmt";
 
@@ -29,9 +29,13 @@ pub fn new(key: keys::Key) -> Item {
 
 /// Call this before reading anything else of an item.
 pub fn check_format(item: &Item) -> Result<(), StoreError> {
+    format_up_to(item, FORMAT).map(drop)
+}
+
+pub(crate) fn format_up_to(item: &Item, known: u64) -> Result<u64, StoreError> {
     match number_at(item, FORMAT_ATTRIBUTE)? {
-        found if found > FORMAT => Err(StoreError::NewerFormat { found, known: FORMAT }),
-        _ => Ok(()),
+        found if found > known => Err(StoreError::NewerFormat { found, known }),
+        found => Ok(found),
     }
 }
 

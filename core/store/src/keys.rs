@@ -41,6 +41,8 @@ pub(crate) fn audit(revision: u64) -> Key {
     Key::new("AUDIT", format!("{revision:020}"))
 }
 
+pub(crate) const BLOB: &str = "BLOB#";
+
 pub(crate) fn blob_chunk(blob: &str, chunk: u64) -> Key {
-    Key::new(format!("BLOB#{blob}"), format!("{chunk:06}"))
+    Key::new(format!("{BLOB}{blob}"), format!("{chunk:06}"))
 }

@@ -11,7 +11,7 @@ mod signing_keys;
 mod tables;
 
 pub use connection::{Store, https_client};
-pub use control::{Pointer, Swap};
+pub use control::{Chunk, LEDGER_FORMAT, Pointer, Swap};
 pub use error::StoreError;
 pub use keys::{Key, PK, SK};
 pub use tables::{BY_CONVERSATION, BY_FAILURE, BY_REQUEST, EXPIRES, Index, TableNames};

@@ -8,7 +8,7 @@ use axum::{
 };
 use portico_config::{Config, SampleConfig};
 use portico_protocol::{Object, Tool, VerticalId};
-use portico_releases::{Catalog, Release, Widget};
+use portico_releases::{Catalog, Contract, Widget};
 use portico_web::{PageError, Params, Tab, Visit, format};
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
@@ -50,7 +50,7 @@ pub(crate) struct Preview<'a> {
 impl<'a> Preview<'a> {
     /// One for each sample, and one for each widget that has none. Names do not depend on who asks.
     pub(crate) fn all(dashboard: &'a Dashboard, catalog: &'a Catalog) -> Vec<Self> {
-        let releases = || catalog.releases.iter().map(|(_, release)| &**release);
+        let releases = || catalog.verticals.iter().map(|served| &*served.contract);
         let mut previews = Vec::new();
         for sample in &dashboard.samples {
             let release = releases().find(|release| release.vertical == sample.vertical);
@@ -67,7 +67,7 @@ impl<'a> Preview<'a> {
         previews
     }
 
-    fn bare(name: String, release: &'a Release, uri: &'a str) -> Self {
+    fn bare(name: String, release: &'a Contract, uri: &'a str) -> Self {
         let mut tools = release.tools.iter().map(|tool| &tool.definition);
         Self {
             name,
@@ -80,7 +80,7 @@ impl<'a> Preview<'a> {
         }
     }
 
-    fn of_sample(release: &'a Release, sample: &Sample) -> Option<Self> {
+    fn of_sample(release: &'a Contract, sample: &Sample) -> Option<Self> {
         let tool = &release.tools.iter().find(|tool| tool.source == sample.call.tool)?.definition;
         let mut preview = Self::bare(sample.name.clone(), release, tool.widget_uris().first()?);
         preview.tool = Some(tool);
@@ -102,7 +102,7 @@ impl<'a> Preview<'a> {
 }
 
 /// The widget's file name; if that is taken, with its vertical before it; failing that, its URI.
-fn free_name(release: &Release, widget: &Widget, taken: &[Preview<'_>]) -> String {
+fn free_name(release: &Contract, widget: &Widget, taken: &[Preview<'_>]) -> String {
     let file = widget.short_name();
     let names = [file.to_owned(), format!("{}-{file}", release.vertical)];
     let is_free = |name: &String| !name.is_empty() && taken.iter().all(|other| other.name != *name);

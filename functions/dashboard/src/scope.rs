@@ -5,7 +5,7 @@ use std::{collections::BTreeSet, sync::Arc};
 use portico_conformance::Report;
 use portico_protocol::VerticalId;
 use portico_proxy::View;
-use portico_releases::{Catalog, ItemKind, PublishedTool, Release, ReleaseId};
+use portico_releases::{Catalog, Contract, PublishedTool, ReleaseId};
 use portico_web::{PageError, Visit};
 
 use crate::Dashboard;
@@ -25,7 +25,7 @@ impl Scope {
     ) -> Result<Self, PageError> {
         let catalog = dashboard.ledger.catalog(&View::Published).await;
         let catalog = Arc::new(catalog.map_err(PageError::unavailable)?.unwrap_or_default());
-        let released = catalog.releases.iter().map(|(_, release)| &release.vertical);
+        let released = catalog.verticals.iter().map(|served| served.id());
         let mut seen = BTreeSet::new();
         let verticals = (released.chain(catalog.reports.keys()))
             .filter(|vertical| visit.access().covers(vertical) && seen.insert(*vertical))
@@ -55,17 +55,13 @@ impl Scope {
         )))
     }
 
-    pub(crate) fn release(&self, vertical: &VerticalId) -> Option<(&ReleaseId, &Release)> {
-        let mut releases = self.catalog.releases.iter();
-        releases.find(|(_, release)| release.vertical == *vertical).map(|(id, r)| (id, &**r))
+    pub(crate) fn release(&self, vertical: &VerticalId) -> Option<(&ReleaseId, &Contract)> {
+        self.catalog.vertical(vertical).map(|served| (&served.release, &*served.contract))
     }
 
     /// The tools that hosts are given: the release's, less the retired ones.
     pub(crate) fn listed_tools(&self, vertical: &VerticalId) -> Vec<&PublishedTool> {
-        let controls = self.catalog.controls.get(vertical);
-        let is_served = |name: &str| controls.is_none_or(|it| it.serves(ItemKind::Tool, name));
-        let tools = self.release(vertical).into_iter().flat_map(|(_, release)| &release.tools);
-        tools.filter(|tool| is_served(tool.definition.name())).collect()
+        self.catalog.vertical(vertical).into_iter().flat_map(|served| served.tools()).collect()
     }
 
     pub(crate) fn report(&self) -> Report {

@@ -6,8 +6,8 @@ use axum::{
 };
 use http::StatusCode;
 use portico_access::{REQUEST_ID, is_fit_request_id};
-use portico_protocol::{Method, headers, json::into_object, result};
-use portico_proxy::{Context, Proxy, Reply};
+use portico_protocol::{Era, Fault, result};
+use portico_proxy::{Called, Context, Proxy};
 use serde_json::{Value, json};
 
 use crate::messages::retry_after;
@@ -20,24 +20,31 @@ pub(crate) async fn answer(proxy: &Proxy, mut envelope: Value, mut context: Cont
     if let Some(id) = envelope["request_id"].as_str().filter(|id| is_fit_request_id(id)) {
         context.request_id = Some(id.into());
     }
-    context.headers.remove(headers::PROTOCOL_VERSION);
-    let params =
-        json!({"name": envelope["tool"].take(), "arguments": envelope["arguments"].take()});
-    let reply = proxy.handle_parsed(json!({"jsonrpc": "2.0", "id": 0, "method": Method::CallTool.as_str(), "params": params}), &context).await;
-
-    let mut response: Value =
-        reply.body.as_ref().and_then(|body| serde_json::from_slice(body).ok()).unwrap_or_default();
-    let mut result = into_object(response["result"].take());
-    let (status, debug_code) = classify(&reply, response.get("error").is_some());
-    let (data, error) = match (&debug_code, response["error"]["message"].as_str()) {
-        (Value::Null, _) => (
-            result
-                .shift_remove("structuredContent")
-                .unwrap_or_else(|| json!({"content": result.get("content")})),
-            None,
-        ),
-        (_, Some(message)) => (Value::Null, Some(message.to_owned())),
-        (_, None) => (Value::Null, Some(result::text(&result))),
+    let arguments = envelope["arguments"].take();
+    let called = match envelope["tool"].as_str() {
+        Some(tool) => proxy.call(tool, arguments, &context).await,
+        None => Err(Fault::InvalidParams(r#""tool" must be a tool's name"#)),
+    };
+    // Once a call has reached the pipeline, the status is 200.
+    let (status, debug_code, outcome) = match called {
+        Ok(Called { result: Ok(result), failure: None }) => {
+            (StatusCode::OK, Value::Null, Ok(result))
+        }
+        Ok(Called { result, failure }) => {
+            let error = result.map_or_else(|fault| fault.to_string(), |it| result::text(&it));
+            (StatusCode::OK, json!(failure), Err(error))
+        }
+        Err(fault) => {
+            let (status, debug_code) = classify(&fault);
+            (status, debug_code.into(), Err(fault.to_string()))
+        }
+    };
+    let (data, error) = match outcome {
+        Ok(mut result) => {
+            let structured = result.shift_remove("structuredContent");
+            (structured.unwrap_or_else(|| json!({"content": result.get("content")})), None)
+        }
+        Err(error) => (Value::Null, Some(error)),
     };
     // A caller's id that is unfit for a header or a log is still theirs to get back.
     let request_id = Some(envelope["request_id"].take())
@@ -48,14 +55,11 @@ pub(crate) async fn answer(proxy: &Proxy, mut envelope: Value, mut context: Cont
         .into_response()
 }
 
-/// The status and the `debug_code`. Once a call has reached the pipeline, the status is 200.
-fn classify(reply: &Reply, is_rpc_error: bool) -> (StatusCode, Value) {
-    match (reply.failure, reply.status) {
-        (None, StatusCode::SERVICE_UNAVAILABLE) => (reply.status, "CATALOG_UNAVAILABLE".into()),
-        (None, StatusCode::OK) if is_rpc_error => {
-            (StatusCode::BAD_REQUEST, "INVALID_REQUEST".into())
-        }
-        (None, status) if is_rpc_error => (status, "INVALID_REQUEST".into()),
-        (failure, _) => (StatusCode::OK, json!(failure)),
+/// The status and the `debug_code` of a call that did not reach the pipeline.
+fn classify(fault: &Fault) -> (StatusCode, &'static str) {
+    match fault.to_wire(Era::Legacy).0 {
+        status @ StatusCode::SERVICE_UNAVAILABLE => (status, "CATALOG_UNAVAILABLE"),
+        StatusCode::OK => (StatusCode::BAD_REQUEST, "INVALID_REQUEST"),
+        status => (status, "INVALID_REQUEST"),
     }
 }

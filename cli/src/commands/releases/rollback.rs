@@ -6,7 +6,8 @@ use crate::{Exit, globals::Globals};
 /// Go back to a vertical's previous release, and pin it there
 ///
 /// Restores definitions, not the team's server. Refreshes publish nothing for the vertical until
-/// the next `publish`. The other verticals are untouched.
+/// the next `publish`. The other verticals are untouched. If the team has already gone back to an
+/// older release by itself, nothing changes without `--to`.
 #[derive(clap::Args)]
 pub(crate) struct Args {
     #[arg(value_name = "V")]

@@ -5,7 +5,7 @@ use std::{collections::BTreeMap, fmt::Display};
 use jiff::Timestamp;
 use portico_conformance::Severity;
 use portico_ledger::{AuditEntry, HeldChange, Outcome, Publish, Staging, Status, VerticalStatus};
-use portico_releases::{ItemKind, Pending, Reason};
+use portico_releases::{Difference, ItemKind, Reason};
 use portico_telemetry::PreviousUse;
 
 use crate::output::{one_line, table};
@@ -205,7 +205,7 @@ impl Notes {
         self.detail(format!("$ {command}"));
     }
 
-    fn change(&mut self, label: &str, change: &Pending) {
+    fn change(&mut self, label: &str, change: &Difference) {
         let name = if change.kind == ItemKind::Vertical { "its settings" } else { &change.name };
         self.line(format!("{name}: {label}: {}", change.reason));
         change.details.iter().take(DETAILS_SHOWN).for_each(|it| self.detail(format!("- {it}")));
@@ -216,7 +216,7 @@ impl Notes {
             self.detail(format!("the adapter is not used: {gap}"));
         }
         if change.kind == ItemKind::Tool && change.reason != Reason::New {
-            self.detail(change.calls.to_string());
+            self.detail(change.effect());
         }
     }
 

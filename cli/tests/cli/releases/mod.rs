@@ -5,6 +5,8 @@
 mod adapters;
 mod commands;
 mod names;
+mod protection;
+mod results;
 mod table;
 
 use portico_testkit::{Client, Output, Project, Running, Stub, eventually, tool};

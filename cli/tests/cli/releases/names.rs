@@ -6,7 +6,7 @@ use serde_json::json;
 use super::{SEARCH, SETTINGS, Site, search};
 
 impl Site {
-    fn reconfigured(self, verticals: &str) -> Self {
+    pub(super) fn reconfigured(self, verticals: &str) -> Self {
         self.project.write("portico.toml", format!("{SETTINGS}{verticals}"));
         self.restart()
     }

@@ -5,7 +5,7 @@ use base64::{Engine, prelude::BASE64_STANDARD};
 use portico_chatgpt::ChatGpt;
 use portico_protocol::{Server, json::into_object};
 use portico_proxy::{Host, WidgetContext};
-use portico_releases::Release;
+use portico_releases::Contract;
 use proptest::{prelude::*, test_runner::RngSeed};
 use serde_json::{Value, json};
 
@@ -13,7 +13,7 @@ use crate::headers;
 
 const URL: &str = "https://example.com/mcp";
 
-fn release(prefix: &str, tool: &str) -> Release {
+fn contract(prefix: &str, tool: &str) -> Contract {
     serde_json::from_value(json!({
         "vertical": "shop", "namespace": prefix, "bridge": true, "server": Server::default(),
         "tools": [{"source": tool, "definition": {"name": "shop_find"}}],
@@ -26,25 +26,31 @@ fn release(prefix: &str, tool: &str) -> Release {
 fn prepare(
     host: &ChatGpt,
     item: Value,
-    release: &Release,
+    contract: &Contract,
     agent: &str,
     url: Option<&str>,
 ) -> Value {
     let (mut item, headers) = (into_object(item), headers(&[("user-agent", agent)]));
     host.prepare_widget(
         &mut item,
-        &WidgetContext { release, headers: &headers, connector_url: url },
+        &WidgetContext {
+            resources: &[],
+            app: None,
+            contract,
+            headers: &headers,
+            connector_url: url,
+        },
     );
     item.into()
 }
 
-fn bridged(item: Value, release: &Release) -> Value {
-    prepare(&ChatGpt::default(), item, release, "test", None)
+fn bridged(item: Value, contract: &Contract) -> Value {
+    prepare(&ChatGpt::default(), item, contract, "test", None)
 }
 
 /// The document, with `@` in place of the bridge.
 fn outline(html: &str, tool: &str) -> String {
-    let item = bridged(json!({"text": html}), &release("shop", tool));
+    let item = bridged(json!({"text": html}), &contract("shop", tool));
     let html = item["text"].as_str().unwrap();
     let Some((before, rest)) = html.split_once("<script data-portico-bridge>") else {
         return html.into();
@@ -74,7 +80,7 @@ fn the_bridge_comes_after_the_doctype_and_before_any_script() {
 #[test]
 fn a_blob_keeps_its_bytes() {
     let latin1 = b"<head></head>Gr\xfc\xdfe";
-    let item = bridged(json!({"blob": BASE64_STANDARD.encode(latin1)}), &release("shop", "find"));
+    let item = bridged(json!({"blob": BASE64_STANDARD.encode(latin1)}), &contract("shop", "find"));
     let html = BASE64_STANDARD.decode(item["blob"].as_str().unwrap()).unwrap();
     assert!(html.starts_with(b"<head><script data-portico-bridge>"));
     assert!(html.ends_with(b"</script></head>Gr\xfc\xdfe"));
@@ -82,14 +88,14 @@ fn a_blob_keeps_its_bytes() {
 
 #[test]
 fn what_needs_no_bridge_is_unchanged() {
-    let (page, shop) = (json!({"text": "<head></head>"}), release("shop", "find"));
-    for (item, release) in [
-        (page.clone(), release("", "find")),
-        (page, Release { bridge: false, ..shop.clone() }),
+    let (page, shop) = (json!({"text": "<head></head>"}), contract("shop", "find"));
+    for (item, contract) in [
+        (page.clone(), contract("", "find")),
+        (page, Contract { bridge: false, ..shop.clone() }),
         (json!({"mimeType": "image/svg+xml", "text": "<svg/>"}), shop.clone()),
         (json!({"blob": "not base64!"}), shop),
     ] {
-        assert_eq!(bridged(item.clone(), &release), item);
+        assert_eq!(bridged(item.clone(), &contract), item);
     }
 }
 
@@ -97,7 +103,7 @@ fn what_needs_no_bridge_is_unchanged() {
 fn each_host_gets_a_domain_that_it_accepts() {
     let csp = json!({"connectDomains": ["https://api.example.com"]});
     let meta = |host: &ChatGpt, ui: &Value, agent, url| {
-        prepare(host, json!({"_meta": {"ui": ui}}), &release("", "find"), agent, url)["_meta"]
+        prepare(host, json!({"_meta": {"ui": ui}}), &contract("", "find"), agent, url)["_meta"]
             .take()
     };
     let host = ChatGpt::default();

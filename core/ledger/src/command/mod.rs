@@ -2,18 +2,19 @@
 
 mod publish;
 mod rollback;
+mod subject;
 mod switches;
 
 use std::collections::HashMap;
 
 use portico_protocol::VerticalId;
 use portico_releases::CandidateId;
+pub use subject::Subject;
+use subject::vertical_of;
 
 use crate::{
     Action, Actor, Error, Ledger, Outcome, Refusal,
-    audit::{Event, some_of},
-    state::State,
-    track::{Transaction, VerticalState},
+    model::{State, Transaction, audit::Event},
 };
 
 #[derive(Clone, Debug)]
@@ -40,21 +41,6 @@ pub enum Command {
         message: String,
     },
     Resume(Subject),
-}
-
-/// A vertical, or else the public name of a tool, alias or prompt, or the URI of a resource.
-/// `alias:NAME` and `prompt:NAME` tell those from a tool of the same name.
-#[derive(Clone, Debug)]
-pub struct Subject {
-    pub name: String,
-    /// Look for `name` in this vertical only.
-    pub within: Option<VerticalId>,
-}
-
-impl From<&str> for Subject {
-    fn from(name: &str) -> Self {
-        Self { name: name.into(), within: None }
-    }
 }
 
 impl Ledger {
@@ -89,44 +75,40 @@ fn run(
     state: &mut State,
     transaction: &Transaction<'_>,
 ) -> Result<Event, Refusal> {
-    let (track, name) = match command {
+    let (vertical, name) = match command {
         Command::Publish { vertical, .. } | Command::Rollback { vertical, .. } => {
-            (track_of(state, vertical)?, None)
+            (vertical_of(state, vertical)?, None)
         }
         Command::Retire(subject)
         | Command::RetirePrevious(subject)
         | Command::Suspend { subject, .. }
-        | Command::Resume(subject) => switches::find(state, subject)?,
+        | Command::Resume(subject) => subject::find(state, subject)?,
     };
     let name = name.as_deref();
     let (action, summary) = match command {
         Command::Publish { only, candidate, force, .. } => (
             Action::Publish,
-            publish::publish(track, only, candidate.as_ref(), *force, transaction)?,
+            publish::publish(vertical, only, candidate.as_ref(), *force, transaction)?,
         ),
         Command::Rollback { .. } => {
-            let restored = restored.ok_or_else(|| Refusal::NoEarlierRelease(track.id.clone()))?;
-            (Action::Rollback, rollback::restore(track, restored, transaction)?)
+            let restored =
+                restored.ok_or_else(|| Refusal::NoEarlierRelease(vertical.id.clone()))?;
+            (Action::Rollback, rollback::restore(vertical, restored, transaction)?)
         }
-        Command::Retire(_) => (Action::Retire, switches::retire(track, name, transaction)),
-        Command::RetirePrevious(_) => (Action::Retire, switches::retire_previous(track, name)?),
+        Command::Retire(_) => (Action::Retire, switches::retire(vertical, name, transaction)),
+        Command::RetirePrevious(_) => (Action::Retire, switches::retire_previous(vertical, name)?),
         Command::Suspend { message, .. } => {
-            (Action::Suspend, switches::suspend(track, name, message)?)
+            (Action::Suspend, switches::suspend(vertical, name, message, transaction)?)
         }
-        Command::Resume(_) => (Action::Resume, switches::resume(track, name, transaction)),
+        Command::Resume(_) => (Action::Resume, switches::resume(vertical, name, transaction)),
     };
-    Ok(Event { action, vertical: track.id.clone(), summary })
-}
-
-fn track_of<'a>(state: &'a mut State, vertical: &str) -> Result<&'a mut VerticalState, Refusal> {
-    let known = some_of(state.tracks.keys());
-    state.tracks.get_mut(vertical).ok_or(Refusal::UnknownVertical { name: vertical.into(), known })
+    Ok(Event { action, vertical: vertical.id.clone(), summary })
 }
 
 /// A name that was free when a tool was held, retired or replaced may have been taken since.
 fn check_claims(before: &State, after: &State, changed: &VerticalId) -> Result<(), Refusal> {
-    let claims = &after.tracks[changed].claims() - &before.tracks[changed].claims();
-    for other in after.tracks.values().filter(|track| track.id != *changed) {
+    let claims = &after.verticals[changed].claims() - &before.verticals[changed].claims();
+    for other in after.verticals.values().filter(|vertical| vertical.id != *changed) {
         if let Some(item) = other.claims().intersection(&claims).next() {
             return Err(Refusal::Collision { item: item.clone(), owner: other.id.clone() });
         }

@@ -1,66 +1,80 @@
 use portico_protocol::VerticalId;
-use portico_releases::{Gate, Release, ReleaseId};
+use portico_releases::{Contract, Gate, ReleaseId};
 
-use super::track_of;
+use super::subject::vertical_of;
 use crate::{
     Error, Reader, Refusal,
-    audit::some_of,
-    state::Stored,
-    track::{Transaction, VerticalState},
+    model::{Stored, Transaction, VerticalState, audit::some_of},
 };
 
-pub(super) type Restored = Stored<Release>;
+pub(super) type Restored = Stored<Contract>;
+
+/// How many releases before the previous one may be what the team has gone back to.
+const LOOKED_AT: usize = 5;
 
 /// Chooses the release and loads it. Chosen once, so that two operators who roll back at the same
 /// moment go back one release, not two.
 pub(super) async fn prepare(
     reader: &Reader,
-    vertical: &VerticalId,
+    id: &VerticalId,
     to: Option<&str>,
 ) -> Result<Restored, Error> {
     let mut state = reader.state().await?;
     if state.head.revision == 0 {
         return Err(Error::NothingPublished);
     }
-    let history = &track_of(&mut state, vertical)?.notes.history;
-    let standing = history.iter().filter(|entry| !entry.rolled_back);
+    let vertical = &*vertical_of(&mut state, id)?;
+    let standing = vertical.notes.history.iter().filter(|entry| !entry.rolled_back);
     let earlier: Vec<_> = standing.skip(1).map(|entry| &entry.release).collect();
-    let id = match (to, earlier.first()) {
-        (_, None) => return Err(Refusal::NoEarlierRelease(vertical.clone()).into()),
+    let release = match (to, earlier.first()) {
+        (_, None) => return Err(Refusal::NoEarlierRelease(id.clone()).into()),
         (None, Some(previous)) => *previous,
         (Some(named), _) => {
-            let found = earlier.iter().find(|id| named.len() >= 4 && id.0.starts_with(named));
-            found.ok_or_else(|| unknown(vertical, named, &earlier))?
+            let found = earlier.iter().find(|it| named.len() >= 4 && it.0.starts_with(named));
+            found.ok_or_else(|| unknown(id, named, &earlier))?
         }
     };
-    Ok(Stored { id: id.0.clone(), value: reader.release(id).await? })
+    let restored = Stored { id: release.0.clone(), value: reader.release(release).await? };
+
+    // After a bad deploy that the team has undone itself, the previous release is the bad one.
+    let offered = vertical.observed.iter().map(|observed| &observed.contract);
+    for offered in offered.filter(|it| to.is_none() && !it.defines_the_same_as(&restored)) {
+        for &older in earlier.iter().skip(1).take(LOOKED_AT) {
+            if offered.defines_the_same_as(&*reader.release(older).await?) {
+                let (vertical, matches, previous) = (id.clone(), older.clone(), release.clone());
+                return Err(Refusal::AlreadyBack { vertical, matches, previous }.into());
+            }
+        }
+    }
+    Ok(restored)
 }
 
 pub(super) fn restore(
-    track: &mut VerticalState,
+    vertical: &mut VerticalState,
     restored: &Restored,
     transaction: &Transaction<'_>,
 ) -> Result<String, Refusal> {
     let id = ReleaseId(restored.id.clone());
-    let history = track.notes.history.clone();
+    let history = vertical.notes.history.clone();
     let place = history.iter().position(|entry| entry.release == id && !entry.rolled_back);
-    let place = place.ok_or_else(|| Refusal::NoEarlierRelease(track.id.clone()))?;
-    track
-        .notes
-        .edit(|notes| notes.history[..place].iter_mut().for_each(|it| it.rolled_back = true));
+    let place = place.ok_or_else(|| Refusal::NoEarlierRelease(vertical.id.clone()))?;
+    vertical.notes.edit(|it| it.history[..place].iter_mut().for_each(|it| it.rolled_back = true));
 
-    let outgoing = track.release.replace(restored.clone());
-    track.controls.edit(|controls| {
-        controls.pinned = true;
-        outgoing.iter().for_each(|outgoing| controls.keep_widgets(outgoing, restored));
+    let outgoing = vertical.contract.replace(restored.clone());
+    vertical.policy.edit(|policy| {
+        policy.pinned = true;
+        policy.require_declared(&restored.tools);
+    });
+    vertical.bindings.edit(|bindings| {
+        outgoing.iter().for_each(|outgoing| bindings.outlast(outgoing, restored));
         // These adapters led to definitions that are now withdrawn.
         let undone = |release| history[..=place].iter().any(|entry| entry.release == release);
-        for tool in controls.tools.values_mut() {
-            let oldest = tool.previous.extract_if(.., |shape| undone(shape.release.clone())).last();
-            tool.undone_adapter = oldest.map(|shape| shape.adapter).or(tool.undone_adapter.take());
+        for link in bindings.tools.values_mut() {
+            let oldest = link.previous.extract_if(.., |shape| undone(shape.release.clone())).last();
+            link.undone_adapter = oldest.map(|shape| shape.adapter).or(link.undone_adapter.take());
         }
     });
-    track.settle(Gate::Closed, transaction);
+    vertical.settle(Gate::Closed, transaction);
     Ok(format!(
         "restored the definitions of release {id}, not the team's server; pinned until the next publish"
     ))

@@ -59,7 +59,7 @@ async fn earlier_shapes_pile_up_and_a_rollback_takes_off_the_newest() {
         world.run(publish("shop", &[], false)).await;
     }
     let shapes = async || -> Vec<Value> {
-        let previous = world.controls("shop", "shop_get_a").await.previous;
+        let previous = world.link("shop", "shop_get_a").await.previous;
         previous.iter().map(|shape| shape.input_schema.json()["required"][0].clone()).collect()
     };
     assert_eq!(shapes().await, ["b", "a"]);
@@ -67,7 +67,7 @@ async fn earlier_shapes_pile_up_and_a_rollback_takes_off_the_newest() {
 
     world.run(rollback("shop")).await;
     assert_eq!(shapes().await, ["a"]);
-    assert!(world.controls("shop", "shop_get_a").await.live.unwrap().adapter.is_some());
+    assert!(world.link("shop", "shop_get_a").await.live.unwrap().adapter.is_some());
 
     // No adapter leads on from "b", so none that leads to it is of any use.
     shop.set_tools([taking(tool("get_a"), "d")]);

@@ -20,7 +20,7 @@ async fn a_new_prefix_is_held_and_the_old_names_outlive_it() {
     shop.set_tools([tool("get_a"), writing]);
     assert_eq!(world.refresh().await.status.catalog_version.0, 1);
     assert_eq!(world.held("shop").await, ["shop NewPrefix", "shop_get_b Renamed"]);
-    assert!(world.controls("shop", "shop_get_b").await.refused.is_some());
+    assert!(world.link("shop", "shop_get_b").await.refused.is_some());
     world.refusal(publish("shop", &["store_get_a"], true)).await;
 
     world.run(publish("shop", &[], false)).await;
@@ -53,7 +53,7 @@ async fn only_a_vertical_that_was_published_outlives_the_config() {
     assert!(status.verticals[0].left_config);
 
     world.try_refresh(RefreshOptions { fresh: true, dry_run: false }).await.unwrap();
-    assert!(world.catalog().await.releases.is_empty());
+    assert!(world.catalog().await.verticals.is_empty());
 }
 
 fn unhinted() -> Value {
@@ -83,11 +83,11 @@ async fn a_hint_declared_against_the_overlay_counts() {
     shop.set_tools([writing]);
     world.refresh().await;
     assert_eq!(world.held("shop").await, ["shop_get_a LessSafe"]);
-    assert!(world.controls("shop", "shop_get_a").await.refused.unwrap().contains("overlay"));
+    assert!(world.link("shop", "shop_get_a").await.refused.unwrap().contains("overlay"));
 
     world.run(publish("shop", &[], true)).await;
     world.refresh().await;
-    assert_eq!(world.controls("shop", "shop_get_a").await.refused, None);
+    assert_eq!(world.link("shop", "shop_get_a").await.refused, None);
 }
 
 #[tokio::test]
@@ -101,7 +101,7 @@ async fn taking_an_overlay_away_can_make_a_hint_less_safe() {
     // Leaving the list does not make it safe.
     shop.set_tools([]);
     world.refresh().await;
-    assert!(world.controls("shop", "shop_get_a").await.refused.is_some());
+    assert!(world.link("shop", "shop_get_a").await.refused.is_some());
 }
 
 #[tokio::test]
@@ -136,7 +136,7 @@ async fn an_alias_stays_until_it_is_retired_and_takes_no_tools_name() {
     assert_eq!(world.release("shop").await.aliases.len(), 1);
     assert_eq!(world.held("shop").await, ["old Gone"]);
     world.run(Command::Retire("old".into())).await;
-    assert!(world.controls("shop", "alias:old").await.retired);
+    assert!(world.state("shop", "alias:old").await.retired);
 }
 
 #[tokio::test]
@@ -157,4 +157,27 @@ async fn a_neighbours_new_tool_does_not_rewrite_a_published_description() {
     assert_eq!(world.release("air").await, before);
     let newcomer = &world.release("tours").await.tools[0].definition;
     assert!(newcomer.description().unwrap().contains("air_search_flights"));
+}
+
+#[tokio::test]
+async fn a_tool_that_is_not_published_is_named_to_no_other_team() {
+    let mut search = taking(tool("search_flights"), "destination");
+    search["description"] = "Searches flights to a destination airport on a date.".into();
+    let (air, secret) = (offering(&[]), offering(&[]));
+    let mut world = World::new(&[("secret", &secret), ("air", &air)]);
+    world.plan.brand = Some("Acme".into());
+    world.plan.verticals.iter_mut().for_each(|it| it.profile.rulebook = RuleSet::OPENAI.into());
+    world.first().publish = portico_ledger::Publish::Manual;
+    world.refresh().await;
+    [&air, &secret].iter().for_each(|stub| stub.set_tools([search.clone()]));
+    let named = async || {
+        let seen = json!([world.release("air").await, world.catalog().await.reports["air"]]);
+        seen.to_string().contains("secret_search_flights")
+    };
+    world.refresh().await;
+    assert!(!named().await);
+
+    world.run(publish("secret", &[], false)).await;
+    world.refresh().await;
+    assert!(named().await);
 }

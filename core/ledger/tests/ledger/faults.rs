@@ -66,7 +66,9 @@ async fn racing_publishers_lose_none_of_each_others_changes() {
     let mut versions: Vec<_> = join_all(publishers).await.into_iter().map(Result::unwrap).collect();
     versions.sort_unstable();
     assert_eq!(versions, [2, 3, 4, 5, 6, 7, 8, 9]);
-    assert!(process().catalog().await.releases.iter().all(|(_, release)| release.tools.len() == 2));
+    assert!(
+        process().catalog().await.verticals.iter().all(|served| served.contract.tools.len() == 2)
+    );
 }
 
 #[tokio::test]
@@ -115,5 +117,5 @@ async fn five_thousand_held_tools_fit_the_store() {
     process().refresh().await;
     shop.set_tools(tools("b"));
     assert_eq!(process().refresh().await.status.verticals[0].held.len(), 5000);
-    assert_eq!(process().catalog().await.controls["shop"].tools.len(), 5000);
+    assert_eq!(process().served("shop").await.bindings.tools.len(), 5000);
 }

@@ -1,10 +1,12 @@
 //! What format 1 has stored must stay readable for ever.
 
+use aws_config::{BehaviorVersion, Region, SdkConfig};
+use aws_credential_types::{Credentials, provider::SharedCredentialsProvider};
 use portico_embedded::Embedded;
-use portico_ledger::Command;
+use portico_ledger::{Command, Error};
 use portico_proxy::View;
 use portico_releases::CatalogVersion;
-use portico_store::Store;
+use portico_store::{Store, TableNames};
 use serde_json::{Value, json};
 
 use crate::{harness::*, tap::dynamo};
@@ -33,8 +35,11 @@ async fn format_1_is_served_shown_and_changed() {
     assert_eq!(world.held("shop").await, ["shop_get_item Breaking"]);
     assert_eq!(world.html("shop", "ui://shop/card.html").await, "<p>one</p>");
     assert_eq!(world.html("shop", "ui://shop/card-2.html").await, "<p>two</p>");
-    let search = world.controls("shop", "shop_search").await;
-    assert_eq!(search.suspended.as_deref(), Some("Back at noon."));
+    let search = world.link("shop", "shop_search").await;
+    assert_eq!(
+        world.state("shop", "shop_search").await.suspended.as_deref(),
+        Some("Back at noon.")
+    );
     let mut arguments = json!({"q": "sofa"});
     search.previous[0].adapter.adapt_arguments(&mut arguments).unwrap();
     assert_eq!(arguments, json!({"query": "sofa"}));
@@ -49,9 +54,60 @@ async fn format_1_is_served_shown_and_changed() {
     world.run(Command::RetirePrevious("shop_search".into())).await;
 }
 
+/// All that hosts and operators are shown.
+async fn shown(world: &World) -> Value {
+    let reader = world.ledger.reader();
+    let mut catalogs = Vec::new();
+    let versions =
+        (1..=world.catalog().await.version.0).map(|it| View::Version(CatalogVersion(it)));
+    for view in versions.chain([View::Published]) {
+        let catalog = reader.catalog(&view).await.unwrap().unwrap();
+        let shop = &catalog.verticals[0];
+        let tools: Vec<_> =
+            shop.tools().map(|it| (it, shop.policy.suspension(&it.source))).collect();
+        catalogs.push(json!([catalog.version, shop.release, tools, shop.resources_for(None)]));
+    }
+    json!([catalogs, world.status("shop").await.history, world.status("shop").await.tools])
+}
+
+#[tokio::test]
+async fn the_first_write_raises_the_format_and_changes_nothing_that_is_shown() {
+    let (embedded, world) = restored(|_| {}).await;
+    let store = Store::local(&embedded.url());
+    let (before, trail) =
+        (shown(&world).await, world.ledger.reader().audit(None, 99).await.unwrap());
+    assert_eq!(store.pointer().await.unwrap().unwrap().format, 1);
+
+    world.refresh().await;
+    assert_eq!(store.pointer().await.unwrap().unwrap().format, 2);
+    let restarted = world.on(&store);
+    assert_eq!(shown(&restarted).await, before);
+    assert!(restarted.ledger.reader().audit(None, 99).await.unwrap().ends_with(&trail));
+}
+
+#[tokio::test]
+async fn a_stack_keeps_its_format_until_its_endpoint_is_deployed() {
+    let (embedded, world) = restored(|_| {}).await;
+    let keys = Credentials::new("local", "local", None, None, "test");
+    let config = SdkConfig::builder()
+        .behavior_version(BehaviorVersion::latest())
+        .http_client(portico_store::https_client())
+        .endpoint_url(embedded.url())
+        .region(Region::from_static("eu-central-1"))
+        .credentials_provider(SharedCredentialsProvider::new(keys));
+    let stack = Store::aws(&config.build(), TableNames::default());
+    let mut world = world.on(&stack);
+    assert!(matches!(world.try_refresh(Default::default()).await, Err(Error::NotDeployed)));
+    assert_eq!(stack.pointer().await.unwrap().unwrap().format, 1);
+
+    world.ledger = world.ledger.upgrading();
+    world.refresh().await;
+    world.on(&stack).run(suspend("shop")).await;
+}
+
 #[tokio::test]
 async fn a_newer_format_is_refused() {
-    let (_embedded, world) = restored(|item| item["fmt"] = json!({"N": "2"})).await;
+    let (_embedded, world) = restored(|item| item["fmt"] = json!({"N": "3"})).await;
     let error = world.try_refresh(Default::default()).await.unwrap_err();
     assert!(error.to_string().contains("upgrade Portico"), "{error}");
 }

@@ -3,10 +3,10 @@ use std::{sync::Arc, time::Duration};
 use portico_conformance::RuleSet;
 use portico_ledger::{
     Actor, Command, Error, Ledger, Outcome, Plan, Publish, RefreshOptions, Refresher, Refusal,
-    VerticalPlan, VerticalStatus,
+    ToolState, VerticalPlan, VerticalStatus,
 };
 use portico_proxy::View;
-use portico_releases::{Catalog, Profile, Reason, Release, ToolControls};
+use portico_releases::{Catalog, Contract, Link, Profile, Reason, ServedVertical};
 use portico_testkit::{Stub, tool};
 use portico_verticals::{HttpSettings, HttpVertical};
 use serde_json::{Value, json};
@@ -21,7 +21,7 @@ pub struct World {
 impl World {
     pub fn new(verticals: &[(&str, &Stub)]) -> Self {
         let verticals = verticals.iter().map(|(id, stub)| vertical(id, stub)).collect();
-        Self { ledger: Ledger::in_memory(), plan: Plan { brand: None, verticals } }
+        Self { ledger: Ledger::in_memory(), plan: Plan { verticals, ..Plan::default() } }
     }
 
     pub fn on(&self, store: &portico_store::Store) -> Self {
@@ -60,17 +60,24 @@ impl World {
         self.ledger.reader().catalog(&View::Published).await.unwrap().unwrap()
     }
 
-    pub async fn release(&self, vertical: &str) -> Arc<Release> {
-        let mut releases = self.catalog().await.releases.into_iter().map(|(_, release)| release);
-        releases.find(|release| *release.vertical == *vertical).unwrap()
+    pub async fn served(&self, vertical: &str) -> ServedVertical {
+        self.catalog().await.vertical(vertical).unwrap().clone()
+    }
+
+    pub async fn release(&self, vertical: &str) -> Arc<Contract> {
+        self.served(vertical).await.contract
     }
 
     pub async fn tools(&self, vertical: &str) -> Vec<String> {
         names(&*self.release(vertical).await)
     }
 
-    pub async fn controls(&self, vertical: &str, tool: &str) -> ToolControls {
-        self.catalog().await.controls[vertical].tools.get(tool).cloned().unwrap_or_default()
+    pub async fn link(&self, vertical: &str, tool: &str) -> Link {
+        self.served(vertical).await.bindings.tools.get(tool).cloned().unwrap_or_default()
+    }
+
+    pub async fn state(&self, vertical: &str, name: &str) -> ToolState {
+        self.status(vertical).await.tools.into_iter().find(|it| *it.name == *name).unwrap()
     }
 
     pub async fn status(&self, vertical: &str) -> VerticalStatus {
@@ -89,9 +96,8 @@ impl World {
     }
 
     pub async fn html(&self, vertical: &str, uri: &str) -> String {
-        let (catalog, release) = (self.catalog().await, self.release(vertical).await);
-        let mut widgets = release.widgets.iter().chain(&catalog.controls[vertical].former_widgets);
-        let body = &widgets.find(|widget| widget.uri == uri).unwrap().body;
+        let served = self.served(vertical).await;
+        let body = &served.widget(uri).unwrap().body;
         let body = self.ledger.reader().widget_body(body).await.unwrap().unwrap();
         body["contents"][0]["text"].as_str().unwrap().into()
     }
@@ -117,7 +123,7 @@ pub fn offering(names: &[&str]) -> Stub {
     Stub::modern().with_tools(names.iter().map(|name| tool(name)))
 }
 
-pub fn names(release: &Release) -> Vec<String> {
+pub fn names(release: &Contract) -> Vec<String> {
     release.tools.iter().map(|tool| tool.name().into()).collect()
 }
 

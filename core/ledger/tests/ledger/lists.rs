@@ -81,7 +81,7 @@ async fn a_definition_that_could_not_be_read_back_is_never_stored() {
 }
 
 #[tokio::test]
-async fn prompts_and_resources_follow_the_table() {
+async fn prompts_follow_the_table_and_resources_their_server() {
     let shop = offering(&[]);
     let prompt =
         |required| json!({"name": "plan", "arguments": [{"name": "day", "required": required}]});
@@ -94,13 +94,12 @@ async fn prompts_and_resources_follow_the_table() {
     shop.remove_resource("file:///terms");
     world.refresh().await;
     let release = world.release("shop").await;
-    assert_eq!((release.prompts.len(), release.resources.len()), (2, 1));
+    assert_eq!((release.prompts.len(), world.served("shop").await.resources().count()), (2, 0));
     assert_eq!(release.prompts[0].definition["arguments"][0]["required"], false);
-    assert_eq!(world.held("shop").await, ["shop_plan Breaking", "file://shop//terms Gone"]);
+    assert_eq!(world.held("shop").await, ["shop_plan Breaking"]);
 
     assert!(matches!(world.refusal(publish("shop", &[], false)).await, Refusal::NeedsForce(_)));
     world.run(publish("shop", &[], true)).await;
-    world.run(Command::Retire("file://shop//terms".into())).await;
     assert!(world.held("shop").await.is_empty());
 }
 

@@ -24,7 +24,7 @@ async fn a_cold_start_takes_two_round_trips_and_a_warm_call_none() {
     let catalogs = Catalogs::new(Reader::new(&tap.store()), Duration::MAX);
     let (first, second) = tokio::join!(catalogs.catalog(PUBLISHED), catalogs.catalog(PUBLISHED));
     assert!(Arc::ptr_eq(&first.unwrap(), &second.unwrap()));
-    assert_eq!(catalogs.catalog(PUBLISHED).await.unwrap().releases.len(), 5);
+    assert_eq!(catalogs.catalog(PUBLISHED).await.unwrap().verticals.len(), 5);
     assert_eq!(tap.seen(), ["GetItem", "BatchGetItem"]);
 }
 
@@ -99,13 +99,13 @@ async fn every_view_has_the_controls_in_force_now() {
     ];
     for (view, tools) in &views {
         let catalog = catalogs.catalog(view).await.unwrap();
-        assert_eq!(catalog.releases[0].1.tools.len(), *tools, "{view:?}");
+        assert_eq!(catalog.verticals[0].contract.tools.len(), *tools, "{view:?}");
         assert!(Arc::ptr_eq(&catalog, &catalogs.catalog(view).await.unwrap()));
     }
     world.run(suspend("shop_get_a")).await;
     for (view, _) in &views {
         let catalog = catalogs.catalog(view).await.unwrap();
-        assert!(catalog.controls["shop"].tools["shop_get_a"].suspended.is_some(), "{view:?}");
+        assert!(catalog.verticals[0].policy.suspension(&"get_a".into()).is_some(), "{view:?}");
     }
     for missing in [version(0), version(3), View::Candidate("other".into())] {
         assert!(matches!(catalogs.catalog(&missing).await, Err(CatalogError::NotFound)));

@@ -80,7 +80,7 @@ async fn staging_is_checked_and_diffed_but_never_published_from() {
     world.refresh().await;
     world.run(publish("shop", &[], true)).await;
     assert_eq!(world.tools("shop").await, ["shop_get_a"]);
-    assert_eq!(world.controls("shop", "shop_get_a").await, Default::default());
+    assert_eq!(world.link("shop", "shop_get_a").await, Default::default());
 
     let status = world.status("shop").await;
     let rehearsal = status.staging.unwrap();
@@ -89,7 +89,7 @@ async fn staging_is_checked_and_diffed_but_never_published_from() {
     assert_eq!(rehearsal.report.withheld_tools, ["shop_get_c".into()]);
     assert!(status.held.is_empty() && status.withheld.is_empty());
     let preview = world.ledger.reader().catalog(&View::Candidate("shop".into())).await.unwrap();
-    assert_eq!(names(&preview.unwrap().releases[0].1), ["shop_get_a", "shop_get_b"]);
+    assert_eq!(names(&preview.unwrap().verticals[0].contract), ["shop_get_a", "shop_get_b"]);
 
     staging.stop();
     world.refresh().await;

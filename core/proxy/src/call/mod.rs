@@ -1,33 +1,52 @@
-//! The `tools/call` pipeline.
+//! The `tools/call` pipeline. Each stage gives the type that the next one takes.
 //!
 //! ```text
-//! route -> permit -> validate input -> adapt -> vertical -> adapt -> strip -> guard -> validate output -> reply -> record
+//! route -> permit -> bind arguments -> send -> bind result -> filter -> reply -> record
 //! ```
 
-mod arguments;
-mod permit;
-mod results;
+mod answer;
+mod stages;
 mod stop;
 
 use std::time::Duration;
 
+use bytes::Bytes;
 use jiff::Timestamp;
-use portico_protocol::{
-    Era, FailureKind, Fault, Method, Object, VerticalRequest, headers, json::object_at, result,
-};
+use portico_protocol::{FailureKind, Fault, Object, RequestId, headers, json::object_at, result};
 use portico_releases::ReleaseId;
 use serde_json::Value;
-use stop::Stop;
+use stages::Routed;
+use stop::{Stop, Told};
 use tokio::time::Instant;
 use uuid::Uuid;
 
 use crate::{
-    AnsweredCall, Caller, Failure, Reply, Trace, Transport, View, admission,
-    catalog::{Index, Route},
-    exchange::Exchange,
+    AnsweredCall, Caller, Failure, Reply, Trace, Transport, View, catalog::Route,
+    exchange::Exchange, outbound::Public,
 };
 
 const REQUEST_ID_KEY: &str = "portico/requestId";
+
+/// How a call ended.
+#[derive(Debug)]
+pub struct Called {
+    /// A tool error is a result too.
+    pub result: Result<Object, Fault>,
+    /// `None` if it worked.
+    pub failure: Option<FailureKind>,
+}
+
+/// The same, with the result also as the text whose size has been checked.
+pub(crate) struct Ended {
+    result: Result<(Public, Public<Bytes>), Fault>,
+    failure: Option<FailureKind>,
+}
+
+impl From<Ended> for Called {
+    fn from(Ended { result, failure }: Ended) -> Self {
+        Self { result: result.map(|(result, _)| result.into_object()), failure }
+    }
+}
 
 /// One call, and what the stages have learnt of it for its record.
 struct Call<'a> {
@@ -43,156 +62,129 @@ struct Call<'a> {
     waiting_since: Option<Instant>,
     upstream: Option<Duration>,
     guarded: Vec<&'static str>,
+    is_projected: bool,
 }
 
-pub(crate) async fn answer(exchange: &Exchange<'_>, mut params: Object) -> Result<Reply, Fault> {
-    let Exchange { proxy, context, .. } = *exchange;
+pub(crate) async fn reply(
+    exchange: &Exchange<'_>,
+    id: &RequestId,
+    mut params: Object,
+) -> Result<Reply, Fault> {
     let Some(Value::String(name)) = params.get_mut("name").map(Value::take) else {
         return Err(Fault::InvalidParams(r#""name" must be a tool's name"#));
     };
-    // The team's server runs today's tool, whichever version the caller has listed.
-    let current = match context.view {
-        View::Version(_) => Some(proxy.catalogs.index(&View::Published).await?),
-        _ => None,
-    };
-    let arguments =
-        params.get_mut("arguments").map(Value::take).filter(|arguments| !arguments.is_null());
+    let arguments = params.get_mut("arguments").map(Value::take).unwrap_or_default();
+    let (_, json) = run(exchange, &name, arguments, params).await.result?;
+    Ok(Reply::result(id, &json))
+}
+
+/// `params` are the request's other ones.
+pub(crate) async fn run(
+    exchange: &Exchange<'_>,
+    name: &str,
+    arguments: Value,
+    params: Object,
+) -> Ended {
+    let Exchange { services, context, .. } = *exchange;
     let meta = params.get("_meta").unwrap_or(&Value::Null);
     let mut call = Call {
         exchange,
-        name: &name,
+        name,
         request_id: context.request_id.clone().unwrap_or_else(|| Uuid::now_v7().to_string()),
-        caller: proxy.host.caller(meta, &context.headers),
+        caller: services.host.caller(meta, &context.headers),
         trace: Trace::continue_from(
             meta["traceparent"].as_str().or_else(|| context.header("traceparent")),
         ),
-        arguments: arguments.unwrap_or_else(|| Object::new().into()),
+        arguments: if arguments.is_null() { Object::new().into() } else { arguments },
         route: None,
         previous_release: None,
         waiting_since: None,
         upstream: None,
         guarded: Vec::new(),
+        is_projected: false,
     };
-    let (reply, failure) = match call.run(params, current.as_deref()).await {
-        Ok(reply) => (reply, None),
+    let (result, failure) = match call.pipeline(params).await {
+        Ok((result, json)) => {
+            let failure = result::is_error(&result).then(|| Failure {
+                kind: FailureKind::ToolError,
+                message: result::text(&result),
+                violations: Vec::new(),
+            });
+            (Ok((result, json)), failure)
+        }
         Err(stop) => {
-            let (reply, failure) = stop.into_reply(&call);
-            (reply, Some(failure))
+            let Stop { failure, told } = *stop;
+            (call.tell(told, &failure), Some(failure))
         }
     };
     call.record(failure.as_ref());
-    Ok(Reply { failure: failure.map(|failure| failure.kind), ..reply })
+    Ended { result, failure: failure.map(|failure| failure.kind) }
 }
 
-impl<'a> Call<'a> {
-    async fn run(
-        &mut self,
-        params: Object,
-        current: Option<&'a Index>,
-    ) -> Result<Reply, Box<Stop>> {
-        let listed = self.find_route()?;
-        let vertical = &listed.served.release.vertical;
-        let current = current
-            .and_then(|index| index.route(self.name))
-            .filter(|route| route.served.release.vertical == *vertical);
-        self.check_mirrored_headers(listed)?;
-        permit::check(self, listed, current, &params)?;
-        let plan = arguments::plan(self, listed, current)?;
-        self.previous_release = plan.previous_release;
+impl Call<'_> {
+    async fn pipeline(&mut self, params: Object) -> Result<(Public, Public<Bytes>), Box<Stop>> {
+        let exchange = self.exchange;
+        let routed = Routed::find(exchange, self.name)?;
+        self.route = Some(routed.route);
+        let permitted = routed.permit(&self.caller, &self.arguments, &params)?;
+        let bound = permitted.bind(&mut self.arguments)?;
+        self.previous_release = bound.binding.earlier_release.as_ref();
 
-        let request = self.request(params, &plan, listed);
         self.waiting_since = Some(Instant::now());
-        let outcome = self.exchange.send(vertical, request).await;
+        let answered = bound.send(params, &self.request_id, &self.trace).await;
         self.stop_waiting();
+        self.upstream = self.upstream.filter(|_| answered.was_asked());
 
-        let result = results::publish(self, outcome, &plan)?;
-        let reported = result::is_error(&result).then(|| result::text(&result));
-        let reply = self.reply_with(result).ok_or_else(|| Stop::too_large(self, &plan))?;
-        match reported {
-            Some(message) => Err(Stop::reported(reply, message)),
-            None => Ok(reply),
-        }
+        let (sent, mut filter) = (answered.sent, exchange.filter(answered.sent.route.served));
+        let public = answered.publish(&mut filter, &mut self.is_projected);
+        self.guarded = filter.found;
+        self.encode(public?).ok_or_else(|| sent.too_large(exchange.services.limits.result_bytes))
     }
 
     fn stop_waiting(&mut self) {
         self.upstream = self.waiting_since.take().map(|since| since.elapsed());
     }
 
-    /// Withheld, retired and out-of-scope tools look exactly like ones that never existed.
-    fn find_route(&mut self) -> Result<Route<'a>, Box<Stop>> {
-        let exchange = self.exchange;
-        self.route = exchange
-            .index
-            .route(self.name)
-            .filter(|route| exchange.in_scope(&route.served.release.vertical));
-        self.route.ok_or_else(|| Stop::unknown_tool(self.name))
-    }
-
-    fn check_mirrored_headers(&self, route: Route<'_>) -> Result<(), Box<Stop>> {
-        if self.exchange.era == Era::Modern && route.alias.is_none() {
-            for param in headers::mirrored_params(route.input_schema.json(), &self.arguments) {
-                admission::check_header(
-                    self.exchange.context,
-                    &param.header,
-                    param.value.as_deref(),
-                )
-                .map_err(Stop::malformed)?;
-            }
-        }
-        Ok(())
-    }
-
-    fn request(
-        &self,
-        mut params: Object,
-        plan: &arguments::Plan<'_>,
-        listed: Route<'_>,
-    ) -> VerticalRequest {
-        params.insert("name".into(), plan.source.as_str().into());
-        params.insert("arguments".into(), plan.adapted.as_ref().unwrap_or(&self.arguments).clone());
-        VerticalRequest {
-            repeatable: listed.tool.definition.hints().read_only,
-            mirrored_params: headers::mirrored_params(
-                plan.live_schema.json(),
-                &params["arguments"],
-            ),
-            request_id: Some(self.request_id.clone()),
-            traceparent: Some(self.trace.traceparent()),
-            ..self.exchange.request_for(Method::CallTool, params)
-        }
+    fn tell(&self, told: Told, failure: &Failure) -> Result<(Public, Public<Bytes>), Fault> {
+        let result = match told {
+            Told::Message => result::error(&failure.message),
+            Told::Result(result) => result,
+            Told::Fault(fault) => return Err(fault),
+        };
+        self.encode(Public::own(result)).ok_or_else(|| Fault::Internal(failure.message.clone()))
     }
 
     /// OpenAI rejects apps whose results carry request ids, so only QA's URLs show them.
-    fn reply_with(&self, mut result: Object) -> Option<Reply> {
+    fn encode(&self, mut result: Public) -> Option<(Public, Public<Bytes>)> {
         let Exchange { context, scope, .. } = *self.exchange;
         if context.transport == Transport::Http
             && (scope.is_some() || matches!(context.view, View::Candidate(_)))
         {
-            object_at(&mut result, "_meta")
+            object_at(result.fields(), "_meta")
                 .insert(REQUEST_ID_KEY.into(), self.request_id.as_str().into());
         }
-        self.exchange.reply_with(result)
+        let json = self.exchange.encode(&mut result)?;
+        Some((result, json))
     }
 
     fn record(&self, failure: Option<&Failure>) {
-        let Exchange { proxy, context, started, .. } = *self.exchange;
+        let Exchange { services, context, started, .. } = *self.exchange;
         let (latency, now) = (started.elapsed(), Timestamp::now());
-        proxy.recorder.record(&AnsweredCall {
+        let listed = self.route.map(|route| &route.shapes.listed);
+        services.recorder.record(&AnsweredCall {
             request_id: &self.request_id,
             started_at: now.checked_sub(latency).unwrap_or(now),
-            vertical: self.route.map(|route| &route.served.release.vertical),
-            tool: self.route.map_or(self.name, |route| route.tool.definition.name()),
+            vertical: self.route.map(|route| route.served.id()),
+            tool: self.route.map_or(self.name, |route| route.tool.name()),
             alias: self.route.and_then(|route| route.alias).map(|alias| alias.name.as_str()),
-            release: self.route.map(|route| route.served.id),
+            release: self.route.map(|route| &route.served.release),
             previous_release: self.previous_release,
             arguments: &self.arguments,
-            input_schema: self.route.map(|route| route.input_schema.json()),
-            output_schema: self
-                .route
-                .and_then(|route| route.output_schema)
-                .map(|schema| schema.json()),
+            input_schema: listed.map(|binding| binding.input_schema.json()),
+            output_schema: listed.and_then(|binding| Some(binding.output_schema()?.json())),
             failure,
             guarded: &self.guarded,
+            projected: self.is_projected,
             latency,
             upstream: self.upstream,
             caller: &self.caller,

@@ -2,134 +2,103 @@
 
 use std::{
     collections::{HashMap, HashSet},
-    sync::Arc,
+    sync::{Arc, RwLock},
 };
 
-use once_cell::sync::{Lazy, OnceCell};
-use portico_protocol::{Fault, PublicName, Schema, VerticalId};
+use bytes::Bytes;
+use once_cell::sync::OnceCell;
+use portico_protocol::{Access, Era, Fault, PublicName, VerticalId};
 use portico_releases::{
-    Alias, Catalog, ItemKind, Published, PublishedTool, Release, ReleaseId, ToolControls,
-    VerticalControls, Widget,
+    Alias, Catalog, ItemKind, Protection, PublishedTool, ServedVertical, Shapes, SignIn, Widget,
 };
 
-use super::lists::ListCache;
+use crate::outbound::Public;
 
-static NO_VERTICAL_CONTROLS: Lazy<VerticalControls> = Lazy::new(Default::default);
-static NO_TOOL_CONTROLS: Lazy<ToolControls> = Lazy::new(Default::default);
-
-/// One vertical's part of a catalog.
-#[derive(Clone, Copy)]
-pub(crate) struct ServedVertical<'a> {
-    pub id: &'a ReleaseId,
-    pub release: &'a Release,
-    pub controls: &'a VerticalControls,
+#[derive(Clone, Copy, Eq, Hash, PartialEq)]
+pub(crate) enum List {
+    Tools,
+    Prompts,
+    Resources,
+    ResourceTemplates,
 }
 
-impl<'a> ServedVertical<'a> {
-    fn of(catalog: &'a Catalog, (id, release): &'a (ReleaseId, Arc<Release>)) -> Self {
-        let controls = catalog.controls.get(&release.vertical).unwrap_or(&NO_VERTICAL_CONTROLS);
-        Self { id, release, controls }
-    }
-
-    pub(crate) fn controls_of(&self, kind: ItemKind, name: &str) -> &'a ToolControls {
-        self.controls.of(kind, name).unwrap_or(&NO_TOOL_CONTROLS)
-    }
-
-    pub(crate) fn tools(self) -> impl Iterator<Item = &'a PublishedTool> {
-        self.release
-            .tools
-            .iter()
-            .filter(move |tool| self.controls.serves(ItemKind::Tool, tool.name()))
-    }
-
-    pub(crate) fn prompts(self) -> impl Iterator<Item = &'a Published> {
-        self.release
-            .prompts
-            .iter()
-            .filter(move |it| self.controls.serves(ItemKind::Prompt, field(it, "name")))
-    }
-
-    pub(crate) fn resources(self) -> impl Iterator<Item = &'a Published> {
-        let all = self.release.resources.iter();
-        all.filter(move |it| self.controls.serves(ItemKind::Resource, field(it, "uri")))
-    }
-
-    pub(crate) fn templates(self) -> impl Iterator<Item = &'a Published> {
-        let all = self.release.resource_templates.iter();
-        all.filter(move |it| {
-            self.controls.serves(ItemKind::ResourceTemplate, field(it, "uriTemplate"))
-        })
-    }
-}
+/// Bounded by the catalog's scopes and the kinds of token that operators have issued.
+type ListCache = RwLock<HashMap<(List, Era, Option<VerticalId>, Access), Public<Bytes>>>;
 
 /// Where a call to a public name goes.
 #[derive(Clone, Copy)]
 pub(crate) struct Route<'a> {
-    pub served: ServedVertical<'a>,
+    pub served: &'a ServedVertical,
     pub tool: &'a PublishedTool,
-    pub controls: &'a ToolControls,
-    pub input_schema: &'a Schema,
-    pub output_schema: Option<&'a Schema>,
     /// Set when the name is not the tool's own.
     pub alias: Option<&'a Alias>,
+    pub shapes: &'a Shapes,
+    pub sign_in: &'a SignIn,
 }
 
 pub(crate) struct Index {
     pub catalog: Arc<Catalog>,
-    pub(super) lists: ListCache,
+    pub lists: ListCache,
+    /// The catalog's, each with its policy as tight as this instance's config makes it.
+    verticals: Vec<ServedVertical>,
     names: HashMap<PublicName, Entry>,
 }
 
-/// Positions in the catalog, and the schemas once a call has needed them.
+/// Positions in the catalog, and what the first call of the name has worked out.
 struct Entry {
-    release: usize,
+    vertical: usize,
+    /// In the vertical's contract; for an alias, in its current one.
     tool: usize,
     alias: Option<usize>,
-    schemas: OnceCell<(Schema, Option<Schema>)>,
+    bound: OnceCell<(Shapes, SignIn)>,
 }
 
 impl Index {
-    pub(super) fn new(catalog: Arc<Catalog>) -> Self {
-        let entry = |release, tool, alias| Entry { release, tool, alias, schemas: OnceCell::new() };
-        let verticals =
-            || catalog.releases.iter().map(|it| ServedVertical::of(&catalog, it)).enumerate();
-        let (mut names, mut gone) = (HashMap::new(), HashSet::new());
-        for (r, served) in verticals() {
-            let tools = served.release.tools.iter().enumerate();
-            for (t, tool) in
-                tools.filter(|(_, it)| served.controls.serves(ItemKind::Tool, it.name()))
-            {
-                names.entry(tool.name().into()).or_insert(entry(r, t, None));
-                gone.extend(
-                    served.controls_of(ItemKind::Tool, tool.name()).gone.then(|| tool.name()),
-                );
+    pub(super) fn new(
+        catalog: Arc<Catalog>,
+        protections: &HashMap<VerticalId, Protection>,
+    ) -> Self {
+        let mut verticals = catalog.verticals.clone();
+        for served in &mut verticals {
+            if let Some(protection) = protections.get(served.id()) {
+                Arc::make_mut(&mut served.policy).tighten(protection);
             }
         }
-        // After all tools, so that an alias hides none but one that its server no longer has.
-        for (r, served) in verticals() {
-            for (a, alias) in served.release.aliases.iter().enumerate() {
-                let is_served = served.controls.serves(ItemKind::Alias, &alias.name)
-                    && served.controls.serves(ItemKind::Tool, &alias.target);
+        let entry = |vertical, tool, alias| Entry { vertical, tool, alias, bound: OnceCell::new() };
+        let (mut names, mut gone) = (HashMap::new(), HashSet::new());
+        for (v, served) in verticals.iter().enumerate() {
+            for (t, tool) in
+                served.contract.tools.iter().enumerate().filter(|it| served.lists(it.1))
+            {
+                names.entry(tool.name().into()).or_insert(entry(v, t, None));
+                let link = served.bindings.tools.get(tool.name());
+                gone.extend(link.filter(|link| link.gone).map(|_| tool.name()));
+            }
+        }
+        // After all tools, so that an alias hides none but one that its server no longer has. No
+        // catalog version lists aliases, so all have today's.
+        for (v, served) in verticals.iter().enumerate() {
+            for (a, alias) in served.current.aliases.iter().enumerate() {
                 let is_free = !names.contains_key(&alias.name) || gone.contains(&*alias.name);
-                let target = served.release.tools.iter().position(|it| it.name() == &*alias.target);
-                if let Some(t) = target.filter(|_| is_served && is_free) {
-                    names.insert(alias.name.clone(), entry(r, t, Some(a)));
+                let mut tools = served.current.tools.iter();
+                let target = tools.position(|it| *it.name() == *alias.target && served.lists(it));
+                if let Some(t) =
+                    target.filter(|_| is_free && served.serves(ItemKind::Alias, &alias.name))
+                {
+                    names.insert(alias.name.clone(), entry(v, t, Some(a)));
                 }
             }
         }
-        Self { catalog, lists: ListCache::default(), names }
+        Self { catalog, lists: ListCache::default(), verticals, names }
     }
 
     /// The verticals in `scope` that are not retired.
     pub(crate) fn verticals<'a>(
         &'a self,
         scope: Option<&'a VerticalId>,
-    ) -> impl Iterator<Item = ServedVertical<'a>> {
-        let all =
-            self.catalog.releases.iter().map(|release| ServedVertical::of(&self.catalog, release));
-        all.filter(move |served| {
-            !served.controls.retired && scope.is_none_or(|scope| *scope == served.release.vertical)
-        })
+    ) -> impl Iterator<Item = &'a ServedVertical> {
+        let in_scope = move |served: &ServedVertical| scope.is_none_or(|it| it == served.id());
+        self.verticals.iter().filter(move |served| !served.is_retired() && in_scope(served))
     }
 
     /// The one vertical that all of `names` stand for; `None` if there are no names.
@@ -147,62 +116,49 @@ impl Index {
 
     /// Also verticals with nothing published yet, whose teams come to see why.
     pub(crate) fn scope_names(&self) -> Vec<&VerticalId> {
-        let released = |id: &VerticalId| {
-            self.catalog.releases.iter().any(|(_, release)| release.vertical == *id)
-        };
-        let unreleased = self.catalog.reports.keys().filter(|id| !released(id));
-        self.verticals(None).map(|served| &served.release.vertical).chain(unreleased).collect()
+        let released: HashSet<_> = self.verticals.iter().map(ServedVertical::id).collect();
+        let unreleased = self.catalog.reports.keys().filter(|id| !released.contains(id));
+        self.verticals(None).map(ServedVertical::id).chain(unreleased).collect()
     }
 
     pub(crate) fn route(&self, name: &str) -> Option<Route<'_>> {
         let entry = self.names.get(name)?;
-        let served = ServedVertical::of(&self.catalog, &self.catalog.releases[entry.release]);
-        let tool = &served.release.tools[entry.tool];
-        let controls = served.controls_of(ItemKind::Tool, tool.name());
-        let (input_schema, output_schema) = entry.schemas.get_or_init(|| {
-            // Only the bypass serves a tool without an input schema.
-            let input = tool.definition.input_schema().cloned().unwrap_or(true.into());
-            (Schema::new(input), tool.definition.output_schema().cloned().map(Schema::new))
+        let served = &self.verticals[entry.vertical];
+        let alias = entry.alias.map(|alias| &served.current.aliases[alias]);
+        let contract = if alias.is_some() { &served.current } else { &served.contract };
+        let tool = &contract.tools[entry.tool];
+        let (shapes, sign_in) = entry.bound.get_or_init(|| {
+            let shapes = served.shapes(tool);
+            let shapes = match alias {
+                Some(alias) => shapes.behind_alias(&alias.adapter),
+                None => shapes,
+            };
+            (shapes, served.policy.sign_in_for(Some(&tool.source)))
         });
-        let alias = entry.alias.map(|alias| &served.release.aliases[alias]);
-        Some(Route {
-            served,
-            tool,
-            controls,
-            input_schema,
-            output_schema: output_schema.as_ref(),
-            alias,
-        })
+        Some(Route { served, tool, alias, shapes, sign_in })
     }
 
     /// A prompt's vertical, and its name there.
-    pub(crate) fn prompt(&self, name: &str) -> Option<(ServedVertical<'_>, &str)> {
+    pub(crate) fn prompt(&self, name: &str) -> Option<(&ServedVertical, &str)> {
         self.verticals(None).find_map(|served| {
-            let prompt = served.prompts().find(|prompt| field(prompt, "name") == name)?;
+            let prompt = served.prompts().find(|prompt| prompt.name(ItemKind::Prompt) == name)?;
             Some((served, prompt.source.as_str()))
         })
     }
 
+    /// Of two verticals with a widget at this URI, the one whose prefix it has.
     pub(crate) fn widget<'a>(
         &'a self,
         uri: &str,
         scope: Option<&'a VerticalId>,
-    ) -> Option<(ServedVertical<'a>, &'a Widget)> {
-        self.verticals(scope).find_map(|served| {
-            let mut widgets = served.release.widgets.iter().chain(&served.controls.former_widgets);
-            Some((served, widgets.find(|widget| widget.uri == uri)?))
-        })
+    ) -> Option<(&'a ServedVertical, &'a Widget)> {
+        let found = self.verticals(scope).filter_map(|served| Some((served, served.widget(uri)?)));
+        found.min_by_key(|(served, _)| served.contract.namespace.decode_uri(uri).is_none())
     }
 
     fn vertical_named(&self, name: &str) -> Option<&VerticalId> {
-        let by_alias = || self.verticals(None).find(|served| served.release.has_scope_alias(name));
-        self.scope_names()
-            .into_iter()
-            .find(|id| id.as_str() == name)
-            .or_else(|| Some(&by_alias()?.release.vertical))
+        let by_alias = || self.verticals(None).find(|served| served.contract.has_scope_alias(name));
+        let by_id = self.scope_names().into_iter().find(|id| id.as_str() == name);
+        by_id.or_else(|| by_alias().map(ServedVertical::id))
     }
-}
-
-pub(super) fn field<'a>(published: &'a Published, key: &str) -> &'a str {
-    published.definition[key].as_str().unwrap_or_default()
 }

@@ -4,10 +4,10 @@ use std::collections::{BTreeSet, HashSet};
 
 use portico_conformance::Report;
 use portico_protocol::{Access, Object, VerticalId, widget};
-use portico_releases::Widget;
+use portico_releases::{ServedVertical, Widget};
 use serde_json::{Value, json};
 
-use super::{Index, ServedVertical};
+use super::index::Index;
 
 const VERSIONS: &str = "proxy://meta/versions";
 const SCOPE: &str = "proxy://meta/scope";
@@ -17,7 +17,7 @@ const WIDGETS: &str = "proxy://widgets/";
 type Scope<'a> = Option<&'a VerticalId>;
 
 /// The proxy's own entries in `resources/list`.
-pub(super) fn resources(index: &Index, scope: Scope<'_>) -> Vec<Value> {
+pub(crate) fn resources(index: &Index, scope: Scope<'_>) -> Vec<Value> {
     let documents = [
         (
             VERSIONS,
@@ -54,13 +54,13 @@ pub(crate) fn named_widget<'a>(
     uri: &str,
     index: &'a Index,
     scope: Scope<'a>,
-) -> Option<(ServedVertical<'a>, &'a Widget)> {
+) -> Option<(&'a ServedVertical, &'a Widget)> {
     let name = uri.strip_prefix(WIDGETS)?;
     widgets(index, scope).find(|(_, widget)| widget.short_name() == name)
 }
 
 /// Counts for everyone; findings only of the verticals that `access` covers.
-pub(super) fn conformance(index: &Index, scope: Scope<'_>, access: &Access) -> Value {
+pub(crate) fn conformance(index: &Index, scope: Scope<'_>, access: &Access) -> Value {
     let reports =
         || index.catalog.reports.iter().filter(|(id, _)| scope.is_none_or(|scope| scope == *id));
     let covered: Vec<_> =
@@ -79,7 +79,7 @@ pub(crate) fn scope(index: &Index, scope: Scope<'_>, access: &Access) -> Value {
         .collect();
     let resources: Vec<_> = index
         .verticals(scope)
-        .flat_map(ServedVertical::resources)
+        .flat_map(|served| served.resources_for(None))
         .map(|resource| &resource.definition["uri"])
         .collect();
     json!({
@@ -94,15 +94,15 @@ pub(crate) fn scope(index: &Index, scope: Scope<'_>, access: &Access) -> Value {
 }
 
 fn versions(index: &Index, scope: Scope<'_>) -> Value {
-    let describe = |served: ServedVertical<'_>| {
+    let describe = |served: &ServedVertical| {
         let earlier: BTreeSet<_> = served
-            .controls
+            .bindings
             .tools
             .values()
-            .flat_map(|tool| &tool.previous)
+            .flat_map(|link| &link.previous)
             .map(|previous| &previous.release)
             .collect();
-        json!({"serverVersion": served.release.server.version, "release": served.id, "acceptedReleases": earlier})
+        json!({"serverVersion": served.contract.server.version, "release": served.release, "acceptedReleases": earlier})
     };
     json!({
         "catalogVersion": index.catalog.version,
@@ -112,10 +112,10 @@ fn versions(index: &Index, scope: Scope<'_>) -> Value {
 }
 
 fn catalog(index: &Index, scope: Scope<'_>) -> Value {
-    let describe = |served: ServedVertical<'_>| {
+    let describe = |served: &ServedVertical| {
         let tools = served.tools().map(|tool| &tool.definition.0);
         let tools: Vec<_> = tools.map(|tool| json!({"name": tool["name"], "description": tool["description"], "annotations": tool["annotations"]})).collect();
-        json!({"prefix": served.release.namespace, "about": served.release.about, "tools": tools})
+        json!({"prefix": served.contract.namespace, "about": served.contract.about, "tools": tools})
     };
     json!({"catalogVersion": index.catalog.version, "verticals": by_vertical(index, scope, describe)})
 }
@@ -123,19 +123,16 @@ fn catalog(index: &Index, scope: Scope<'_>) -> Value {
 fn by_vertical(
     index: &Index,
     scope: Scope<'_>,
-    describe: impl Fn(ServedVertical<'_>) -> Value,
+    describe: impl Fn(&ServedVertical) -> Value,
 ) -> Object {
-    index
-        .verticals(scope)
-        .map(|served| (served.release.vertical.to_string(), describe(served)))
-        .collect()
+    index.verticals(scope).map(|served| (served.id().to_string(), describe(served))).collect()
 }
 
 fn widgets<'a>(
     index: &'a Index,
     scope: Scope<'a>,
-) -> impl Iterator<Item = (ServedVertical<'a>, &'a Widget)> {
+) -> impl Iterator<Item = (&'a ServedVertical, &'a Widget)> {
     index
         .verticals(scope)
-        .flat_map(|served| served.release.widgets.iter().map(move |widget| (served, widget)))
+        .flat_map(|served| served.contract.widgets.iter().map(move |widget| (served, widget)))
 }

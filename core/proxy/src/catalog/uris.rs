@@ -2,11 +2,12 @@
 
 use std::cmp::Reverse;
 
-use portico_conformance::Severity;
 use portico_protocol::{VerticalId, widget};
-use portico_releases::ItemKind;
+use portico_releases::{ItemKind, ServedVertical, UriTemplate};
 
-use super::{Index, ServedVertical, index::field};
+use super::index::Index;
+
+type Found<'a> = Option<(&'a ServedVertical, String)>;
 
 impl Index {
     /// The vertical to ask for a resource that is not kept in a release, and its URI there.
@@ -14,78 +15,53 @@ impl Index {
         &'a self,
         uri: &str,
         scope: Option<&'a VerticalId>,
-    ) -> Option<(ServedVertical<'a>, String)> {
-        let (served, listed_as) = self
-            .listed(uri)
-            .or_else(|| self.templated(uri))
-            .or_else(|| Some((self.by_prefix(uri)?, uri.into())))?;
-        // What is listed under an earlier prefix does not decode.
-        let source = served.release.namespace.decode_uri(uri).unwrap_or(listed_as);
-        let is_listed = served.resources().any(|resource| resource.source == source);
-        let is_readable = served.controls.serves(ItemKind::Resource, uri)
-            && (is_listed || !self.is_withheld(served, &source));
-        (is_readable && scope.is_none_or(|scope| *scope == served.release.vertical))
-            .then_some((served, source))
+    ) -> Found<'a> {
+        let (served, source) =
+            self.listed(uri).or_else(|| self.templated(uri)).or_else(|| self.by_prefix(uri))?;
+        let public = served.current.namespace.encode_uri(&source);
+        let is_readable = [uri, &public].iter().all(|it| served.serves(ItemKind::Resource, it))
+            && !served.resources.withheld.contains(&source);
+        (is_readable && scope.is_none_or(|scope| scope == served.id())).then_some((served, source))
     }
 
-    fn listed(&self, uri: &str) -> Option<(ServedVertical<'_>, String)> {
+    fn listed(&self, uri: &str) -> Found<'_> {
         self.verticals(None).find_map(|served| {
-            let resource = served.resources().find(|resource| field(resource, "uri") == uri)?;
+            let resource = served.resources().find(|it| it.name(ItemKind::Resource) == uri)?;
             Some((served, resource.source.clone()))
         })
     }
 
     /// Web URIs get no prefix, so several verticals' templates may fit. The most specific wins.
-    fn templated(&self, uri: &str) -> Option<(ServedVertical<'_>, String)> {
-        let verticals = self.verticals(None).filter(|served| !self.is_foreign(uri, *served));
-        let templates = verticals.flat_map(|served| served.templates().map(move |it| (served, it)));
-        let fitting = templates.filter_map(|(served, template)| {
-            Some((literals_matched(field(template, "uriTemplate"), uri)?, served, template))
+    fn templated(&self, uri: &str) -> Found<'_> {
+        // No wide template may claim a URI that carries another vertical's prefix.
+        let owner = self.verticals(None).find(|it| it.contract.namespace.decode_uri(uri).is_some());
+        let verticals = self.verticals(owner.map(ServedVertical::id));
+        let templates = verticals.flat_map(|served| {
+            let templates = served.templates();
+            templates.map(move |it| (served, UriTemplate(it.name(ItemKind::ResourceTemplate)), it))
         });
-        let (_, served, template) = fitting.min_by_key(|(length, ..)| Reverse(*length))?;
-        let rest = &uri[literal_start(field(template, "uriTemplate")).len()..];
-        Some((served, [literal_start(&template.source), rest].concat()))
+        let fitting = templates.filter(|(_, public, _)| public.fits(uri));
+        let (served, public, entry) = fitting.min_by_key(|it| Reverse(it.1.specificity()))?;
+        let by_template =
+            || [UriTemplate(&entry.source).start(), &uri[public.start().len()..]].concat();
+        Some((served, served.contract.namespace.decode_uri(uri).unwrap_or_else(by_template)))
     }
 
     /// Results may link resources that no list shows. A widget, though, must have been published.
-    fn by_prefix(&self, uri: &str) -> Option<ServedVertical<'_>> {
+    fn by_prefix(&self, uri: &str) -> Found<'_> {
+        if uri.starts_with(widget::SCHEME) {
+            return None;
+        }
         let verticals = || self.verticals(None);
-        let has_no_prefix = |served: &ServedVertical<'_>| {
-            served.release.namespace.prefix().is_empty()
-                && served.release.server.offers("resources")
+        let current = verticals().find_map(|it| Some((it, it.contract.namespace.decode_uri(uri)?)));
+        let former = || {
+            verticals()
+                .find_map(|it| Some((it, it.namespaces().find_map(|it| it.decode_uri(uri))?)))
         };
-        let owner = verticals().find(|served| served.release.namespace.decode_uri(uri).is_some());
-        owner
-            .or_else(|| verticals().find(has_no_prefix))
-            .filter(|_| !uri.starts_with(widget::SCHEME))
+        let has_no_prefix = |served: &&ServedVertical| {
+            served.contract.namespace.prefix().is_empty()
+                && served.contract.server.offers("resources")
+        };
+        current.or_else(former).or_else(|| Some((verticals().find(has_no_prefix)?, uri.into())))
     }
-
-    /// Whether `uri` carries another vertical's prefix, which no wide template may claim.
-    fn is_foreign(&self, uri: &str, served: ServedVertical<'_>) -> bool {
-        self.verticals(None)
-            .any(|other| other.id != served.id && other.release.namespace.decode_uri(uri).is_some())
-    }
-
-    fn is_withheld(&self, served: ServedVertical<'_>, source: &str) -> bool {
-        let report = self.catalog.reports.get(&served.release.vertical);
-        report.into_iter().flat_map(|report| &report.findings).any(|finding| {
-            finding.severity == Severity::Error && finding.tool_name.as_deref() == Some(source)
-        })
-    }
-}
-
-/// A URI template up to its first variable.
-fn literal_start(template: &str) -> &str {
-    template.split('{').next().unwrap_or_default()
-}
-
-/// The length of the template's literal parts, if `uri` has them all in order.
-fn literals_matched(template: &str, uri: &str) -> Option<usize> {
-    let start = literal_start(template);
-    let (mut rest, mut length) = (uri.strip_prefix(start)?, start.len());
-    for (_, literal) in template.split('{').skip(1).filter_map(|part| part.split_once('}')) {
-        rest = rest.split_once(literal)?.1;
-        length += literal.len();
-    }
-    Some(length)
 }

@@ -4,9 +4,10 @@ use std::{sync::Arc, time::Duration};
 
 use bytes::Bytes;
 use portico_protocol::json;
+use portico_releases::ServedVertical;
 use serde_json::{Value, json};
 
-use super::{Catalogs, Index, ServedVertical};
+use super::{index::Index, indexes::Indexes};
 use crate::Context;
 
 /// The source itself rereads the store no more often than its own TTL.
@@ -19,7 +20,7 @@ const NOTICES: [&str; 3] = [
 
 /// Follows the lists that one connection sees.
 pub struct Watch<'a> {
-    catalogs: &'a Catalogs,
+    indexes: &'a Indexes,
     context: &'a Context,
     index: Option<Arc<Index>>,
     /// A hash of each list, in the order of [`NOTICES`]: as it is, and as the client last heard.
@@ -28,9 +29,9 @@ pub struct Watch<'a> {
 }
 
 impl<'a> Watch<'a> {
-    pub(crate) async fn new(catalogs: &'a Catalogs, context: &'a Context) -> Self {
+    pub(crate) async fn new(indexes: &'a Indexes, context: &'a Context) -> Self {
         let mut watch = Self {
-            catalogs,
+            indexes,
             context,
             index: None,
             current: Default::default(),
@@ -56,7 +57,7 @@ impl<'a> Watch<'a> {
     }
 
     async fn look(&mut self) {
-        let Ok(index) = self.catalogs.index_for(self.context).await else { return };
+        let Ok(index) = self.indexes.index_for(self.context).await else { return };
         if self.index.as_ref().is_some_and(|seen| Arc::ptr_eq(seen, &index)) {
             return;
         }

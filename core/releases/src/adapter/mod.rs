@@ -115,6 +115,10 @@ impl Adapter {
         }
     }
 
+    pub(crate) fn changes_results(&self) -> bool {
+        !self.rename_results.is_empty() || !self.drop_results.is_empty()
+    }
+
     fn argument_stages(&self) -> Vec<Stage<'_>> {
         stages(self.rename_arguments.iter(), &self.drop_arguments)
     }

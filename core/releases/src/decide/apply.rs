@@ -1,34 +1,27 @@
-//! The next release: the published one with some of the candidate's changes.
+//! The next contract: the published one with some of the observed changes.
 
 use std::collections::{BTreeMap, HashSet};
 
 use indexmap::IndexMap;
 
 use super::widgets::{Bodies, links};
-use crate::{Candidate, Item, ItemKind, Published, Release, Widget};
+use crate::{Contract, Item, ItemKind, Observed, Published, PublishedTool, Widget};
 
-pub(super) fn apply(old: &Release, candidate: &Candidate, passing: &HashSet<Item>) -> Release {
-    let new = &candidate.release;
+pub(super) fn apply(old: &Contract, observed: &Observed, passing: &HashSet<Item>) -> Contract {
+    let new = &observed.contract;
     let settings =
         if passing.contains(&Item::new(ItemKind::Vertical, &old.vertical)) { new } else { old };
-    let merge_list = |kind: ItemKind, old: &[Published], new: &[Published]| {
-        merge(old, new, passing, |entry| Item::new(kind, kind.name_in(&entry.definition)))
-    };
-    let mut next = Release {
+    let merge_list =
+        |kind| merge(old.list(kind), new.list(kind), passing, |entry| entry.item(kind));
+    let mut next = Contract {
         server: new.server.clone(),
-        tools: merge(&old.tools, &new.tools, passing, |tool| {
-            Item::new(ItemKind::Tool, tool.name())
-        }),
+        tools: merge(&old.tools, &new.tools, passing, PublishedTool::item),
         aliases: merge(&old.aliases, &new.aliases, passing, |a| {
             Item::new(ItemKind::Alias, &a.name)
         }),
-        prompts: merge_list(ItemKind::Prompt, &old.prompts, &new.prompts),
-        resources: merge_list(ItemKind::Resource, &old.resources, &new.resources),
-        resource_templates: merge_list(
-            ItemKind::ResourceTemplate,
-            &old.resource_templates,
-            &new.resource_templates,
-        ),
+        prompts: merge_list(ItemKind::Prompt),
+        resources: merge_list(ItemKind::Resource),
+        resource_templates: merge_list(ItemKind::ResourceTemplate),
         widgets: old.widgets.iter().chain(&new.widgets).cloned().collect(),
         ..settings.emptied()
     };
@@ -38,23 +31,23 @@ pub(super) fn apply(old: &Release, candidate: &Candidate, passing: &HashSet<Item
 }
 
 /// Everything keeps its place, and what is new goes last.
-fn merge<T: Clone>(
-    old: &[T],
-    new: &[T],
+fn merge<'a, T: Clone + 'a>(
+    old: impl IntoIterator<Item = &'a T>,
+    new: impl IntoIterator<Item = &'a T>,
     passing: &HashSet<Item>,
     item: impl Fn(&T) -> Item,
 ) -> Vec<T> {
-    let mut merged: IndexMap<_, _> = old.iter().map(|entry| (item(entry), entry)).collect();
-    let offered = new.iter().map(|entry| (item(entry), entry));
+    let mut merged: IndexMap<_, _> = old.into_iter().map(|entry| (item(entry), entry)).collect();
+    let offered = new.into_iter().map(|entry| (item(entry), entry));
     merged.extend(offered.filter(|(item, _)| passing.contains(item)));
     merged.into_values().cloned().collect()
 }
 
 /// Teams put a hash in a widget's URI. The one that its tools have left stays readable as a former
 /// widget, but a list entry for each deploy would help nobody.
-fn unlist_replaced_widgets(old: &Release, new: &Release, next: &mut Release) {
-    let linked = |release: &Release| -> HashSet<String> {
-        let tools = release.tools.iter();
+fn unlist_replaced_widgets(old: &Contract, new: &Contract, next: &mut Contract) {
+    let linked = |contract: &Contract| -> HashSet<String> {
+        let tools = contract.tools.iter();
         tools.flat_map(|tool| tool.definition.widget_uris()).map(String::from).collect()
     };
     let (was_linked, is_linked) = (linked(old), linked(next));
@@ -66,7 +59,7 @@ fn unlist_replaced_widgets(old: &Release, new: &Release, next: &mut Release) {
     });
 }
 
-fn widgets_of(next: &Release, bodies: &Bodies<'_>, passing: &HashSet<Item>) -> Vec<Widget> {
+fn widgets_of(next: &Contract, bodies: &Bodies<'_>, passing: &HashSet<Item>) -> Vec<Widget> {
     let mut widgets = BTreeMap::new();
     for (item, uri) in links(next) {
         match (bodies.new.get(uri).filter(|_| passing.contains(&item)), bodies.old.get(uri)) {

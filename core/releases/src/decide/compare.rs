@@ -1,56 +1,94 @@
-//! Every difference between a release and a candidate.
+//! Every difference between a contract and what is observed.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::{BTreeMap, HashMap, HashSet};
 
+use portico_protocol::PublicName;
 use serde_json::Value;
 
-use super::{Difference, Reason, tools, widgets::Bodies};
-use crate::{Candidate, ItemKind, Published, Release, VerticalControls};
+use super::{
+    Difference, Reason,
+    tools::{ToolGap, Tools},
+    widgets::Bodies,
+};
+use crate::{Bindings, Contract, Item, ItemKind, Observed, Policy, Widget};
 
-pub(super) fn compare(
-    published: &Release,
-    candidate: &Candidate,
-    controls: &VerticalControls,
-) -> Vec<Difference> {
-    let bodies = Bodies::new(published, &candidate.release);
-    let mut differences = Vec::from_iter(settings(published, &candidate.release));
-    differences.extend(tools::compare(published, candidate, controls, &bodies));
-    differences.extend(aliases(published, candidate));
-    for ((kind, old), (_, new)) in published.lists().into_iter().zip(candidate.release.lists()) {
-        differences.extend(list(kind, old, new, candidate, &bodies));
-    }
-    differences
+pub(super) struct Sides<'a> {
+    pub(super) published: &'a Contract,
+    pub(super) observed: &'a Observed,
+    pub(super) bindings: &'a Bindings,
+    pub(super) policy: &'a Policy,
 }
 
-fn settings(old: &Release, new: &Release) -> Option<Difference> {
-    let prefixes = (old.namespace.prefix(), new.namespace.prefix());
-    let versions = (&old.server.version, &new.server.version);
-    let own = [
-        (prefixes.0 != prefixes.1, format!("the prefix {:?} becomes {:?}", prefixes.0, prefixes.1)),
-        (old.about != new.about, "`about` changed".into()),
-        (old.scope_aliases != new.scope_aliases, "the scope aliases changed".into()),
-        (old.bridge != new.bridge, "the widget bridge was switched".into()),
-    ];
-    let mut details: Vec<_> = own.into_iter().filter_map(|(is, text)| is.then_some(text)).collect();
-    let only_server = details.is_empty();
-    if versions.0 != versions.1 {
-        details.push(format!("the server's version went from {} to {}", versions.0, versions.1));
-    } else if old.server != new.server {
-        details.push("the server's name, instructions or capabilities changed".into());
-    }
-    let reason = if prefixes.0 == prefixes.1 { Reason::Compatible } else { Reason::NewPrefix };
-    (!details.is_empty()).then(|| Difference {
-        only_server,
-        ..Difference::new(ItemKind::Vertical, &old.vertical, reason, details)
-    })
+/// What people are told and what calls need, from one look at both sides.
+pub(super) struct Comparison {
+    pub(super) differences: Vec<Difference>,
+    pub(super) tools: BTreeMap<PublicName, ToolGap>,
+    pub(super) followed_widgets: Vec<Widget>,
+    /// The vertical, if its difference is only in what the server says of itself.
+    pub(super) server_version: Option<Item>,
 }
 
-fn aliases(published: &Release, candidate: &Candidate) -> Vec<Difference> {
-    let (old, new) = (&published.aliases, &candidate.release.aliases);
+impl Sides<'_> {
+    pub(super) fn compare(&self) -> Comparison {
+        let Self { published, observed, bindings, policy } = *self;
+        let bodies = Bodies::new(published, &observed.contract);
+        let tools = Tools::new(published, observed, bindings, policy, &bodies);
+        let (settings, is_only_server) = self.settings().unzip();
+        let server_version = settings.as_ref().filter(|_| is_only_server == Some(true));
+        let server_version = server_version.map(Difference::item);
+
+        let (of_tools, gaps) = tools.compare();
+        let mut differences: Vec<_> = settings.into_iter().chain(of_tools).collect();
+        differences.extend(aliases(published, observed));
+        for kind in ItemKind::LISTS {
+            differences.extend(list(kind, published, observed, &bodies));
+        }
+        let followed_widgets = tools.followed_widgets;
+        Comparison { differences, tools: gaps, followed_widgets, server_version }
+    }
+
+    /// And whether nothing differs but what the server says of itself.
+    fn settings(&self) -> Option<(Difference, bool)> {
+        let (old, new) = (self.published, &self.observed.contract);
+        let prefixes = (old.namespace.prefix(), new.namespace.prefix());
+        let versions = (&old.server.version, &new.server.version);
+        let is_laxer = self.policy.exceeds_config();
+        let own = [
+            (is_laxer, "the config no longer asks for a sign-in that calls still need".into()),
+            (
+                prefixes.0 != prefixes.1,
+                format!("the prefix {:?} becomes {:?}", prefixes.0, prefixes.1),
+            ),
+            (old.about != new.about, "`about` changed".into()),
+            (old.scope_aliases != new.scope_aliases, "the scope aliases changed".into()),
+            (old.bridge != new.bridge, "the widget bridge was switched".into()),
+        ];
+        let mut details: Vec<_> =
+            own.into_iter().filter_map(|(is, text)| is.then_some(text)).collect();
+        let is_only_server = details.is_empty();
+        if versions.0 != versions.1 {
+            details
+                .push(format!("the server's version went from {} to {}", versions.0, versions.1));
+        } else if old.server != new.server {
+            details.push("the server's name, instructions or capabilities changed".into());
+        }
+        let reason = match () {
+            () if details.is_empty() => return None,
+            () if prefixes.0 != prefixes.1 => Reason::NewPrefix,
+            () if is_laxer => Reason::LessProtected,
+            () => Reason::Compatible,
+        };
+        let difference = Difference::new(ItemKind::Vertical, &old.vertical, reason, details);
+        Some((Difference { needs_force: is_laxer, ..difference }, is_only_server))
+    }
+}
+
+fn aliases(published: &Contract, observed: &Observed) -> Vec<Difference> {
+    let (old, new) = (&published.aliases, &observed.contract.aliases);
     let difference = |name, reason| Difference::new(ItemKind::Alias, name, reason, Vec::new());
     let mut differences = Vec::new();
     for alias in old {
-        let fails = candidate.fails(ItemKind::Alias, &alias.name);
+        let fails = observed.fails(ItemKind::Alias, &alias.name);
         let reason = match new.iter().find(|offered| offered.name == alias.name) {
             Some(offered) if offered == alias => continue,
             Some(_) if fails => Reason::FailsRules,
@@ -61,7 +99,7 @@ fn aliases(published: &Release, candidate: &Candidate) -> Vec<Difference> {
     }
     let added = new.iter().filter(|alias| {
         !old.iter().any(|known| known.name == alias.name)
-            && !candidate.fails(ItemKind::Alias, &alias.name)
+            && !observed.fails(ItemKind::Alias, &alias.name)
     });
     differences.extend(added.map(|alias| difference(&alias.name, Reason::New)));
     differences
@@ -70,17 +108,16 @@ fn aliases(published: &Release, candidate: &Candidate) -> Vec<Difference> {
 /// Prompts, resources or resource templates.
 fn list(
     kind: ItemKind,
-    old: &[Published],
-    new: &[Published],
-    candidate: &Candidate,
+    published: &Contract,
+    observed: &Observed,
     bodies: &Bodies<'_>,
 ) -> Vec<Difference> {
-    let mut offered: HashMap<_, _> =
-        new.iter().map(|entry| (kind.name_in(&entry.definition), entry)).collect();
-    let sources: HashSet<_> = new.iter().map(|entry| &entry.source).collect();
+    let (old, new) = (published.list(kind), observed.contract.list(kind));
+    let mut offered: HashMap<_, _> = new.clone().map(|entry| (entry.name(kind), entry)).collect();
+    let sources: HashSet<_> = new.clone().map(|entry| &entry.source).collect();
     let mut differences = Vec::new();
     for entry in old {
-        let name = kind.name_in(&entry.definition);
+        let name = entry.name(kind);
         let Some(successor) = offered.remove(name) else {
             let renamed = sources.contains(&entry.source);
             let reason = if renamed { Reason::Renamed } else { Reason::Gone };
@@ -96,13 +133,13 @@ fn list(
         details.extend((successor != entry).then(|| "its definition changed".into()));
         details.extend(new_body.then(|| "its body changed".into()));
         let mut difference = Difference::new(kind, name, reason, details);
-        if candidate.fails(kind, name) {
-            difference.pending.reason = Reason::FailsRules;
+        if observed.fails(kind, name) {
+            difference.reason = Reason::FailsRules;
         }
         differences.push(difference);
     }
-    let names = new.iter().map(|entry| kind.name_in(&entry.definition));
-    let added = names.filter(|name| offered.contains_key(name) && !candidate.fails(kind, name));
+    let names = new.map(|entry| entry.name(kind));
+    let added = names.filter(|name| offered.contains_key(name) && !observed.fails(kind, name));
     differences.extend(added.map(|name| Difference::new(kind, name, Reason::New, Vec::new())));
     differences
 }

@@ -1,22 +1,29 @@
-//! What to publish, what to hold, and what becomes of calls meanwhile.
-//!
-//! A decision compares the published release with the candidate, applies the changes that may
-//! pass, and compares again: whatever still differs is held, and sets the controls for its calls.
+//! The decision table: which of a vertical's changes are published, and what becomes of calls.
 
 mod apply;
-mod calls;
-mod change;
+mod bind;
 mod compare;
+mod difference;
+mod missing;
+mod personal;
+mod protect;
 mod tools;
 mod widgets;
 
 use std::collections::{BTreeSet, HashSet};
 
-use change::Difference;
-pub use change::{Calls, Pending, Reason};
-use compare::compare;
+use compare::{Comparison, Sides};
+pub use difference::{Calls, Difference, Reason};
 
-use crate::{Candidate, Item, Release, ReleaseId, VerticalControls};
+use crate::{Bindings, Contract, Item, Observed, Policy, ReleaseId};
+
+/// How a vertical stands before a decision.
+#[derive(Clone, Copy, Debug)]
+pub struct Standing<'a> {
+    pub release: Option<(&'a ReleaseId, &'a Contract)>,
+    pub bindings: &'a Bindings,
+    pub policy: &'a Policy,
+}
 
 /// Which changes may pass. None passes with an error finding.
 #[derive(Clone, Copy, Debug)]
@@ -30,14 +37,14 @@ pub enum Gate<'a> {
 }
 
 impl Gate<'_> {
-    fn admits(self, change: &Pending) -> bool {
+    fn admits(self, difference: &Difference) -> bool {
         match self {
-            Self::Auto => matches!(change.reason, Reason::New | Reason::Compatible),
+            Self::Auto => matches!(difference.reason, Reason::New | Reason::Compatible),
             Self::Closed => false,
             Self::Approved { only, force } => {
-                change.reason.can_be_published()
-                    && (force || !change.needs_force)
-                    && (only.is_empty() || only.contains(&change.name))
+                difference.reason.can_be_published()
+                    && (force || !difference.needs_force)
+                    && (only.is_empty() || only.contains(&difference.name))
             }
         }
     }
@@ -45,79 +52,87 @@ impl Gate<'_> {
 
 #[derive(Clone, Debug)]
 pub struct Decision {
-    /// `None` when the published release stays.
-    pub release: Option<Release>,
-    pub controls: VerticalControls,
-    pub shipped: Vec<Pending>,
-    pub held: Vec<Pending>,
+    /// `None` when the published one stays.
+    pub contract: Option<Contract>,
+    pub bindings: Bindings,
+    pub policy: Policy,
+    pub shipped: Vec<Difference>,
+    pub held: Vec<Difference>,
 }
 
 /// Walks the decision table for one vertical.
-pub fn decide(
-    published: Option<(&ReleaseId, &Release)>,
-    controls: &VerticalControls,
-    candidate: &Candidate,
-    gate: Gate<'_>,
-) -> Decision {
-    let blank = candidate.release.emptied();
-    let (current, gate) = published.map_or((&blank, Gate::Auto), |(_, release)| (release, gate));
+pub fn decide(standing: Standing<'_>, observed: &Observed, gate: Gate<'_>) -> Decision {
+    let blank = observed.contract.emptied();
+    let (published, gate) = standing.release.map_or((&blank, Gate::Auto), |(_, it)| (it, gate));
     let gate = match gate {
         // A new prefix renames everything, so it passes as a whole or not at all.
         Gate::Approved { only: [], .. } => gate,
-        _ if current.namespace != candidate.release.namespace => Gate::Closed,
+        _ if published.namespace != observed.contract.namespace => Gate::Closed,
         _ => gate,
     };
-    let is_retired = |item: &Item| controls.is_retired(item.kind, &item.name);
+    // Protection comes first, and does not depend on what passes.
+    let mut policy = protect::tightened(standing.policy, published, observed);
+    let mut bindings = standing.bindings.clone();
+    let retired: HashSet<_> =
+        policy.retired_in(published).chain(policy.retired_in(&observed.contract)).collect();
 
-    let differences = compare(current, candidate, controls);
-    let admitted = differences
-        .iter()
-        .filter(|difference| !is_retired(&difference.item()) && gate.admits(&difference.pending));
-    let mut passing: HashSet<_> = admitted.map(Difference::item).collect();
-    let held_back =
-        widgets::keep_together(current, candidate, &differences, &mut passing, controls);
-    // A server's new version belongs to the changes that came with it, and ships or waits with them.
-    if let Some(version) = differences.iter().find(|difference| difference.only_server)
-        && differences.iter().any(|other| !other.only_server && !is_retired(&other.item()))
-    {
-        passing.remove(&version.item());
-    }
+    let sides = Sides { published, observed, bindings: standing.bindings, policy: &policy };
+    let mut comparison = sides.compare();
+    let (passing, held_back) = passing(&sides, &comparison, &retired, gate);
+    let is_shipped = |difference: &&Difference| passing.contains(&difference.item());
+    let shipped: Vec<_> = comparison.differences.iter().filter(is_shipped).cloned().collect();
 
-    let mut controls = controls.clone();
-    let (shipped, mut remaining): (Vec<_>, Vec<_>) =
-        differences.into_iter().partition(|difference| passing.contains(&difference.item()));
-    let release = (published.is_none() || !passing.is_empty()).then(|| {
-        let next = apply::apply(current, candidate, &passing);
-        if let Some((id, _)) = published {
-            calls::keep_old_shapes(&mut controls, id, current, &shipped);
+    let mut contract = None;
+    if standing.release.is_none() || !shipped.is_empty() {
+        let next = apply::apply(published, observed, &passing);
+        if let Some((release, _)) = standing.release {
+            bind::keep_old_shapes(&mut bindings, release, published, &comparison, &passing);
         }
-        controls.keep_widgets(current, &next);
-        remaining = compare(&next, candidate, &controls);
-        next
-    });
-    calls::steer(&mut controls, &remaining);
-
-    let new_prefix = remaining.iter().any(|other| other.pending.reason == Reason::NewPrefix);
-    let mut held: Vec<_> = remaining
-        .into_iter()
-        .filter(|difference| {
-            !controls.is_retired(difference.pending.kind, &difference.pending.name)
-        })
-        .filter(|difference| !(new_prefix && difference.follows_from_prefix()))
-        .collect();
-    if held.len() > 1 {
-        held.retain(|difference| !difference.only_server);
+        bindings.outlast(published, &next);
+        protect::loosen(&mut policy, observed, &shipped);
+        comparison =
+            Sides { published: &next, observed, bindings: &bindings, policy: &policy }.compare();
+        contract = Some(next).filter(|next| standing.release.is_none() || next != published);
     }
-    let held = held.into_iter().map(|difference| explain(difference, &held_back)).collect();
-    let shipped = shipped.into_iter().map(|difference| difference.pending).collect();
-    Decision { release, controls, shipped, held }
+    bind::link(&mut bindings, &comparison);
+    let held = held(comparison, &retired, &held_back);
+    Decision { contract, bindings, policy, shipped, held }
 }
 
-fn explain(difference: Difference, held_back: &BTreeSet<Item>) -> Pending {
-    let waits = held_back.contains(&difference.item());
-    let mut pending = difference.pending;
-    if waits && matches!(pending.reason, Reason::New | Reason::Compatible) {
-        pending.reason = Reason::SharedWidget;
+/// What is published now, and what could be but for its widget.
+fn passing(
+    sides: &Sides<'_>,
+    comparison: &Comparison,
+    retired: &HashSet<Item>,
+    gate: Gate<'_>,
+) -> (HashSet<Item>, BTreeSet<Item>) {
+    let differences: Vec<_> =
+        comparison.differences.iter().filter(|it| !retired.contains(&it.item())).collect();
+    let admitted = differences.iter().filter(|difference| gate.admits(difference));
+    let mut passing = admitted.map(|difference| difference.item()).collect();
+    let held_back =
+        widgets::keep_together(sides.published, sides.observed, &differences, &mut passing);
+    // A server's new version belongs to the changes that came with it, and ships or waits with them.
+    if let Some(version) = comparison.server_version.as_ref().filter(|_| differences.len() > 1) {
+        passing.remove(version);
     }
-    pending
+    (passing, held_back)
+}
+
+fn held(
+    Comparison { differences: mut held, server_version, .. }: Comparison,
+    retired: &HashSet<Item>,
+    held_back: &BTreeSet<Item>,
+) -> Vec<Difference> {
+    let new_prefix = held.iter().any(|difference| difference.reason == Reason::NewPrefix);
+    held.retain(|it| !(retired.contains(&it.item()) || new_prefix && it.follows_from_prefix()));
+    if held.len() > 1 {
+        held.retain(|difference| Some(difference.item()) != server_version);
+    }
+    for difference in held.iter_mut().filter(|it| held_back.contains(&it.item())) {
+        if matches!(difference.reason, Reason::New | Reason::Compatible) {
+            difference.reason = Reason::SharedWidget;
+        }
+    }
+    held
 }

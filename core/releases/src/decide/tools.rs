@@ -1,141 +1,276 @@
 //! The rows of the decision table, for tools.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::{BTreeMap, HashMap, HashSet};
 
-use portico_protocol::{Schema, Tool};
+use portico_protocol::{PublicName, Schema, Tool};
 use serde_json::Value;
 
-use super::{Calls, Difference, Reason, widgets::Bodies};
+use super::{Calls, Difference, Reason, personal::personal_fields, widgets::Bodies};
 use crate::{
-    Adapter, Candidate, Change, ItemKind, Live, PublishedTool, Release, VerticalControls,
-    diff_tools, overlay,
+    Adapter, Bindings, Change, Contract, ItemKind, Live, Observed, Policy, PublishedTool, ToolId,
+    Widget,
+    contract::opened,
+    diff::{breaking_changes, schema::Flow, unprojectable_changes},
+    diff_tools,
+    observed::contradictions,
 };
 
-pub(super) fn compare(
-    published: &Release,
-    candidate: &Candidate,
-    controls: &VerticalControls,
-    bodies: &Bodies<'_>,
-) -> Vec<Difference> {
-    let offered = Offered::new(candidate);
-    let changed = published.tools.iter().filter_map(|old| match offered.successor_of(old) {
-        Some(new) => changed(old, new, candidate, controls, bodies),
-        None => Some(Difference::new(ItemKind::Tool, old.name(), Reason::Gone, Vec::new())),
-    });
-    let known: HashSet<_> = published.tools.iter().map(PublishedTool::name).collect();
-    let added = (candidate.release.tools.iter().map(PublishedTool::name))
-        .filter(|name| !known.contains(name) && !candidate.fails(ItemKind::Tool, name))
-        .map(|name| Difference::new(ItemKind::Tool, name, Reason::New, Vec::new()));
-    changed.chain(added).collect()
+/// How far the server is from one published tool.
+#[derive(Debug, Default)]
+pub(super) struct ToolGap {
+    pub(super) live: Option<Live>,
+    pub(super) refused: Option<String>,
+    pub(super) gone: bool,
+    pub(super) breaks: bool,
+    pub(super) breaks_input: bool,
+    /// Some results will not fit, whatever is left out of them.
+    pub(super) fails_results: bool,
 }
 
-struct Offered<'a> {
+pub(super) struct Tools<'a> {
+    published: &'a Contract,
+    observed: &'a Observed,
+    bindings: &'a Bindings,
+    policy: &'a Policy,
+    bodies: &'a Bodies<'a>,
     by_name: HashMap<&'a str, &'a PublishedTool>,
-    /// By the server's own name for it, now or before a rename.
     by_source: HashMap<&'a str, &'a PublishedTool>,
+    by_id: HashMap<ToolId, &'a PublishedTool>,
+    pub(super) followed_widgets: Vec<Widget>,
 }
 
-impl<'a> Offered<'a> {
-    fn new(candidate: &'a Candidate) -> Self {
-        let tools = &candidate.release.tools;
-        let renamed = tools.iter().filter_map(|tool| {
-            Some((candidate.adapters.get(&tool.source)?.renamed_from.as_deref()?, tool))
-        });
-        Self {
-            by_name: tools.iter().map(|tool| (tool.name(), tool)).collect(),
-            by_source: renamed.chain(tools.iter().map(|tool| (&*tool.source, tool))).collect(),
+impl<'a> Tools<'a> {
+    pub(super) fn new(
+        published: &'a Contract,
+        observed: &'a Observed,
+        bindings: &'a Bindings,
+        policy: &'a Policy,
+        bodies: &'a Bodies<'a>,
+    ) -> Self {
+        let offered = observed.reachable();
+        let mut tools = Self {
+            published,
+            observed,
+            bindings,
+            policy,
+            bodies,
+            by_name: offered.clone().map(|tool| (tool.name(), tool)).collect(),
+            by_source: offered.clone().map(|tool| (&*tool.source, tool)).collect(),
+            by_id: offered.map(|tool| (policy.id_of(&tool.source), tool)).collect(),
+            followed_widgets: Vec::new(),
+        };
+        let sound = |uri: &str| {
+            bodies.new.get(uri).copied().filter(|_| !observed.fails(ItemKind::Resource, uri))
+        };
+        tools.followed_widgets = published.unheld_widgets(
+            |tool| tools.successor_of(tool).filter(|_| !policy.retires(tool)),
+            sound,
+        );
+        tools
+    }
+
+    pub(super) fn compare(&self) -> (Vec<Difference>, BTreeMap<PublicName, ToolGap>) {
+        let (mut differences, mut gaps) = (Vec::new(), BTreeMap::new());
+        for old in &self.published.tools {
+            let is_exposed = |new: &&PublishedTool| {
+                self.policy.exposes(&old.source) || self.policy.exposes(&new.source)
+            };
+            let (difference, gap) = match self.successor_of(old).filter(is_exposed) {
+                Some(new) => self.changed(old, new),
+                None => self.gone(old),
+            };
+            differences.extend(difference);
+            gaps.extend(gap.map(|gap| (old.name().into(), gap)));
         }
+        differences.extend(self.added());
+        (differences, gaps)
     }
 
     /// The offered tool that answers calls of a published one.
     fn successor_of(&self, old: &PublishedTool) -> Option<&'a PublishedTool> {
-        self.by_name.get(old.name()).or_else(|| self.by_source.get(&*old.source)).copied()
+        (self.by_name.get(old.name()))
+            .or_else(|| self.by_source.get(&*old.source))
+            .or_else(|| self.by_id.get(&self.policy.id_of(&old.source)))
+            .copied()
+    }
+
+    fn gone(&self, old: &PublishedTool) -> (Option<Difference>, Option<ToolGap>) {
+        let reason =
+            if self.policy.exposes(&old.source) { Reason::Gone } else { Reason::NotExposed };
+        let difference = Difference::new(ItemKind::Tool, old.name(), reason, Vec::new());
+        (Some(difference), Some(ToolGap { gone: true, ..ToolGap::default() }))
+    }
+
+    fn added(&self) -> Vec<Difference> {
+        let Self { published, observed, policy, .. } = *self;
+        let names: HashSet<_> = published.tools.iter().map(PublishedTool::name).collect();
+        let ids: HashSet<_> = published.tools.iter().map(|it| policy.id_of(&it.source)).collect();
+        let missing = policy.missing(published, observed);
+        let added = (observed.contract.tools.iter())
+            .filter(|it| !names.contains(it.name()) && !observed.fails(ItemKind::Tool, it.name()));
+        let difference = |tool: &PublishedTool| {
+            let (reason, details) = match &missing {
+                Some(missing) if !ids.contains(&policy.id_of(&tool.source)) => {
+                    let detail = format!(
+                        "it may be {missing} under a new name, which would end that tool's \
+                         protection; if so, give it an adapter with `renamed_from`"
+                    );
+                    (Reason::MaybeRenamed, vec![detail])
+                }
+                _ => (Reason::New, Vec::new()),
+            };
+            Difference::new(ItemKind::Tool, tool.name(), reason, details)
+        };
+        added.map(difference).collect()
+    }
+
+    fn changed(
+        &self,
+        old: &PublishedTool,
+        new: &PublishedTool,
+    ) -> (Option<Difference>, Option<ToolGap>) {
+        let closed_result = self.observed.closed_results.get(&new.source);
+        let widget_changes = self.widget_changes(old, new);
+        let is_renamed = old.name() != new.name();
+        let is_laxer = !is_renamed && self.policy.exceeds(new);
+        if old == new && widget_changes.is_empty() && !is_laxer {
+            let live = closed_result.map(|it| live(new, &new.definition, Some(it), None));
+            return (None, live.map(|live| ToolGap { live: Some(live), ..ToolGap::default() }));
+        }
+        let fails = self.observed.fails(ItemKind::Tool, new.name());
+        let server = as_on_server(&old.definition, &new.definition, closed_result, fails);
+        let mut changes = diff_tools(&old.definition, &server);
+        changes.extend(contradictions(old, new));
+        changes.retain(|change| !is_renamed || change.less_safe || change.breaks());
+        changes.sort_by_key(|change| (!change.less_safe, !change.breaks()));
+        let risks = messages(changes.iter().filter(|change| change.less_safe));
+        let breaks = changes.iter().any(Change::breaks);
+        let breaks_input = changes
+            .iter()
+            .any(|change| change.breaks() && !change.path.starts_with("/outputSchema"));
+        let personal = new_personal_fields(&old.definition, &server);
+
+        let reason = match () {
+            () if is_renamed => Reason::Renamed,
+            () if fails => Reason::FailsRules,
+            () if !risks.is_empty() => Reason::LessSafe,
+            () if is_laxer => Reason::LessProtected,
+            () if breaks => Reason::Breaking,
+            () if !personal.is_empty() => Reason::PersonalData,
+            () => Reason::Compatible,
+        };
+        let mut details = messages(&changes);
+        details.extend(
+            is_laxer.then(|| "calls still need a sign-in that it no longer asks for".into()),
+        );
+        details.extend(personal.iter().map(|it| format!("result field `{it}` looks personal")));
+        details.extend(is_renamed.then(|| format!("it is now {}", new.name())));
+        details.extend(widget_changes);
+
+        let mut difference = Difference::new(ItemKind::Tool, old.name(), reason, details);
+        difference.path = changes.first().map(|it| it.path.clone()).unwrap_or_default();
+        let (mut adapter, mut is_bridged) = (None, !breaks);
+        if breaks {
+            (adapter, is_bridged) = self.adapter(old, new, &server, &mut difference);
+            let failing = unprojectable_changes(&old.definition, &server, adapter.as_ref());
+            difference.failing_results = messages(&failing);
+        }
+        let fails_results = !difference.failing_results.is_empty();
+        difference.needs_force = !risks.is_empty() || is_laxer || !is_bridged;
+        difference.calls = match () {
+            () if !risks.is_empty() => Calls::Refused,
+            () if adapter.is_some() => Calls::Adapted,
+            () if breaks_input => Calls::IfTheyFit,
+            () if (breaks || !personal.is_empty()) && !fails_results => Calls::Projected,
+            () => Calls::Served,
+        };
+        let refused = (!risks.is_empty()).then(|| risks.join("; "));
+        // Even a compatible input schema may bind an argument to a header that the server insists on.
+        let live = Some(live(new, &server, closed_result, adapter));
+        let gap = ToolGap { live, refused, gone: false, breaks, breaks_input, fails_results };
+        (Some(difference), Some(gap))
+    }
+
+    fn widget_changes(&self, old: &PublishedTool, new: &PublishedTool) -> Vec<String> {
+        let linked = old.definition.widget_uris();
+        let follows = self.followed_widgets.iter().any(|it| linked.contains(&it.uri.as_str()));
+        let how = match follows {
+            true => ", and its body follows the server: no `outputSchema` holds its data",
+            false => "",
+        };
+        let changed = new.definition.widget_uris().into_iter().filter(|it| self.bodies.changed(it));
+        changed.map(|uri| format!("its widget {uri} changed{how}")).collect()
+    }
+
+    /// The adapter, if it carries every call over, and whether it closes the gap in results too.
+    fn adapter(
+        &self,
+        old: &PublishedTool,
+        new: &PublishedTool,
+        server: &Tool,
+        difference: &mut Difference,
+    ) -> (Option<Adapter>, bool) {
+        let link = self.bindings.tools.get(old.name());
+        let undone = || link?.undone_adapter.as_ref();
+        // The team has reason to think that it is done with the adapter of a renamed tool.
+        let in_use = || link?.live.as_ref()?.adapter.as_ref().filter(|_| old.name() != new.name());
+        let Some(adapter) = self.observed.adapters.get(&new.source).or_else(undone).or_else(in_use)
+        else {
+            return (None, false);
+        };
+        let gaps = adapter.check(&old.definition, server);
+        let carries_calls = gaps.is_empty()
+            || adapter.flaws().is_empty()
+                && breaking_changes(&old.definition, server, Flow::Arguments, Some(adapter))
+                    .is_empty();
+        if !carries_calls {
+            difference.adapter_gaps = messages(&gaps);
+        }
+        (carries_calls.then(|| adapter.clone()), gaps.is_empty())
     }
 }
 
-fn changed(
-    old: &PublishedTool,
-    new: &PublishedTool,
-    candidate: &Candidate,
-    controls: &VerticalControls,
-    bodies: &Bodies<'_>,
-) -> Option<Difference> {
-    let new_bodies: Vec<_> =
-        new.definition.widget_uris().into_iter().filter(|uri| bodies.changed(uri)).collect();
-    if old == new && new_bodies.is_empty() {
-        return None;
-    }
-    let renamed = old.name() != new.name();
-    let fails = candidate.fails(ItemKind::Tool, new.name());
-    let live = if fails { &with_usable_schemas(old, new) } else { &new.definition };
-    let mut changes = diff_tools(&old.definition, live);
-    changes.extend(overlay::contradictions(old, new));
-    changes.retain(|change| !renamed || change.less_safe || change.breaks());
-    changes.sort_by_key(|change| (!change.less_safe, !change.breaks()));
-    let risks = changes.iter().filter(|change| change.less_safe);
-    let risks: Vec<_> = risks.map(|change| change.message.as_str()).collect();
-    let breaks = changes.iter().any(Change::breaks);
+fn messages<'a>(changes: impl IntoIterator<Item = &'a Change>) -> Vec<String> {
+    changes.into_iter().map(|change| change.message.clone()).collect()
+}
 
-    let reason = match () {
-        () if renamed => Reason::Renamed,
-        () if fails => Reason::FailsRules,
-        () if !risks.is_empty() => Reason::LessSafe,
-        () if breaks => Reason::Breaking,
-        () => Reason::Compatible,
-    };
-    let mut details: Vec<_> = changes.iter().map(|change| change.message.clone()).collect();
-    details.extend(renamed.then(|| format!("it is now {}", new.name())));
-    details.extend(new_bodies.iter().map(|uri| format!("its widget {uri} changed")));
-
-    let mut difference = Difference::new(ItemKind::Tool, old.name(), reason, details);
-    difference.pending.path = changes.first().map(|it| it.path.clone()).unwrap_or_default();
-    difference.breaks = breaks;
-    difference.breaks_input =
-        changes.iter().any(|change| change.breaks() && !change.path.starts_with("/outputSchema"));
-    let undone = || controls.of(ItemKind::Tool, old.name())?.undone_adapter.as_ref();
-    let adapter = candidate.adapters.get(&new.source).or_else(undone).filter(|_| breaks);
-    let adapter =
-        adapter.and_then(|adapter| checked(adapter, &old.definition, live, &mut difference));
-    difference.pending.needs_force = !risks.is_empty() || (breaks && adapter.is_none());
-    difference.pending.calls = match () {
-        () if !risks.is_empty() => Calls::Refused,
-        () if adapter.is_some() => Calls::Adapted,
-        () if breaks => Calls::IfTheyFit,
-        () => Calls::Served,
-    };
-    difference.refused = (!risks.is_empty()).then(|| risks.join("; "));
-    // Even a compatible input schema may bind an argument to a header that the server insists on.
-    let new_input = old.definition.input_schema() != live.input_schema();
-    difference.live = (breaks || new_input || old.source != new.source).then(|| Live {
-        source: new.source.clone(),
-        input_schema: Schema::new(live.0["inputSchema"].clone()),
+fn live(
+    offered: &PublishedTool,
+    server: &Tool,
+    closed_result: Option<&Value>,
+    adapter: Option<Adapter>,
+) -> Live {
+    Live {
+        source: offered.source.clone(),
+        input_schema: Schema::new(server.0["inputSchema"].clone()),
+        output_schema: closed_result.or(server.output_schema()).cloned().map(Schema::new),
         adapter,
-    });
-    Some(difference)
+    }
 }
 
-/// A schema that is missing or invalid says nothing about calls, so the published one stands in.
-fn with_usable_schemas(old: &PublishedTool, new: &PublishedTool) -> Tool {
+/// The offered definition, with the schemas that say what calls of the published one will meet.
+fn as_on_server(published: &Tool, offered: &Tool, closed: Option<&Value>, fails: bool) -> Tool {
+    let mut tool = offered.clone();
+    // Opening a schema breaks nothing, since the server sends what it did before.
+    if let Some(closed) = closed.filter(|_| published.output_schema().and_then(opened).is_some()) {
+        tool.0["outputSchema"] = closed.clone();
+    }
+    // A schema that is missing or invalid says nothing about calls, so the published one stands in.
     let is_usable =
         |schema: &Value| schema.is_object() && Schema::new(schema.clone()).error().is_none();
-    let mut tool = new.definition.clone();
-    if !tool.input_schema().is_some_and(|schema| schema["type"] == "object" && is_usable(schema)) {
-        tool.0["inputSchema"] = old.definition.0["inputSchema"].clone();
+    if fails && !tool.input_schema().is_some_and(|it| it["type"] == "object" && is_usable(it)) {
+        tool.0["inputSchema"] = published.0["inputSchema"].clone();
     }
-    if tool.output_schema().is_some_and(|schema| !is_usable(schema)) {
-        tool.0["outputSchema"] = old.definition.0["outputSchema"].clone();
+    if fails && tool.output_schema().is_some_and(|schema| !is_usable(schema)) {
+        tool.0["outputSchema"] = published.0["outputSchema"].clone();
     }
     tool
 }
 
-/// The adapter, if it closes the gap. What it leaves open goes into `difference`.
-fn checked(
-    adapter: &Adapter,
-    old: &Tool,
-    new: &Tool,
-    difference: &mut Difference,
-) -> Option<Adapter> {
-    let gaps = adapter.check(old, new);
-    difference.pending.adapter_gaps = gaps.iter().map(|gap| gap.message.clone()).collect();
-    gaps.is_empty().then(|| adapter.clone())
+/// Without a published `outputSchema`, no field can be held.
+fn new_personal_fields(published: &Tool, server: &Tool) -> Vec<String> {
+    let schemas = published.output_schema().zip(server.output_schema());
+    let Some((was, is)) = schemas.filter(|(was, is)| was != is) else { return Vec::new() };
+    let known = personal_fields(was);
+    personal_fields(is).into_iter().filter(|field| !known.contains(field)).collect()
 }

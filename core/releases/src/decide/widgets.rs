@@ -3,18 +3,18 @@
 use std::collections::{BTreeSet, HashMap, HashSet};
 
 use super::{Difference, Reason};
-use crate::{BodyId, Candidate, Item, ItemKind, Release, VerticalControls};
+use crate::{BodyId, Contract, Item, ItemKind, Observed};
 
-/// The widget bodies of two releases, by public URI.
+/// The widget bodies of two contracts, by public URI.
 pub(super) struct Bodies<'a> {
     pub(super) old: HashMap<&'a str, &'a BodyId>,
     pub(super) new: HashMap<&'a str, &'a BodyId>,
 }
 
 impl<'a> Bodies<'a> {
-    pub(super) fn new(old: &'a Release, new: &'a Release) -> Self {
-        let by_uri = |release: &'a Release| {
-            release.widgets.iter().map(|widget| (widget.uri.as_str(), &widget.body)).collect()
+    pub(super) fn new(old: &'a Contract, new: &'a Contract) -> Self {
+        let by_uri = |contract: &'a Contract| {
+            contract.widgets.iter().map(|widget| (widget.uri.as_str(), &widget.body)).collect()
         };
         Self { old: by_uri(old), new: by_uri(new) }
     }
@@ -26,14 +26,14 @@ impl<'a> Bodies<'a> {
 }
 
 /// Each tool and listed resource with a widget URI that it uses.
-pub(super) fn links(release: &Release) -> Vec<(Item, &str)> {
-    let of_tools = release.tools.iter().flat_map(|tool| {
+pub(super) fn links(contract: &Contract) -> Vec<(Item, &str)> {
+    let of_tools = contract.tools.iter().flat_map(|tool| {
         let uris = tool.definition.widget_uris().into_iter();
         uris.map(|uri| (Item::new(ItemKind::Tool, tool.name()), uri))
     });
     let listed =
-        release.resources.iter().map(|entry| ItemKind::Resource.name_in(&entry.definition));
-    let widgets: HashSet<_> = release.widgets.iter().map(|widget| widget.uri.as_str()).collect();
+        contract.resources.iter().map(|entry| ItemKind::Resource.name_in(&entry.definition));
+    let widgets: HashSet<_> = contract.widgets.iter().map(|widget| widget.uri.as_str()).collect();
     let listed = listed.filter(|uri| widgets.contains(uri));
     of_tools.chain(listed.map(|uri| (Item::new(ItemKind::Resource, uri), uri))).collect()
 }
@@ -41,20 +41,15 @@ pub(super) fn links(release: &Release) -> Vec<(Item, &str)> {
 /// Adds to `passing` what belongs to the widgets of passing tools, and takes out what would part a
 /// tool from its widget. Returns what it took out.
 pub(super) fn keep_together(
-    published: &Release,
-    candidate: &Candidate,
-    differences: &[Difference],
+    published: &Contract,
+    observed: &Observed,
+    differences: &[&Difference],
     passing: &mut HashSet<Item>,
-    controls: &VerticalControls,
 ) -> BTreeSet<Item> {
-    let bodies = Bodies::new(published, &candidate.release);
-    let (old_links, new_links) = (links(published), links(&candidate.release));
-    let reasons: HashMap<_, _> = (differences.iter())
-        .filter(|difference| {
-            !controls.is_retired(difference.pending.kind, &difference.pending.name)
-        })
-        .map(|difference| (difference.item(), difference.pending.reason))
-        .collect();
+    let bodies = Bodies::new(published, &observed.contract);
+    let (old_links, new_links) = (links(published), links(&observed.contract));
+    let reasons: HashMap<_, _> =
+        (differences.iter()).map(|difference| (difference.item(), difference.reason)).collect();
 
     // A new body reaches every tool that links it, so their compatible changes go along.
     let in_transit = new_links.iter().filter(|(item, _)| passing.contains(item));
@@ -71,7 +66,7 @@ pub(super) fn keep_together(
     let mut held_back = BTreeSet::new();
     loop {
         let stays_behind = |item: &Item| {
-            let waits = |reason: &Reason| !matches!(reason, Reason::Gone | Reason::Renamed);
+            let waits = |reason: &Reason| !reason.ends_by_retirement();
             !passing.contains(item) && reasons.get(item).is_some_and(waits)
         };
         let frozen: HashSet<_> =

@@ -1,13 +1,13 @@
 //! What changed between two definitions of a tool, and whether its callers survive that.
 
-mod contract;
 pub(crate) mod schema;
+mod schemas;
 mod tool;
 
 use std::{collections::HashMap, fmt};
 
-pub(crate) use contract::breaking_changes;
 use portico_protocol::Tool;
+pub(crate) use schemas::{breaking_changes, unprojectable_changes};
 use serde::{Deserialize, Serialize};
 pub use tool::diff_tools;
 

@@ -4,7 +4,7 @@ use indexmap::IndexSet;
 use portico_protocol::{Tool, json::pointer_to};
 use serde_json::Value;
 
-use super::{Change, ChangeKind, contract, schema::Flow};
+use super::{Change, ChangeKind, schema::Flow, schemas};
 
 /// Empty when the two differ in nothing but their names and the order of keys.
 pub fn diff_tools(old: &Tool, new: &Tool) -> Vec<Change> {
@@ -13,8 +13,8 @@ pub fn diff_tools(old: &Tool, new: &Tool) -> Vec<Change> {
         match key {
             "name" => {}
             _ if old.0[key].is_null() && new.0[key].is_null() => {}
-            "inputSchema" => changes.extend(contract::changes(old, new, Flow::Arguments)),
-            "outputSchema" => changes.extend(contract::changes(old, new, Flow::Results)),
+            "inputSchema" => changes.extend(schemas::changes(old, new, Flow::Arguments)),
+            "outputSchema" => changes.extend(schemas::changes(old, new, Flow::Results)),
             "annotations" | "_meta" => {
                 let inner = changed_keys(&old.0[key], &new.0[key]).into_iter();
                 changes.extend(inner.map(|name| match key {

@@ -2,5 +2,6 @@
 
 mod adapters;
 mod pairs;
+mod projection;
 mod schemas;
 mod soundness;

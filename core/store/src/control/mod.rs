@@ -1,19 +1,24 @@
 //! The control table: immutable blobs, and one pointer that is moved by compare-and-swap.
 //!
 //! A writer stores its blobs first and swaps the pointer last, so one that dies midway leaves
-//! nothing but unused blobs. What the documents mean is the business of `portico-ledger`.
+//! nothing but unused blobs, for a later swap to delete. What the documents mean is the business of `portico-ledger`.
 
 mod blobs;
 mod id_key;
+mod sweep;
 
-use aws_sdk_dynamodb::types::{Put, TransactWriteItem, Update};
+use aws_sdk_dynamodb::types::{Delete, Put, TransactWriteItem, Update};
 use jiff::Timestamp;
+pub use sweep::Chunk;
 
 use crate::{
     Store, StoreError,
-    item::{self, FORMAT, FORMAT_ATTRIBUTE, Item, number, text},
+    item::{self, FORMAT_ATTRIBUTE, Item, number, text},
     keys::{self, Key},
 };
+
+/// The format of the pointer, the catalog versions and the audit steps.
+pub const LEDGER_FORMAT: u64 = 2;
 
 const DOCUMENT: &str = "doc";
 const REVISION: &str = "rev";
@@ -23,12 +28,13 @@ const REFRESHED_AT: &str = "refreshed";
 pub struct Pointer {
     /// Counts the swaps, from 1.
     pub revision: u64,
+    pub format: u64,
     pub document: String,
     pub refreshed_at: Option<Timestamp>,
 }
 
 /// One step from a revision of the pointer to the next, taken whole or not at all.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 pub struct Swap {
     /// The revision that the writer read; 0 where it found no pointer.
     pub from: u64,
@@ -37,6 +43,9 @@ pub struct Swap {
     pub version: Option<(u64, String)>,
     /// What the audit trail keeps for this step.
     pub audit: Option<String>,
+    /// At most [`Chunk::PER_SWAP`]. A writer that counts on one of them has read an earlier
+    /// revision, so it loses its own swap and stores its blobs again.
+    pub delete: Vec<Chunk>,
 }
 
 impl Store {
@@ -44,6 +53,7 @@ impl Store {
         let Some(item) = self.control_item(keys::pointer()).await? else { return Ok(None) };
         Ok(Some(Pointer {
             revision: item::number_at(&item, REVISION)?,
+            format: item::number_at(&item, FORMAT_ATTRIBUTE)?,
             document: item::text_at(&item, DOCUMENT)?.into(),
             refreshed_at: item::text_at(&item, REFRESHED_AT).ok().and_then(|at| at.parse().ok()),
         }))
@@ -60,7 +70,7 @@ impl Store {
             ))
             .expression_attribute_values(":next", number(revision))
             .expression_attribute_values(":document", text(swap.document))
-            .expression_attribute_values(":format", number(FORMAT));
+            .expression_attribute_values(":format", number(LEDGER_FORMAT));
         let update = match swap.from {
             0 => update.condition_expression(format!("attribute_not_exists({REVISION})")),
             from => update
@@ -75,9 +85,16 @@ impl Store {
             let put = Put::builder()
                 .table_name(&self.tables.control)
                 .set_item(Some(item::new(key)))
+                .item(FORMAT_ATTRIBUTE, number(LEDGER_FORMAT))
                 .item(DOCUMENT, text(document))
                 .item(REVISION, number(revision));
             actions.push(TransactWriteItem::builder().put(put.build()?).build());
+        }
+        for chunk in swap.delete {
+            let key = keys::blob_chunk(&chunk.blob, chunk.number);
+            let delete =
+                Delete::builder().table_name(&self.tables.control).set_key(Some(key.into()));
+            actions.push(TransactWriteItem::builder().delete(delete.build()?).build());
         }
         self.send(|client| {
             client.transact_write_items().set_transact_items(Some(actions.clone())).send()
@@ -125,7 +142,7 @@ impl Store {
             })
             .await?;
         let read = |item: &Item| {
-            item::check_format(item)?;
+            item::format_up_to(item, LEDGER_FORMAT)?;
             Ok((item::number_at(item, REVISION)?, item::text_at(item, DOCUMENT)?.into()))
         };
         page.items().iter().map(read).collect()
@@ -142,6 +159,6 @@ impl Store {
                     .send()
             })
             .await?;
-        found.item.map(|item| item::check_format(&item).map(|()| item)).transpose()
+        found.item.map(|item| item::format_up_to(&item, LEDGER_FORMAT).map(|_| item)).transpose()
     }
 }

@@ -172,7 +172,7 @@ fn retries(journeys: &[Vec<&CallRecord>]) -> Vec<Retry> {
 }
 
 fn switches(journeys: &[Vec<&CallRecord>], catalog: &Catalog) -> Vec<Switch> {
-    let published = catalog.releases.iter().flat_map(|(_, release)| &release.tools);
+    let published = catalog.verticals.iter().flat_map(|served| &served.contract.tools);
     let tools: HashMap<_, _> = published.map(|tool| (tool.definition.name(), tool)).collect();
     let mut pairs = BTreeMap::new();
     for [from, to] in journeys.iter().flat_map(|journey| journey.array_windows()) {

@@ -49,6 +49,7 @@ pub(super) fn mask(call: &AnsweredCall<'_>, settings: &Settings, hasher: &IdHash
         alias: call.alias.map(String::from),
         previous_release: call.previous_release.cloned(),
         guarded: call.guarded.iter().map(|kind| (*kind).into()).collect(),
+        projected: call.projected,
         bypass: call.bypass,
         trace_id: Some(call.trace.trace_id).filter(|id| *id != 0).map(|id| format!("{id:032x}")),
     }

@@ -47,6 +47,9 @@ pub struct CallRecord {
     /// The kinds of sensitive data that the result guard found.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub guarded: Vec<String>,
+    /// Result fields that are not published were left out.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub projected: bool,
     /// Served from the bypass or a preview, not from a published catalog.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub bypass: bool,

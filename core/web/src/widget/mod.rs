@@ -27,18 +27,26 @@ impl Widgets {
     /// sandboxed by its own headers, and so also when opened directly.
     pub async fn document(&self, visit: &Visit, uri: &str) -> Result<Response, PageError> {
         let catalog = self.catalogs.catalog(&View::Published).await?;
-        let mut releases = catalog.releases.iter().map(|(_, release)| release);
-        let (release, widget) = releases
-            .find_map(|release| Some((release, release.widgets.iter().find(|w| w.uri == uri)?)))
+        let mut verticals = catalog.verticals.iter();
+        let (served, widget) = verticals
+            .find_map(|served| {
+                Some((served, served.contract.widgets.iter().find(|w| w.uri == uri)?))
+            })
             .ok_or_else(|| PageError::not_found(format!("No published widget is at {uri}.")))?;
-        visit.require(&release.vertical)?;
+        visit.require(served.id())?;
 
-        let body = self.catalogs.widget_body(&widget.body).await?;
-        let mut item = body["contents"][0].as_object().cloned().unwrap_or_default();
+        let read = Value::from(self.catalogs.widget(served, widget).await?);
+        let mut item = read["contents"][0].as_object().cloned().unwrap_or_default();
         item.insert("uri".into(), uri.into());
-        let context = WidgetContext { release, headers: &HeaderMap::new(), connector_url: None };
+        let context = WidgetContext {
+            contract: &served.contract,
+            resources: &served.resources.listed,
+            app: catalog.app.as_ref(),
+            headers: &HeaderMap::new(),
+            connector_url: None,
+        };
         self.host.prepare_widget(&mut item, &context);
-        let listed = release.resources.iter().find(|resource| resource.definition["uri"] == uri);
+        let listed = served.resources().find(|resource| resource.definition["uri"] == uri);
         widget_document(&item, listed.map(|resource| &resource.definition))
     }
 }

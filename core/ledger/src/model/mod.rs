@@ -1,0 +1,21 @@
+//! The ledger's documents. The pointer holds a [`Head`], which names all the others by content.
+
+pub(crate) mod audit;
+pub(crate) mod concerns;
+mod edition;
+pub(crate) mod findings;
+pub(crate) mod format_1;
+mod head;
+mod notes;
+mod settle;
+mod stored;
+mod vertical;
+
+pub use audit::{Action, Actor, AuditEntry};
+pub(crate) use edition::Edition;
+pub(crate) use head::{Entry, Head, State};
+pub(crate) use notes::Notes;
+pub use notes::{FindingRecord, HistoryEntry, Outage, Publish, Staging};
+pub(crate) use settle::Transaction;
+pub(crate) use stored::{Document, NewBlobs, Stored, decode, encode};
+pub(crate) use vertical::VerticalState;

@@ -1,0 +1,95 @@
+use std::collections::BTreeMap;
+
+use jiff::Timestamp;
+use portico_conformance::{Finding, Report};
+use portico_releases::{CatalogVersion, Difference, ReleaseId};
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+/// What people want to know and the proxy does not need. Times in it are those of changes, so
+/// that a refresh which finds none leaves it alone.
+#[derive(Clone, Debug, Default, Deserialize, PartialEq, Serialize)]
+#[serde(default)]
+pub(crate) struct Notes {
+    pub(crate) left_config: bool,
+    pub(crate) publish: Publish,
+    /// When the probe began that last changed what is observed, or the outage.
+    pub(crate) observed_at: Option<Timestamp>,
+    /// A hash of all that went into what is observed, and into the last decision on it. While
+    /// they stay the same, a refresh neither checks nor compares.
+    pub(crate) checked: Option<String>,
+    pub(crate) staging_checked: Option<String>,
+    pub(crate) decided: Option<String>,
+    pub(crate) outage: Option<Outage>,
+    pub(crate) held: Vec<(Difference, Timestamp)>,
+    /// Newest first.
+    pub(crate) history: Vec<HistoryEntry>,
+    pub(crate) staging: Option<Staging>,
+    /// By the id of each open finding.
+    pub(crate) first_seen: BTreeMap<String, Timestamp>,
+    /// Newest first.
+    pub(crate) resolved: Vec<FindingRecord>,
+    /// The concerns of which the webhook has been told.
+    pub(crate) told: Concerns,
+}
+
+#[derive(Clone, Copy, Debug, Default, Deserialize, Eq, JsonSchema, PartialEq, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Publish {
+    /// New and compatible things are published as they are found.
+    #[default]
+    Auto,
+    /// Every change after the first release waits for `publish`.
+    Manual,
+}
+
+#[derive(Clone, Debug, Deserialize, PartialEq, Serialize)]
+pub struct Outage {
+    pub since: Timestamp,
+    /// Completes "The vertical …".
+    pub reason: String,
+}
+
+/// What the server at `candidate_url` would bring. Nothing is ever published from it.
+#[derive(Clone, Debug, Default, Deserialize, PartialEq, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Staging {
+    pub down: Option<Outage>,
+    pub server_version: Option<String>,
+    pub report: Report,
+    /// Against the published release.
+    pub changes: Vec<Difference>,
+}
+
+#[derive(Clone, Debug, Deserialize, PartialEq, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct HistoryEntry {
+    pub release: ReleaseId,
+    /// The first version with it.
+    pub catalog_version: CatalogVersion,
+    pub server_version: String,
+    pub tools: usize,
+    pub at: Timestamp,
+    pub who: String,
+    pub why: Option<String>,
+    pub rolled_back: bool,
+}
+
+#[derive(Clone, Debug, Deserialize, PartialEq, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct FindingRecord {
+    #[serde(flatten)]
+    pub finding: Finding,
+    pub first_seen: Timestamp,
+    /// `None` while it is open.
+    pub resolved_at: Option<Timestamp>,
+}
+
+/// By a key that stays the same for as long as the concern lasts.
+pub(crate) type Concerns = BTreeMap<String, Concern>;
+
+#[derive(Clone, Debug, Deserialize, PartialEq, Serialize)]
+pub(crate) struct Concern {
+    pub(crate) began: String,
+    pub(crate) ended: String,
+}

@@ -1,0 +1,128 @@
+//! One refresh: probe every vertical, decide, commit, and tell the teams.
+
+mod fingerprint;
+mod notify;
+mod plan;
+mod probes;
+mod staging;
+mod sweep;
+mod update;
+
+use std::collections::HashMap;
+
+use futures_util::future::join_all;
+use jiff::Timestamp;
+use portico_protocol::VerticalId;
+use portico_releases::BodyId;
+use reqwest::Client;
+use serde::{Deserialize, Serialize};
+use update::Update;
+
+pub use plan::{Plan, VerticalPlan};
+
+use crate::{
+    Actor, Error, Ledger, Outcome,
+    model::{
+        State, Transaction,
+        concerns::{self, Concerns},
+    },
+};
+
+pub struct Refresher {
+    plan: Plan,
+    ledger: Ledger,
+    webhooks: Option<Client>,
+}
+
+#[derive(Clone, Copy, Debug, Default, Deserialize, Serialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct RefreshOptions {
+    /// Write nothing and tell nobody.
+    pub dry_run: bool,
+    /// Start from an empty catalog. Old catalog versions and the audit trail stay.
+    pub fresh: bool,
+}
+
+/// What a vertical's webhook had been told, and what it is to know now.
+type Notices = HashMap<VerticalId, (Concerns, Concerns)>;
+
+impl Refresher {
+    pub fn new(plan: Plan, ledger: Ledger) -> Self {
+        // A ledger in memory forgets what it has told, and would tell it again on every start.
+        let notifies = ledger.is_stored() && plan.verticals.iter().any(|it| it.notify.is_some());
+        Self { webhooks: notifies.then(portico_verticals::http_client), plan, ledger }
+    }
+
+    /// A vertical that is down is a finding. Only the store can make this fail.
+    pub async fn refresh(&self, actor: &Actor, options: RefreshOptions) -> Result<Outcome, Error> {
+        let revision = self.ledger.reader().head().await?.map_or(0, |head| head.revision);
+        let began = Timestamp::now();
+        let probed = join_all(self.plan.verticals.iter().map(probes::probe)).await;
+        let offers = probed.iter().flat_map(probes::Probed::offers);
+        let bodies = offers.flat_map(|offer| offer.widgets.iter().flatten());
+        let bodies = bodies.map(|(_, body)| (BodyId::of(body), body)).collect();
+
+        let mut notices = Notices::new();
+        let edit = |state: &mut State, transaction: &Transaction<'_>| {
+            if options.fresh {
+                state.verticals.clear();
+            }
+            let raced = state.head.revision != revision;
+            state.head.app = Some(self.plan.app.clone());
+            let brand = self.plan.brand.as_deref();
+            let events = Update { probed: &probed, brand, began, raced, transaction }.apply(state);
+            notices = self.claim_notices(state);
+            Ok(events)
+        };
+        let mut draft = self.ledger.change(actor, options.dry_run, &bodies, edit).await?;
+        if !options.dry_run {
+            let now = Timestamp::now();
+            self.ledger.mark_refreshed(now).await?;
+            draft.after.head.refreshed_at = Some(now);
+            self.tell(notices, actor).await?;
+            sweep::if_due(&self.ledger.reader(), &draft.before).await;
+        }
+        Ok(draft.into_outcome(options.dry_run))
+    }
+
+    /// Noting a message as sent in the same commit keeps racing refreshes from both sending it.
+    fn claim_notices(&self, state: &mut State) -> Notices {
+        let mut notices = Notices::new();
+        let with_webhook = self.plan.verticals.iter().filter(|it| it.notify.is_some());
+        for plan in with_webhook.filter(|_| self.webhooks.is_some()) {
+            let Some(vertical) = state.verticals.get_mut(&plan.profile.id) else { continue };
+            let (told, now) = (vertical.notes.told.clone(), concerns::of(vertical));
+            if !concerns::news(&told, &now).is_empty() {
+                vertical.notes.edit(|notes| notes.told = now.clone());
+                notices.insert(vertical.id.clone(), (told, now));
+            }
+        }
+        notices
+    }
+
+    /// What a webhook does not take is noted as untold again, for the next refresh.
+    async fn tell(&self, notices: Notices, actor: &Actor) -> Result<(), Error> {
+        let attempts = self.plan.verticals.iter().map(async |plan| {
+            let (id, (told, now)) = notices.get_key_value(&plan.profile.id)?;
+            let (http, url) = self.webhooks.as_ref().zip(plan.notify.as_ref())?;
+            let taken = notify::send(http, url, id, &concerns::news(told, now)).await;
+            (!taken).then_some((id, told, now))
+        });
+        let attempts: Vec<_> = attempts.collect();
+        let untold: Vec<_> = join_all(attempts).await.into_iter().flatten().collect();
+        if untold.is_empty() {
+            return Ok(());
+        }
+        let take_back = |state: &mut State, _: &Transaction<'_>| {
+            for &(id, told, claimed) in &untold {
+                if let Some(vertical) =
+                    state.verticals.get_mut(id).filter(|it| it.notes.told == *claimed)
+                {
+                    vertical.notes.edit(|notes| notes.told = told.clone());
+                }
+            }
+            Ok(Vec::new())
+        };
+        self.ledger.change(actor, false, &HashMap::new(), take_back).await.map(drop)
+    }
+}

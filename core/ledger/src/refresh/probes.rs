@@ -1,0 +1,51 @@
+use std::time::Duration;
+
+use jiff::Timestamp;
+use portico_protocol::{Offer, Vertical, VerticalId, json};
+use tokio::time::Instant;
+
+use super::VerticalPlan;
+use crate::Outage;
+
+/// The error completes "The vertical …".
+pub(super) type Answer = Result<Offer, String>;
+
+pub(super) struct Probed<'a> {
+    pub(super) plan: &'a VerticalPlan,
+    pub(super) live: Answer,
+    pub(super) staging: Option<Answer>,
+}
+
+impl Probed<'_> {
+    pub(super) fn id(&self) -> &VerticalId {
+        &self.plan.profile.id
+    }
+
+    pub(super) fn offers(&self) -> impl Iterator<Item = &Offer> {
+        self.live.iter().chain(self.staging.iter().flatten())
+    }
+}
+
+/// An outage keeps its beginning for as long as it lasts.
+pub(super) fn outage(answer: &Answer, known: Option<&Outage>, now: Timestamp) -> Option<Outage> {
+    let since = known.map_or(now, |outage| outage.since);
+    answer.as_ref().err().map(|reason| Outage { since, reason: reason.clone() })
+}
+
+pub(super) async fn probe(plan: &VerticalPlan) -> Probed<'_> {
+    let staging = async { Some(ask(plan.staging.as_deref()?, plan.timeout).await) };
+    let (live, staging) = tokio::join!(ask(&*plan.client, plan.timeout), staging);
+    Probed { plan, live, staging }
+}
+
+async fn ask(vertical: &dyn Vertical, timeout: Duration) -> Answer {
+    let offer = portico_verticals::probe(vertical, Instant::now() + timeout).await;
+    let offer = offer.map_err(|error| error.to_string())?;
+    // Stored, a definition that cannot be read back would take the whole catalog with it.
+    let listed = [&offer.prompts, &offer.resources, &offer.resource_templates];
+    let stored = json::to_bytes(&[[(&offer.server, &offer.tools, listed)]]);
+    match serde_json::from_slice::<serde_json::Value>(&stored) {
+        Ok(_) => Ok(offer),
+        Err(_) => Err("lists a definition that is nested too deeply or uses a reserved key".into()),
+    }
+}
