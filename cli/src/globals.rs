@@ -8,12 +8,10 @@ use std::{
 use anyhow::{Context, bail};
 use portico_app::{App, Place, kept_secret};
 use portico_config::{Config, ConfigSource, Environment, WebUrl};
-use portico_embedded::Embedded;
+use portico_embedded::{DATA_FOLDER, Embedded, prepare_folder};
 use portico_store::Store;
 
 use crate::{Portico, output::Format, remote::Remote, stack::Stack};
-
-const DEFAULT_DATA: &str = ".portico";
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Global options")]
@@ -49,6 +47,9 @@ pub(crate) struct Globals {
     /// The embedded store, which runs from its first use until the command ends.
     #[arg(skip)]
     embedded: OnceLock<Embedded>,
+
+    #[arg(skip)]
+    environment: Environment,
 }
 
 /// Where a command finds releases and recorded calls.
@@ -61,9 +62,28 @@ pub(crate) enum Target {
 }
 
 impl Globals {
+    pub(crate) fn load_environment(&mut self) -> anyhow::Result<()> {
+        self.environment = self.read_environment()?;
+        Ok(())
+    }
+
+    /// The process's variables and those of `.env`, as they are now.
+    pub(crate) fn read_environment(&self) -> anyhow::Result<Environment> {
+        Ok(Environment::local(self.config.as_deref())?)
+    }
+
+    /// The process's variables and those of `.env`, as they were when the command began.
+    pub(crate) fn environment(&self) -> &Environment {
+        &self.environment
+    }
+
+    pub(crate) fn variable(&self, name: &str) -> Option<String> {
+        self.environment.get(name).map(String::from)
+    }
+
     /// The config file that the user named, if they did.
     pub(crate) fn config_path(&self) -> Option<PathBuf> {
-        self.config.clone().or_else(|| variable("PORTICO_CONFIG").map(PathBuf::from))
+        self.config.clone().or_else(|| self.variable("PORTICO_CONFIG").map(PathBuf::from))
     }
 
     pub(crate) fn config_source(&self) -> anyhow::Result<ConfigSource> {
@@ -72,17 +92,17 @@ impl Globals {
     }
 
     pub(crate) fn config(&self) -> anyhow::Result<Config> {
-        Ok(self.config_source()?.parse(&Environment::of_process())?)
+        Ok(self.config_source()?.parse(&self.environment)?)
     }
 
     /// The target that the user named, or else the embedded store in `.portico`.
     pub(crate) fn target(&self) -> anyhow::Result<Target> {
-        Ok(self.named_target()?.unwrap_or_else(|| Target::Data(DEFAULT_DATA.into())))
+        Ok(self.named_target()?.unwrap_or_else(|| Target::Data(DATA_FOLDER.into())))
     }
 
     /// The data folder when no flag names one.
     pub(crate) fn default_data(&self) -> PathBuf {
-        variable("PORTICO_DATA").unwrap_or(DEFAULT_DATA.into()).into()
+        self.variable("PORTICO_DATA").unwrap_or(DATA_FOLDER.into()).into()
     }
 
     /// A flag wins over the environment.
@@ -96,7 +116,7 @@ impl Globals {
         ]
         .into_iter()
         .flatten();
-        match (flags.next(), flags.next(), variable("PORTICO_STORE")) {
+        match (flags.next(), flags.next(), self.variable("PORTICO_STORE")) {
             (_, Some(_), _) => {
                 bail!("give only one of --data, --store, --stack and --remote")
             }
@@ -105,7 +125,9 @@ impl Globals {
                 let url = url.parse().map_err(anyhow::Error::msg).context("PORTICO_STORE")?;
                 Ok(Some(Target::Store(url)))
             }
-            (None, _, None) => Ok(variable("PORTICO_DATA").map(|dir| Target::Data(dir.into()))),
+            (None, _, None) => {
+                Ok(self.variable("PORTICO_DATA").map(|dir| Target::Data(dir.into())))
+            }
         }
     }
 
@@ -127,14 +149,23 @@ impl Globals {
                 self.embedded.get_or_init(|| opened)
             }
         };
-        Ok(Store::local(&embedded.url()))
+        Ok(Store::embedded(&embedded.url()))
+    }
+
+    /// Ends if the embedded store's file goes away. A server that went on would miss each later
+    /// suspension, and write its records to nowhere.
+    pub(crate) async fn store_lost(&self) -> anyhow::Error {
+        match self.embedded.get() {
+            Some(embedded) => embedded.lost().await.into(),
+            None => std::future::pending().await,
+        }
     }
 
     /// The default data folder, if there is one: beside the config, or else here. What is
     /// suspended there holds also for the commands that need no store.
     pub(crate) fn data_in_use(&self) -> Option<PathBuf> {
-        let beside = self.config_path().map(|config| config.with_file_name(DEFAULT_DATA));
-        beside.into_iter().chain([DEFAULT_DATA.into()]).find(|folder| folder.is_dir())
+        let beside = self.config_path().map(|config| config.with_file_name(DATA_FOLDER));
+        beside.into_iter().chain([DATA_FOLDER.into()]).find(|folder| folder.is_dir())
     }
 
     /// The config, wired to the target's store. A stack brings its own config and secret.
@@ -153,7 +184,7 @@ impl Globals {
     }
 
     pub(crate) fn app_on(&self, store: Option<Store>) -> anyhow::Result<App> {
-        let app = App::new(self.config()?, Environment::of_process(), Place::Loopback, store);
+        let app = App::new(self.config()?, self.environment.clone(), Place::Loopback, store);
         Ok(app.with_program(&self.portico.program))
     }
 
@@ -167,13 +198,14 @@ impl Globals {
             Target::Store(_) => self.default_data(),
             target => bail!("{target} has no PORTICO_SECRET in its secret; add one"),
         };
+        prepare_folder(&folder).with_context(|| format!("cannot make {}", folder.display()))?;
         app.config.access.secret = Some(kept_secret(&folder)?);
         Ok(())
     }
 
     /// A client of the Portico at `url`, with the user's token.
     pub(crate) fn remote(&self, url: WebUrl) -> Remote {
-        Remote::new(url, variable("PORTICO_TOKEN"))
+        Remote::new(url, self.variable("PORTICO_TOKEN"))
     }
 }
 
@@ -186,8 +218,4 @@ impl std::fmt::Display for Target {
             Self::Remote(url) => write!(f, "the Portico at {}", url.origin().ascii_serialization()),
         }
     }
-}
-
-fn variable(name: &str) -> Option<String> {
-    std::env::var(name).ok().filter(|value| !value.is_empty())
 }

@@ -18,11 +18,10 @@ mod stack;
 mod stdio;
 mod testing;
 
-use std::{path::Path, process::ExitCode, thread};
+use std::{process::ExitCode, thread};
 
 use clap::Parser;
 use portico_app::{LogFormat, start_logging};
-use portico_config::{Environment, load_dotenv};
 #[doc(hidden)]
 pub use portico_verticals::macro_support;
 pub use portico_verticals::{
@@ -74,14 +73,10 @@ fn main(portico: Portico) -> ExitCode {
 }
 
 fn run(portico: Portico) -> anyhow::Result<Exit> {
-    load_dotenv(Path::new(""))?;
     let Cli { command, mut globals } = Cli::parse();
     globals.portico = portico;
-    // A desktop host starts `serve` in a folder of its own choosing.
-    if let Some(folder) = globals.config_path().as_deref().and_then(Path::parent) {
-        load_dotenv(folder)?;
-    }
-    start_logging(&Environment::of_process(), command.log_level(), LogFormat::Text)?;
+    globals.load_environment()?;
+    start_logging(globals.environment(), command.log_level(), LogFormat::Text)?;
 
     let runtime = runtime()?;
     let exit = runtime.block_on(command.run(&globals));

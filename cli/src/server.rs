@@ -70,25 +70,40 @@ pub(crate) async fn serve(
     let _cut_off = timeout(GRACE, connections.shutdown()).await;
 }
 
-/// Ends at Ctrl-C or SIGTERM. It listens from this call on, so make it before announcing a URL.
+/// Ends at Ctrl-C, at SIGTERM, or when the terminal is closed. It listens from this call on, so make
+/// it before announcing a URL.
 #[cfg(unix)]
 pub(crate) fn stop_signal() -> anyhow::Result<impl Future<Output = ()>> {
     use tokio::signal::unix::{SignalKind, signal};
     let mut interrupt = signal(SignalKind::interrupt()).context("cannot listen for signals")?;
     let mut terminate = signal(SignalKind::terminate()).context("cannot listen for signals")?;
+    let hangup = (!ignores_hangup()).then(|| signal(SignalKind::hangup()));
+    let hangup = hangup.transpose().context("cannot listen for signals")?;
     Ok(async move {
         tokio::select! {
             _ = interrupt.recv() => {}
             _ = terminate.recv() => {}
+            Some(()) = async { hangup?.recv().await } => {}
         }
     })
+}
+
+/// As under `nohup`, which a handler would undo. Safe Rust cannot ask, but a child inherits it.
+#[cfg(unix)]
+fn ignores_hangup() -> bool {
+    let survivor = std::process::Command::new("/bin/sh").args(["-c", "kill -HUP $$"]).output();
+    survivor.is_ok_and(|output| output.status.success())
 }
 
 #[cfg(windows)]
 pub(crate) fn stop_signal() -> anyhow::Result<impl Future<Output = ()>> {
     let mut interrupt = tokio::signal::windows::ctrl_c().context("cannot listen for Ctrl-C")?;
+    let mut close = tokio::signal::windows::ctrl_close().context("cannot listen for Ctrl-C")?;
     Ok(async move {
-        interrupt.recv().await;
+        tokio::select! {
+            _ = interrupt.recv() => {}
+            _ = close.recv() => {}
+        }
     })
 }
 

@@ -32,7 +32,7 @@ impl TestHost {
     }
 
     async fn try_start(portico: &Portico, name: &str, table: &str) -> anyhow::Result<Self> {
-        let environment = Environment::of_process();
+        let environment = Environment::local(None)?;
         let text = format!("[verticals.{name}]\nbuiltin = \"{name}\"\n{table}");
         let config = ConfigSource::built_in(text).parse(&environment)?;
         let id = config.vertical_id(name)?;

@@ -44,7 +44,7 @@ fn read_arguments(given: &str) -> anyhow::Result<Value> {
     let text = if given == "-" {
         let mut bytes = Vec::new();
         std::io::stdin().read_to_end(&mut bytes).context("cannot read stdin")?;
-        decode_text(&bytes)
+        decode_text(&bytes).context("cannot read stdin")?
     } else if let Some(path) = given.strip_prefix('@') {
         read_text(Path::new(path)).with_context(|| format!("cannot read {path}"))?
     } else {

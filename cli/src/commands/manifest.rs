@@ -1,4 +1,4 @@
-use std::{fs, path::Path, process::Command};
+use std::{path::Path, process::Command};
 
 use anyhow::{Context, bail, ensure};
 use indexmap::IndexMap;
@@ -49,7 +49,7 @@ pub(crate) async fn run(Args {}: Args, globals: &Globals) -> anyhow::Result<Exit
 
     let manifest = Manifest::new(head, components, Timestamp::now().round(jiff::Unit::Second)?);
     let file = folder.join(Manifest::FILE);
-    fs::write(&file, serde_json::to_string_pretty(&manifest)? + "\n")
+    portico_config::write_text(&file, &(serde_json::to_string_pretty(&manifest)? + "\n"))
         .with_context(|| format!("cannot write {}", file.display()))?;
     output::note(format_args!("Wrote {}", file.display()));
     globals.format.print(&manifest, || table(&manifest))?;

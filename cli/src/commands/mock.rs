@@ -9,7 +9,6 @@ use axum::{
     routing::post,
 };
 use portico_access::Perimeter;
-use portico_config::Environment;
 use portico_protocol::{
     Era, Fault, LEGACY_VERSIONS, Message, Method, Object, Request, RequestId, VERSIONS, Vertical,
     VerticalError, VerticalRequest, json, json::into_object, meta_key, result,
@@ -40,8 +39,8 @@ pub(crate) struct Args {
 
 pub(crate) async fn run(args: Args, globals: &Globals) -> anyhow::Result<Exit> {
     let Args { vertical: name, port } = args;
-    let (builtins, environment) = (&globals.portico.program.builtins, Environment::of_process());
-    let variable = |name: &str| environment.get(name).map(String::from);
+    let builtins = &globals.portico.program.builtins;
+    let variable = |name: &str| globals.variable(name);
     // The config may be that of a Portico in front of this mock, which need not load yet.
     let mut verticals =
         globals.config().into_iter().flat_map(|config| config.verticals.into_values());

@@ -55,7 +55,7 @@ pub(crate) async fn run(args: Args, globals: &Globals) -> anyhow::Result<Exit> {
     };
     let base = match args.public_url.or(known_url) {
         Some(url) => url,
-        None => super::dev::default_url()?,
+        None => super::dev::default_url(globals)?,
     };
     let url = base.route(&format!("/mcp/preview/{token}"));
     output::note(format!("Anyone with this URL can call {} until {expires}.", args.vertical));

@@ -22,7 +22,8 @@ const MOST_REASONS_SHOWN: usize = 20;
 ///
 /// Adapters are applied first. A call is accepted if its recorded values fit and the hidden ones
 /// face no new constraint, refused if what was recorded breaks the schema or the tool is gone, and
-/// unknown if it depends on a value that was not recorded, which `keep_fields` would settle.
+/// unknown if it depends on a value that was not recorded. Each value that a boolean or an `enum`
+/// can have had is tried, and an unknown call names the setting that would settle it.
 ///
 /// Bypass and preview calls are left out. Under --remote neither the earlier definitions nor the
 /// operator's adapters are read, so more calls are unknown or refused.

@@ -42,7 +42,8 @@ pub(crate) async fn run(args: Args, globals: &Globals) -> anyhow::Result<Exit> {
     let (stop, mut schedule) = (stop_signal()?, Schedule::default());
     let served = tokio::select! {
         served = stdio::serve(proxy, &context) => served,
-        never = schedule.keep_refreshing(&app) => match never {},
+        error = schedule.keep_refreshing(&app) => Err(error.into()),
+        lost = globals.store_lost() => Err(lost),
         () = stop => Ok(()),
     };
     app.flush().await;

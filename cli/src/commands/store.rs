@@ -48,6 +48,8 @@ pub(crate) async fn run(args: Args, globals: &Globals) -> anyhow::Result<Exit> {
         output::line(format!("DynamoDB is at {url} with its data in {place}"))?;
         output::note("Give that URL as --store, or in PORTICO_STORE.");
     }
-    stop.await;
-    Ok(Exit::Fine)
+    tokio::select! {
+        () = stop => Ok(Exit::Fine),
+        lost = embedded.lost() => Err(lost.into()),
+    }
 }

@@ -140,7 +140,8 @@ impl Source {
                 bytes
             }
         };
-        let (offer, saved) = SavedList::parse(self.to_string(), decode_text(&bytes))?;
+        let text = decode_text(&bytes).with_context(unreadable)?;
+        let (offer, saved) = SavedList::parse(self.to_string(), text)?;
         if saved.is_partial {
             output::note(format!("{self} ends with a nextCursor, so the server has more tools."));
         }

@@ -1,5 +1,7 @@
 //! Whether a schema would accept a call of which only a part was recorded.
 
+use std::mem::discriminant;
+
 use portico_privacy::{
     Subschemas,
     placeholder::{UNDECLARED, hidden_type},
@@ -12,6 +14,9 @@ use super::Verdict;
 
 /// Starts a stand-in for a hidden value, which is followed through the adapter by its number.
 const TRACER: &str = "\u{0}hidden ";
+
+/// How many combinations of hidden choices are tried for one call.
+const MOST_TRIALS: usize = 256;
 
 /// Keywords that refuse no value, or that are checked in another way.
 const NO_CONSTRAINT: [&str; 17] = [
@@ -57,10 +62,15 @@ struct Hidden<'a> {
     /// What it is known to meet.
     met: Option<Vec<(&'a str, &'a Value)>>,
     declared: Vec<&'a str>,
+    /// Where it is in the recorded arguments.
+    path: String,
+    /// All that it can have been, if it is a boolean or one of an `enum`.
+    choices: Option<Vec<Value>>,
 }
 
 /// Where in the adapted arguments something is hidden.
-struct Gap {
+struct Gap<'a> {
+    hidden: &'a Hidden<'a>,
     path: String,
     is_keys: bool,
     /// The schema cannot object to whatever it was.
@@ -69,8 +79,12 @@ struct Gap {
 
 impl<'a> Judge<'a> {
     pub(super) fn verdict(&self, recorded: &Value) -> Verdict {
+        self.verdict_within(recorded, MOST_TRIALS)
+    }
+
+    fn verdict_within(&self, recorded: &Value, trials: usize) -> Verdict {
         let (mut arguments, mut hidden, mut gaps) = (recorded.clone(), Vec::new(), Vec::new());
-        self.trace(&mut arguments, &Subschemas::root(self.passed), &mut hidden);
+        self.trace(&mut arguments, &Subschemas::root(self.passed), "", &mut hidden);
         if let Some(Err(error)) = self.adapter.map(|one| one.adapt_arguments(&mut arguments)) {
             return Verdict::Refused(error.to_string());
         }
@@ -84,6 +98,15 @@ impl<'a> Judge<'a> {
         );
 
         let violations = self.violations(arguments);
+        // An adapter may map a choice to any other value, so not even its type is certain.
+        let is_mapped = self.adapter.is_some_and(|adapter| !adapter.map_values.is_empty());
+        let is_open = |gap: &&Gap<'_>| {
+            !gap.is_harmless || is_mapped || violations.iter().any(|one| one.path == gap.path)
+        };
+        let mut open = gaps.iter().filter(is_open);
+        if let Some(verdict) = open.find_map(|gap| self.try_choices(recorded, gap, trials)) {
+            return verdict;
+        }
         if let Some(certain) =
             violations.iter().find(|one| !gaps.iter().any(|gap| gap.explains(one)))
         {
@@ -97,6 +120,20 @@ impl<'a> Judge<'a> {
             .iter()
             .find(|gap| !gap.is_harmless || doubtful.is_some_and(|one| gap.explains(one)));
         culprit.map_or(Verdict::Accepted, |gap| Verdict::Unknown(gap.describe()))
+    }
+
+    /// The verdict that holds whichever choice is hidden in the gap; `None` if they cannot be tried.
+    fn try_choices(&self, recorded: &Value, gap: &Gap<'_>, trials: usize) -> Option<Verdict> {
+        let choices = gap.hidden.choices.as_ref().filter(|choices| choices.len() <= trials)?;
+        let mut verdicts = Vec::new();
+        for choice in choices {
+            let mut arguments = recorded.clone();
+            *arguments.pointer_mut(&gap.hidden.path)? = choice.clone();
+            verdicts.push(self.verdict_within(&arguments, trials / choices.len().max(2)));
+        }
+        let first = verdicts.pop()?;
+        let agree = verdicts.iter().all(|verdict| discriminant(verdict) == discriminant(&first));
+        Some(if agree { first } else { Verdict::Unknown(gap.describe()) })
     }
 
     /// As the proxy does, this drops a `null` that the schema refuses.
@@ -113,10 +150,17 @@ impl<'a> Judge<'a> {
     }
 
     /// Puts a tracer in place of each placeholder.
-    fn trace(&self, value: &mut Value, place: &Subschemas<'a>, hidden: &mut Vec<Hidden<'a>>) {
+    fn trace(
+        &self,
+        value: &mut Value,
+        place: &Subschemas<'a>,
+        path: &str,
+        hidden: &mut Vec<Hidden<'a>>,
+    ) {
         let tracer = |kind, hidden: &mut Vec<_>| {
             let met = self.passed.map(|_| constraints(place, kind));
-            hidden.push(Hidden { kind, met, declared: declared(place) });
+            let (path, choices) = (path.into(), place.choices(kind));
+            hidden.push(Hidden { kind, met, declared: declared(place), path, choices });
             Value::from(format!("{TRACER}{}", hidden.len() - 1))
         };
         match value {
@@ -126,14 +170,16 @@ impl<'a> Judge<'a> {
                 }
             }
             Value::Array(items) => {
-                items.iter_mut().for_each(|item| self.trace(item, &place.items(), hidden));
+                for (index, item) in items.iter_mut().enumerate() {
+                    self.trace(item, &place.items(), &format!("{path}/{index}"), hidden);
+                }
             }
             Value::Object(fields) => {
                 for (name, field) in fields {
                     if name == UNDECLARED {
                         *field = tracer(UNDECLARED, hidden);
                     } else {
-                        self.trace(field, &below(place, name), hidden);
+                        self.trace(field, &below(place, name), &pointer_to(path, name), hidden);
                     }
                 }
             }
@@ -143,19 +189,24 @@ impl<'a> Judge<'a> {
 }
 
 /// Puts a stand-in of the right type in place of each tracer, and notes the gap.
-fn fill(
+fn fill<'a>(
     value: &mut Value,
     place: &Subschemas<'_>,
     path: &str,
     is_entangled: bool,
-    hidden: &[Hidden<'_>],
-    gaps: &mut Vec<Gap>,
+    hidden: &'a [Hidden<'a>],
+    gaps: &mut Vec<Gap<'a>>,
 ) {
     let traced =
         |value: &Value| hidden.get(value.as_str()?.strip_prefix(TRACER)?.parse::<usize>().ok()?);
-    let mut note = |hidden: &Hidden<'_>| {
+    let mut note = |hidden: &'a Hidden<'a>| {
         let is_harmless = !is_entangled && hidden.meets(place);
-        gaps.push(Gap { path: path.into(), is_keys: hidden.kind == UNDECLARED, is_harmless });
+        gaps.push(Gap {
+            hidden,
+            path: path.into(),
+            is_keys: hidden.kind == UNDECLARED,
+            is_harmless,
+        });
     };
     if let Some(hidden) = traced(value) {
         note(hidden);
@@ -202,6 +253,9 @@ impl Hidden<'_> {
     }
 
     fn stand_in(&self) -> Value {
+        if let Some(choice) = self.choices.iter().flatten().next() {
+            return choice.clone();
+        }
         match self.kind {
             "integer" => json!(1),
             "number" => json!(1.5),
@@ -212,7 +266,7 @@ impl Hidden<'_> {
     }
 }
 
-impl Gap {
+impl Gap<'_> {
     /// Whether the real value might not have caused this violation.
     fn explains(&self, violation: &Violation) -> bool {
         let is_within = |inner: &str, outer: &str| {
@@ -242,9 +296,14 @@ impl Gap {
         let at =
             Violation { path: self.path.clone(), keyword: String::new(), problem: String::new() };
         match at.field() {
-            _ if self.is_keys => "undeclared keys were not recorded".into(),
+            _ if self.is_keys => {
+                r#"undeclared keys were not recorded; arguments = "masked" would tell"#.into()
+            }
             field if field.is_empty() => "the arguments were not recorded".into(),
-            field => format!("the value of `{field}` was not recorded"),
+            field if self.hidden.choices.is_some() => format!(
+                r#"the value of `{field}` was not recorded; arguments = "choices" would tell"#
+            ),
+            field => format!("the value of `{field}` was not recorded; keep_fields would tell"),
         }
     }
 }

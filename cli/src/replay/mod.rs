@@ -110,12 +110,17 @@ impl Traffic {
 
     pub(crate) fn replay(&self, verticals: BTreeSet<VerticalId>, tools: &[NewTool]) -> Replay {
         let (mut replay, mut reasons) = (Replay::default(), BTreeMap::<_, usize>::new());
+        // Without their values, most calls are alike.
+        let mut verdicts = HashMap::new();
         for call in &self.calls {
             // Bypass and preview calls are a team's trials, not traffic.
             if call.bypass || !call.vertical.as_ref().is_some_and(|it| verticals.contains(it)) {
                 continue;
             }
-            let verdict = self.verdict(call, tools);
+            let CallRecord { tool, release, previous_release, error, arguments, .. } = call;
+            let was_routed = call.upstream_ms.is_some();
+            let kind = (tool, release, previous_release, error, was_routed, arguments.to_string());
+            let verdict = verdicts.entry(kind).or_insert_with(|| self.verdict(call, tools)).clone();
             replay.total.count(&verdict);
             replay.tools.entry(call.tool.clone()).or_default().count(&verdict);
             let is_refused = matches!(verdict, Verdict::Refused(_));

@@ -8,13 +8,14 @@ fn before() -> Value {
         "city": {"type": "string", "minLength": 2},
         "nights": {"type": "integer"},
         "board": {"enum": ["half", "full"]},
+        "pets": {"type": "boolean"},
         "note": {"type": ["string", "null"]},
         "tags": {"type": "array", "items": {"type": "string"}},
     }})
 }
 
 fn arguments() -> Value {
-    json!({"city": "Rome", "nights": 9, "board": "half", "note": null, "tags": ["spa", "bar"]})
+    json!({"city": "Rome", "nights": 9, "board": "half", "pets": true, "note": null, "tags": ["spa", "bar"]})
 }
 
 fn changed(pointer: &str, value: Value) -> Value {
@@ -45,8 +46,13 @@ fn shapes_decide_all_but_new_constraints_on_hidden_values() {
         ("/properties/rooms", json!({"type": "integer"}), "accepted", "accepted"),
         ("/properties/city/format", json!("date"), "accepted", "accepted"),
         ("/properties/note/type", json!("string"), "accepted", "accepted"),
-        ("/properties/board/enum", json!(["half"]), "accepted", "accepted"),
-        ("/properties/board/enum", json!(["full"]), "refused", "refused"),
+        ("/properties/board/enum", json!(["half", "full", "none"]), "accepted", "accepted"),
+        ("/properties/board/enum", json!(["half"]), "unknown", "accepted"),
+        ("/properties/board/enum", json!(["full"]), "unknown", "refused"),
+        ("/properties/board/enum", json!(["none"]), "refused", "refused"),
+        ("/properties/board/maxLength", json!(4), "accepted", "accepted"),
+        ("/properties/pets/const", json!(false), "unknown", "refused"),
+        ("/properties/pets/type", json!("string"), "refused", "refused"),
         ("/properties/nights/type", json!("string"), "refused", "refused"),
         ("/properties/tags/maxItems", json!(1), "refused", "refused"),
         ("/properties/tags/type", json!("string"), "refused", "refused"),
@@ -83,4 +89,16 @@ fn a_hidden_value_keeps_what_is_known_of_it_through_an_adapter() {
     let arguments = json!({"city": "Rome"});
     assert_eq!(verdict(Mode::Shapes, &arguments, &after, None), "refused");
     assert_eq!(verdict(Mode::Shapes, &arguments, &after, Some(&adapter)), "accepted");
+}
+
+#[test]
+fn a_hidden_choice_is_followed_through_an_adapters_map() {
+    let after = changed("/properties/board", json!({"type": "integer"}));
+    for (map, from_shapes) in
+        [(json!({"half": 1, "full": 2}), "accepted"), (json!({"half": 1}), "unknown")]
+    {
+        let adapter = serde_json::from_value(json!({"map_values": {"board": map}})).unwrap();
+        assert_eq!(verdict(Mode::Shapes, &arguments(), &after, Some(&adapter)), from_shapes);
+        assert_eq!(verdict(Mode::Choices, &arguments(), &after, Some(&adapter)), "accepted");
+    }
 }

@@ -80,3 +80,39 @@ fn the_configs_rules_apply_without_the_other_teams_variables() {
     let added = project.run(&["add", "shop", &stub.url(), "--format", "json"]).exits(0).json();
     assert_eq!(added["withheldTools"], json!([]));
 }
+
+#[test]
+fn a_secret_in_the_url_is_sent_but_not_written() {
+    let (stub, project) = (Stub::legacy().with_tools([tool("get_a")]), Project::new(""));
+    let url = stub.url().replace("//", "//app:hush@") + "?api_key=quiet";
+    let output = project.run(&["add", "shop", &url]).exits(0);
+    assert_eq!(stub.seen("tools/list")[0].headers["authorization"], "Basic YXBwOmh1c2g=");
+    let written = config(&project);
+    assert!(!written.contains("hush") && !written.contains("quiet"), "{written}");
+    assert!(output.stdout.contains("SHOP_PASSWORD and SHOP_API_KEY"), "{output:?}");
+}
+
+#[test]
+fn adds_at_the_same_time_lose_nothing_and_a_name_has_one_winner() {
+    let (stub, project) = (Stub::legacy().with_tools([tool("get_a")]), Project::new(""));
+    let (url, project) = (&stub.url(), &project);
+    let codes = std::thread::scope(|scope| {
+        let add = |name| scope.spawn(move || project.run(&["add", name, url]).code);
+        ["shop", "shop", "shop", "a", "b"].map(add).map(|add| add.join().unwrap())
+    });
+    assert_eq!(codes.iter().sum::<i32>(), 4, "{codes:?}");
+    assert_eq!(config(project).matches("[verticals.").count(), 3);
+}
+
+#[test]
+fn a_vertical_gets_a_file_of_its_own_where_the_others_have_one() {
+    let stub = Stub::legacy().with_tools([tool("get_a")]);
+    let project = Project::new("include = [\"teams/*.toml\"]\n");
+    project.write("teams/home.toml", stub.config("shop"));
+    assert!(project.run(&["add", "shop", &stub.url()]).exits(2).stderr.contains("home.toml"));
+    project.run(&["add", "depot", &stub.url()]).exits(0);
+    assert!(
+        project.path().join("teams/depot.toml").exists() && !config(&project).contains("depot")
+    );
+    assert!(project.run(&["list"]).exits(0).stdout.contains("depot_get_a"));
+}

@@ -56,3 +56,34 @@ fn what_cannot_run_exits_with_2_and_prints_no_result() {
         assert!(output.stdout.is_empty() && output.stderr.contains(cause), "{output:?}");
     }
 }
+
+#[test]
+fn a_file_that_is_not_utf_8_is_refused_with_its_line() {
+    let stray = b"# M\xC3\xBCnchen\n\n# caf\xE9\n";
+    for (file, args) in [
+        ("portico.toml", &["list"][..]),
+        ("portico.toml", &["add", "shop", "http://127.0.0.1:9/mcp"]),
+        ("teams/a.toml", &["list"]),
+        (".env", &["list"]),
+        ("list.json", &["check", "list.json"]),
+        ("cases.toml", &["eval", "cases.toml"]),
+    ] {
+        let project = Project::new("include = [\"teams/*.toml\"]");
+        let path = project.write(file, stray);
+        let error = project.run(args).exits(2).stderr;
+        assert!(
+            error.contains(&format!("{file}: line 3 is not UTF-8 text; save it as UTF-8")),
+            "{error}"
+        );
+        assert_eq!(std::fs::read(path).unwrap(), stray);
+    }
+}
+
+#[cfg(unix)]
+#[test]
+fn a_checked_server_gets_the_shells_variables_and_none_from_dotenv() {
+    let project = Project::demo().with_env("OWN", "mine");
+    project.write(".env", "BANK_TOKEN=theirs");
+    project.run(&["check", "--", "sh", "-c", "echo \"$OWN$BANK_TOKEN\" > seen"]).exits(2);
+    assert_eq!(std::fs::read_to_string(project.path().join("seen")).unwrap(), "mine\n");
+}

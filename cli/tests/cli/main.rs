@@ -17,6 +17,8 @@ mod eval;
 mod faults;
 mod guards;
 mod init;
+#[cfg(unix)]
+mod local_data;
 mod logs;
 mod manifest;
 mod manual;
@@ -25,6 +27,8 @@ mod oauth;
 mod pages;
 mod protocol;
 mod releases;
+#[cfg(unix)]
+mod reload;
 mod replay;
 mod resilience;
 mod sandbox;

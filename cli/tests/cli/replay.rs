@@ -8,12 +8,12 @@ fn search(properties: Value, required: &[&str]) -> Value {
     search
 }
 
-/// Three searches and one look-up, recorded as shapes.
+/// Three searches and one look-up, recorded with their choices.
 async fn with_traffic() -> (Stub, Project) {
     let properties =
         json!({"q": {"type": "string", "minLength": 2}, "sort": {"enum": ["price", "name"]}});
     let shop = Stub::legacy().with_tools([search(properties, &["q"]), tool("get_item")]);
-    let project = Project::new(&shop.config("shop"));
+    let project = Project::new(&(shop.config("shop") + "\ntelemetry.arguments = \"choices\""));
     let portico = project.dev();
     for arguments in [json!({"q": "lamp"}), json!({"q": "rug", "sort": "name"}), json!({})] {
         portico.client().call("shop_search_items", arguments).await;

@@ -1,23 +1,21 @@
 //! The one value that every function's router and every command is built from.
 
 use std::{
-    collections::HashMap,
-    sync::{Arc, Mutex, OnceLock},
+    sync::{Arc, OnceLock},
     time::Duration,
 };
 
 use indexmap::IndexMap;
 use portico_access::{AccessControl, Exposure, OAuth, OAuthSettings, Perimeter, Signer, Tokens};
-use portico_ledger::{Catalogs, Ledger};
+use portico_ledger::Ledger;
 use portico_models::Models;
 use portico_protocol::VerticalId;
-use portico_proxy::{Limits, VerticalClient};
+use portico_proxy::{Limits, Proxy, VerticalClient};
 use portico_releases::Manifest;
 use portico_store::Store;
-use portico_verticals::InProcess;
 use tokio::sync::OnceCell;
 
-use crate::{Program, serving::Serving};
+use crate::{Program, runtime::Runtime};
 use portico_config::{Config, Environment, WebUrl, decode_text, read_text};
 
 /// Stands in for `access.secret`; a stack's generated secret has this key.
@@ -63,9 +61,8 @@ pub struct App {
     pub origin: Option<WebUrl>,
     pub(crate) signer: OnceLock<Arc<Signer>>,
     pub(crate) program: Program,
-    pub(crate) in_process: Mutex<HashMap<VerticalId, Arc<InProcess>>>,
-    pub(crate) catalogs: OnceLock<Arc<Catalogs>>,
-    pub(crate) serving: OnceCell<Serving>,
+    pub(crate) runtime: Runtime,
+    pub(crate) proxy: OnceCell<Arc<Proxy>>,
     pub(crate) clients: OnceCell<IndexMap<VerticalId, VerticalClient>>,
 }
 
@@ -85,9 +82,8 @@ impl App {
             origin: None,
             signer: OnceLock::new(),
             program: Program::default(),
-            in_process: Mutex::default(),
-            catalogs: OnceLock::new(),
-            serving: OnceCell::new(),
+            runtime: Runtime::default(),
+            proxy: OnceCell::new(),
             clients: OnceCell::new(),
         }
     }
@@ -99,10 +95,19 @@ impl App {
 
     /// The text of `version-manifest.json`: the one beside the config, or that a function was built with.
     pub fn manifest_text(&self) -> Option<String> {
-        if !self.program.manifest.is_empty() && self.config.folder.as_os_str().is_empty() {
-            return Some(decode_text(self.program.manifest));
+        let text = if !self.program.manifest.is_empty() && self.config.folder.as_os_str().is_empty()
+        {
+            decode_text(self.program.manifest)
+        } else {
+            read_text(&self.config.folder.join(Manifest::FILE))
+        };
+        match text {
+            Err(error) if error.kind() != std::io::ErrorKind::NotFound => {
+                tracing::warn!("cannot read {}: {error}", Manifest::FILE);
+                None
+            }
+            text => text.ok(),
         }
-        read_text(&self.config.folder.join(Manifest::FILE)).ok()
     }
 
     pub(crate) fn limits(&self) -> Limits {

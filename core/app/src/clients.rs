@@ -63,14 +63,19 @@ struct Wiring<'a> {
 impl Wiring<'_> {
     async fn vertical_client(&self) -> Result<VerticalClient, SetupError> {
         let Self { app, vertical, .. } = self;
-        let staging = match &vertical.candidate_url {
-            Some(url) => Some(self.over_http(url, self.candidate_headers(url)).await?),
-            None => None,
+        let kept = app.runtime.clients().get(self.id).cloned();
+        let (client, staging) = match (kept, &vertical.candidate_url) {
+            (Some(kept), _) => (kept.client, kept.staging),
+            (None, Some(url)) => {
+                let staging = self.over_http(url, self.candidate_headers(url)).await?;
+                (self.client().await?, Some(staging))
+            }
+            (None, None) => (self.client().await?, None),
         };
         let own_timeout = app.in_process(self.id)?.and_then(|server| server.timeout);
         let (own, shared) = (&vertical.guard, &app.config.guard);
-        Ok(VerticalClient {
-            client: self.client().await?,
+        let vertical_client = VerticalClient {
+            client,
             staging,
             timeout: vertical.timeout.or(own_timeout).unwrap_or(DEFAULT_TIMEOUT),
             protection: app.config.protection(vertical),
@@ -78,7 +83,9 @@ impl Wiring<'_> {
                 action: own.action.or(shared.action).unwrap_or_default(),
                 personal: own.also.clone().or_else(|| shared.also.clone()).unwrap_or_default(),
             },
-        })
+        };
+        app.runtime.clients().insert(self.id.clone(), vertical_client.clone());
+        Ok(vertical_client)
     }
 
     async fn client(&self) -> Result<Arc<dyn Vertical>, SetupError> {
@@ -179,9 +186,11 @@ impl Wiring<'_> {
             return Ok(value.into());
         }
         // The value is not quoted: it may be a private key that has lost its first line.
-        read_text(&self.app.config.folder.join(value)).map_err(|error| {
+        let text = read_text(&self.app.config.folder.join(value)).map_err(|error| {
             self.error(format!("`tls.{key}` is neither PEM text nor a readable file: {error}"))
-        })
+        })?;
+        // A chain is files joined end to end, and a mark before one would hide its certificate.
+        Ok(text.replace('\u{FEFF}', ""))
     }
 
     fn limits(&self) -> ReplyLimits {

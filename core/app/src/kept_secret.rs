@@ -1,11 +1,11 @@
 //! The signing secret of a local Portico whose config names none.
 
-use std::{fs, io, io::Write, path::Path};
+use std::{io, io::Write, path::Path};
 
 use crate::SetupError;
 use portico_config::{Secret, read_text};
 
-/// The secret kept in `folder`, made on first use. Processes that race for it agree on one.
+/// The secret kept in an existing `folder`, made on first use. Processes that race agree on one.
 pub fn kept_secret(folder: &Path) -> Result<Secret, SetupError> {
     let path = folder.join("secret");
     let text = match read_text(&path) {
@@ -22,7 +22,6 @@ pub fn kept_secret(folder: &Path) -> Result<Secret, SetupError> {
 }
 
 fn make(folder: &Path, path: &Path) -> io::Result<()> {
-    fs::create_dir_all(folder)?;
     // A temporary file is readable only by its owner, and appears under its name complete.
     let mut file = tempfile::NamedTempFile::new_in(folder)?;
     file.write_all(portico_access::new_secret()?.as_bytes())?;

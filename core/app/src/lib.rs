@@ -4,6 +4,7 @@
 
 mod app;
 mod aws;
+mod catalog_owner;
 mod clients;
 mod credentials;
 mod error;
@@ -12,6 +13,7 @@ pub mod lambda;
 mod logging;
 mod program;
 mod refreshing;
+mod runtime;
 mod serving;
 mod sessions;
 

@@ -1,6 +1,6 @@
 //! What a `main` brings, and the in-process verticals that a config starts from it.
 
-use std::sync::{Arc, PoisonError};
+use std::sync::Arc;
 
 use portico_config::VerticalConfig;
 use portico_protocol::VerticalId;
@@ -36,7 +36,7 @@ impl App {
         else {
             return Ok(None);
         };
-        let mut started = self.in_process.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut started = self.runtime.in_process();
         if !started.contains_key(id) {
             let variable = |name: &str| self.environment.get(name).map(String::from);
             let server =

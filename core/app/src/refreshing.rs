@@ -1,6 +1,6 @@
 //! The refresh flow, wired.
 
-use std::{convert::Infallible, time::Duration};
+use std::time::Duration;
 
 use portico_ledger::{Actor, Plan, RefreshOptions, Refresher, VerticalPlan};
 
@@ -51,23 +51,29 @@ impl Schedule {
         Self { fresh, is_failing: false }
     }
 
-    /// Refreshes once. A failure is logged: the server answers with what it has, or with a 503.
-    pub async fn refresh(&mut self, app: &App) {
-        let outcome = app.refresh(self.fresh).await;
-        match &outcome {
-            Ok(()) => self.fresh = false,
+    /// Refreshes once. A failure that may pass is only logged: the server answers with what it has,
+    /// or with a 503.
+    pub async fn refresh(&mut self, app: &App) -> Result<(), SetupError> {
+        match app.refresh(self.fresh).await {
+            Ok(()) => *self = Self::default(),
+            Err(error @ SetupError::DemoInRealCatalog) => return Err(error),
             Err(_) if self.is_failing => {}
-            Err(error) => tracing::warn!(%error, "the refresh failed and will be tried again"),
+            Err(error) => {
+                tracing::warn!(%error, "the refresh failed and will be tried again");
+                self.is_failing = true;
+            }
         }
-        self.is_failing = outcome.is_err();
+        Ok(())
     }
 
-    /// Refreshes every `refresh_every`, and sooner while that fails.
-    pub async fn keep_refreshing(&mut self, app: &App) -> Infallible {
+    /// Refreshes every `refresh_every`, and sooner while that fails, until it can never work.
+    pub async fn keep_refreshing(&mut self, app: &App) -> SetupError {
         loop {
             let every = app.config.refresh_every;
             tokio::time::sleep(if self.is_failing { every.min(RETRY_AFTER) } else { every }).await;
-            self.refresh(app).await;
+            if let Err(error) = self.refresh(app).await {
+                return error;
+            }
         }
     }
 }
@@ -76,7 +82,7 @@ impl App {
     /// A refresh that no operator asked for by name.
     pub async fn refresh(&self, fresh: bool) -> Result<(), SetupError> {
         let options = RefreshOptions { fresh, ..RefreshOptions::default() };
-        let outcome = self.refresher().await?.refresh(&Actor::new("schedule"), options).await?;
+        let outcome = self.refresh_as(&Actor::new("schedule"), options).await?;
         for change in outcome.changes {
             tracing::info!(vertical = %change.vertical, "{}", change.summary);
         }

@@ -16,39 +16,35 @@ use tracing::Level;
 use crate::{App, SetupError, clients::header_map, lambda::STACK};
 use portico_config::ConfigError;
 
-/// The proxy, and the recorder that has to be flushed for it.
-pub(crate) struct Serving {
-    proxy: Arc<Proxy>,
-    telemetry: Arc<Telemetry>,
-}
-
 impl App {
     pub async fn proxy(&self) -> Result<&Arc<Proxy>, SetupError> {
         let build = async || {
+            let clients = self.clients_to_serve().await?;
+            // Last, since it changes the recorder that an earlier app may still have to go on with.
             let telemetry = self.telemetry()?;
             let limiter = || telemetry.clone() as Arc<dyn RateLimiter>;
             let proxy = Proxy::new(ProxyParts {
                 catalogs: self.catalogs(),
-                clients: self.clients_to_serve().await?,
+                clients,
                 host: self.host(),
                 recorder: telemetry.clone(),
                 rate_limiter: self.config.limits.calls_per_minute.map(|_| limiter()),
                 limits: self.limits(),
             });
-            Ok::<_, SetupError>(Serving { proxy: Arc::new(proxy), telemetry })
+            Ok::<_, SetupError>(Arc::new(proxy))
         };
-        Ok(&self.serving.get_or_try_init(build).await?.proxy)
+        self.proxy.get_or_try_init(build).await
     }
 
     pub fn catalogs(&self) -> Arc<dyn CatalogSource> {
         // No other process can change a catalog in memory.
         let ttl = if self.store.is_some() { self.config.catalog_ttl } else { Duration::MAX };
         let new = || Arc::new(Catalogs::new(self.ledger.reader(), ttl));
-        self.catalogs.get_or_init(new).clone()
+        self.runtime.catalogs.get_or_init(new).clone()
     }
 
     /// Whether a catalog can be read now. It then stays in memory for the first request.
-    pub(crate) async fn has_catalog(&self) -> bool {
+    pub async fn has_catalog(&self) -> bool {
         self.catalogs().catalog(&View::Published).await.is_ok()
     }
 
@@ -70,18 +66,18 @@ impl App {
 
     /// Reads what the proxy's recorder needs from the store. Once that has worked, it is free.
     pub async fn prepare_recording(&self) {
-        if let Some(serving) = self.serving.get() {
-            serving.telemetry.prepare().await;
+        if let Some(telemetry) = self.runtime.telemetry.get() {
+            telemetry.prepare().await;
         }
     }
 
     /// Writes the records of the calls so far, and ends a read of the catalog that is under way.
     pub async fn flush(&self) {
-        if let Some(catalogs) = self.catalogs.get() {
+        if let Some(catalogs) = self.runtime.catalogs.get() {
             catalogs.finish_reading().await;
         }
-        if let Some(serving) = self.serving.get() {
-            serving.telemetry.flush().await;
+        if let Some(telemetry) = self.runtime.telemetry.get() {
+            telemetry.flush().await;
         }
     }
 
@@ -96,14 +92,21 @@ impl App {
     }
 
     fn telemetry(&self) -> Result<Arc<Telemetry>, SetupError> {
-        let (settings, store) = (self.telemetry_settings()?, self.store.clone());
+        let settings = self.telemetry_settings()?;
+        let telemetry = self.runtime.telemetry.get_or_init(|| self.new_telemetry(settings.clone()));
+        telemetry.configure(settings);
+        Ok(telemetry.clone())
+    }
+
+    fn new_telemetry(&self, settings: Settings) -> Arc<Telemetry> {
+        let store = self.store.clone();
         if self.place.is_function() {
             let namespace = self.metrics_namespace();
-            return Ok(Telemetry::for_lambda(settings, store, Box::new(io::stdout()), &namespace));
+            return Telemetry::for_lambda(settings, store, Box::new(io::stdout()), &namespace);
         }
         let log =
             tracing::enabled!(Level::INFO).then(|| Box::new(io::stderr()) as Box<dyn Write + Send>);
-        Ok(Telemetry::for_server(settings, store, log))
+        Telemetry::for_server(settings, store, log)
     }
 
     fn telemetry_settings(&self) -> Result<Settings, ConfigError> {
@@ -122,9 +125,12 @@ impl App {
                 (namespace.public_name(name).to_string(), tool.keep_fields.clone())
             })
         });
+        let verticals = self.config.verticals.iter();
+        let modes = verticals.filter_map(|(id, it)| Some((id.clone(), it.telemetry.arguments?)));
         let telemetry = &self.config.telemetry;
         Ok(Settings {
             masker: Masker { mode: telemetry.arguments, longest_text },
+            modes: modes.collect(),
             keep_fields: keep_fields.collect(),
             retention: telemetry.retention,
             shards: telemetry.shards.get(),

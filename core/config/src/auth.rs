@@ -18,7 +18,7 @@ use crate::{Secret, VerticalConfig, WebUrl};
 /// auth.client_id = "portico"
 /// auth.client_secret = "${STOCK_CLIENT_SECRET}"
 /// ```
-#[derive(Clone, Debug, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, Deserialize, JsonSchema, PartialEq)]
 #[serde(deny_unknown_fields)]
 pub struct AuthConfig {
     /// Where the token comes from.

@@ -1,7 +1,7 @@
 //! `.env` files, read as Python and Node read them.
 //!
-//! `dotenvy` reads them as a shell would: it refuses `A=two words`, and quietly cuts a key such as
-//! `ab$cd` short. So it only sets the variables, which safe Rust cannot do by itself.
+//! The `dotenvy` crate reads them as a shell would: it refuses `A=two words`, and quietly cuts a key
+//! such as `ab$cd` short.
 
 use std::{
     collections::BTreeMap,
@@ -20,41 +20,33 @@ pub enum DotenvError {
     Syntax { path: PathBuf, line: usize },
 }
 
-/// Adds `folder/.env`, if there is one, to the process's environment. What is set already wins.
-///
-/// Call it before any other thread starts.
-pub fn load_dotenv(folder: &Path) -> Result<(), DotenvError> {
+/// The variables of `folder/.env`, if there is one.
+pub(crate) fn read(folder: &Path) -> Result<BTreeMap<String, String>, DotenvError> {
     let path = folder.join(".env");
     // Python users often name their virtual environment `.env`.
     if !path.is_file() {
-        return Ok(());
+        return Ok(BTreeMap::new());
     }
-    let unreadable = |cause| DotenvError::Unreadable { path: path.clone(), cause };
-    let text = read_text(&path).map_err(unreadable)?;
-    let variables =
-        parse(&text).map_err(|line| DotenvError::Syntax { path: path.clone(), line })?;
-    variables.iter().try_for_each(|(name, value)| {
-        let value = value.replace('\\', r"\\").replace('"', r#"\""#).replace('$', r"\$");
-        let line = format!("{name}=\"{}\"", value.replace('\n', r"\n"));
-        dotenvy::from_read(line.as_bytes())
-            .map_err(|_| unreadable(io::ErrorKind::InvalidData.into()))
-    })
+    match read_text(&path) {
+        Ok(text) => parse(&text).map_err(|line| DotenvError::Syntax { path, line }),
+        Err(cause) => Err(DotenvError::Unreadable { path, cause }),
+    }
 }
 
 /// The error is the number of the line that cannot be read.
-fn parse(text: &str) -> Result<BTreeMap<&str, String>, usize> {
+fn parse(text: &str) -> Result<BTreeMap<String, String>, usize> {
     let (mut variables, mut rest) = (BTreeMap::new(), text.trim_start());
     while let Some(line) = rest.lines().next() {
         let mut after = &rest[line.len()..];
         if !line.starts_with('#') {
-            let number = text[..text.len() - rest.len()].matches('\n').count() + 1;
-            let (name, _) = line.split_once('=').ok_or(number)?;
+            let number = || text[..text.len() - rest.len()].matches('\n').count() + 1;
+            let (name, _) = line.split_once('=').ok_or_else(number)?;
             let value;
-            (value, after) = read_value(&rest[name.len() + 1..]).ok_or(number)?;
+            (value, after) = read_value(&rest[name.len() + 1..]).ok_or_else(number)?;
             let name = name.strip_prefix("export ").unwrap_or(name).trim();
             // Other programs' odd names are none of our business.
-            if is_name(name) && !value.contains('\0') {
-                variables.insert(name, value);
+            if is_name(name) {
+                variables.insert(name.into(), value);
             }
         }
         rest = after.trim_start();
@@ -109,7 +101,7 @@ mod tests {
             ("A=first\nodd-name=1\nA=last", "last"),
         ] {
             let text = format!("# keys\n\n{written}\nB=b");
-            let expected = BTreeMap::from([("A", value.into()), ("B", "b".into())]);
+            let expected = BTreeMap::from([("A".into(), value.into()), ("B".into(), "b".into())]);
             assert_eq!(parse(&text), Ok(expected), "{written}");
         }
     }

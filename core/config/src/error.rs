@@ -8,7 +8,9 @@ use regex::Regex;
 
 #[derive(Debug, thiserror::Error)]
 pub enum ConfigError {
-    #[error("cannot read the config {}: {cause}; `portico init` writes one", path.display())]
+    #[error("there is no config {}; `portico init` writes one", .0.display())]
+    Missing(PathBuf),
+    #[error("cannot read the config {}: {cause}", path.display())]
     Unreadable { path: PathBuf, cause: io::Error },
     /// The message, the place and the line, ready to print.
     #[error("{0}")]

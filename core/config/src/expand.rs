@@ -2,7 +2,10 @@
 
 use std::ops::Range;
 
-use toml::{Spanned, de::DeValue};
+use toml::{
+    Spanned,
+    de::{DeArray, DeTable, DeValue},
+};
 
 use crate::Environment;
 
@@ -13,29 +16,82 @@ pub(crate) struct Reference {
     pub(crate) is_set: bool,
 }
 
-/// Expands every string under `value`. A reference to an unset name stays as it is written.
-pub(crate) fn expand(
-    value: &mut Spanned<DeValue<'_>>,
-    environment: &Environment,
-    references: &mut Vec<Reference>,
-) {
-    let span = value.span();
-    match value.get_mut() {
-        DeValue::String(text) if text.contains("${") => {
-            *text = expand_text(text, environment, |name, is_set| {
-                references.push(Reference { name: name.into(), span: span.clone(), is_set });
-            })
-            .into();
+/// A setting that was left out because it expands to nothing.
+pub(crate) struct Absent {
+    /// The path to it, its own key last.
+    pub(crate) keys: Vec<String>,
+    pub(crate) span: Range<usize>,
+}
+
+/// What expanding a config came across.
+#[derive(Default)]
+pub(crate) struct Expansion {
+    pub(crate) references: Vec<Reference>,
+    pub(crate) absent: Vec<Absent>,
+    /// The path to the value at hand.
+    keys: Vec<String>,
+}
+
+impl Expansion {
+    /// Expands every string in `table`. A reference to an unset name stays as it is written.
+    pub(crate) fn of(table: &mut DeTable<'_>, environment: &Environment) -> Self {
+        let mut expansion = Self::default();
+        expansion.table(table, environment);
+        expansion
+    }
+
+    fn table(&mut self, table: &mut DeTable<'_>, environment: &Environment) {
+        let entries = std::mem::take(table).into_iter().filter_map(|(key, mut value)| {
+            self.keys.push(key.to_string());
+            let is_present = self.value(&mut value, environment);
+            if !is_present {
+                self.absent.push(Absent { keys: self.keys.clone(), span: value.span() });
+            }
+            self.keys.pop();
+            is_present.then_some((key, value))
+        });
+        *table = entries.collect();
+    }
+
+    /// Says whether the value is still there.
+    fn value(&mut self, value: &mut Spanned<DeValue<'_>>, environment: &Environment) -> bool {
+        let span = value.span();
+        match value.get_mut() {
+            DeValue::String(text) if text.contains("${") => {
+                *text = expand_text(text, environment, |name, is_set| {
+                    let (name, span) = (name.into(), span.clone());
+                    self.references.push(Reference { name, span, is_set });
+                })
+                .into();
+                return !text.is_empty() || self.is_data();
+            }
+            DeValue::Array(items) => {
+                let present = std::mem::replace(items, DeArray::new())
+                    .into_iter()
+                    .filter_map(|mut item| self.value(&mut item, environment).then_some(item));
+                *items = present.collect();
+            }
+            DeValue::Table(table) => {
+                let had_url = table.contains_key("url");
+                self.table(table, environment);
+                // With nowhere to export to, the export's other settings mean nothing.
+                return !(self.keys == ["telemetry", "otlp"] && had_url)
+                    || table.contains_key("url");
+            }
+            // JSON has no dates, and a bare date in sample data or a default means its text.
+            DeValue::Datetime(date) => *value.get_mut() = DeValue::String(date.to_string().into()),
+            _ => {}
         }
-        DeValue::Array(items) => {
-            items.iter_mut().for_each(|item| expand(item, environment, references));
-        }
-        DeValue::Table(table) => {
-            table.iter_mut().for_each(|(_, item)| expand(item, environment, references));
-        }
-        // JSON has no dates, and a bare date in sample data or a default means its text.
-        DeValue::Datetime(date) => *value.get_mut() = DeValue::String(date.to_string().into()),
-        _ => {}
+        true
+    }
+
+    /// Whether the value is passed on to someone else, to whom an empty text may mean something.
+    fn is_data(&self) -> bool {
+        matches!(
+            Vec::from_iter(self.keys.iter().map(String::as_str))[..],
+            ["verticals", _, "command" | "env" | "samples", ..]
+                | ["verticals", _, "tools" | "aliases", _, "adapter", ..]
+        )
     }
 }
 

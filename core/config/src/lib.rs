@@ -7,6 +7,7 @@ mod dotenv;
 mod environment;
 mod error;
 mod expand;
+mod include;
 mod limits;
 mod load;
 mod profile;
@@ -21,9 +22,10 @@ use std::{path::PathBuf, time::Duration};
 
 pub use access::{AccessConfig, OAuthConfig};
 pub use auth::{AuthConfig, AuthKind};
-pub use dotenv::{DotenvError, load_dotenv};
+pub use dotenv::DotenvError;
 pub use environment::Environment;
 pub use error::{ConfigError, UnknownVertical, nearest};
+pub use include::Part;
 use indexmap::IndexMap;
 pub use limits::{CircuitBreakerConfig, GuardConfig, LimitsConfig};
 pub use load::{CONFIG_FILE, ConfigSource, PUBLIC_URL};
@@ -34,13 +36,20 @@ pub use schema::json_schema;
 use schemars::JsonSchema;
 use serde::Deserialize;
 pub use telemetry::{HealthConfig, OtlpConfig, TelemetryConfig};
-pub use text::{decode_text, read_text};
+pub use text::{decode_text, read_text, write_text};
 pub use values::{NotADuration, Secret, WebUrl, parse_duration};
-pub use vertical::{AliasConfig, SampleConfig, SigV4Config, TlsConfig, ToolConfig, VerticalConfig};
+pub use vertical::{
+    AliasConfig, SampleConfig, SigV4Config, TlsConfig, ToolConfig, VerticalConfig,
+    VerticalTelemetryConfig,
+};
 
 #[derive(Clone, Debug, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct Config {
+    /// Further files of the config, such as `"teams/*.toml"`. They are read as if they were part of
+    /// this one, with the same power and the same folder for relative paths. Tables are joined, and a
+    /// key that is set twice is an error. A wildcard may match nothing, and skips hidden files.
+    pub include: Vec<String>,
     /// Starts each description with `[Brand/<vertical> - <purpose>]`, ends a confusable tool's with
     /// "Not to be confused with …", and adds `x-<brand>-vertical`, `-domain`, `-source-tool` and
     /// `-disambiguates-from` to its `_meta`. An addition that would break a rule gives way: first
@@ -87,11 +96,15 @@ pub struct Config {
     /// The file's folder, from which its relative paths start.
     #[serde(skip)]
     pub folder: PathBuf,
+    /// Whether it comes from no file. For a command, that is the demo.
+    #[serde(skip)]
+    pub is_built_in: bool,
 }
 
 impl Default for Config {
     fn default() -> Self {
         Self {
+            include: Vec::new(),
             brand: None,
             rules: RuleSet::default(),
             open_results: false,
@@ -109,6 +122,7 @@ impl Default for Config {
             models: IndexMap::new(),
             verticals: IndexMap::new(),
             folder: PathBuf::new(),
+            is_built_in: false,
         }
     }
 }

@@ -11,7 +11,7 @@ use serde::Deserialize;
 
 use crate::{schema, values};
 
-#[derive(Clone, Debug, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, Deserialize, JsonSchema, PartialEq)]
 #[serde(default, deny_unknown_fields)]
 pub struct LimitsConfig {
     /// A larger body gets HTTP 413.
@@ -66,7 +66,7 @@ impl Default for LimitsConfig {
 /// url = "https://crm.example/mcp"
 /// guard = { action = "block", also = ["email", "phone", "iban"] }
 /// ```
-#[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, Default, Deserialize, JsonSchema, PartialEq)]
 #[serde(default, deny_unknown_fields)]
 pub struct GuardConfig {
     /// What to do with a find. Unset: `"redact"`.

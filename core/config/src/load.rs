@@ -1,7 +1,7 @@
 //! From a file's text to a checked [`Config`].
 
 use std::{
-    borrow::Cow,
+    io,
     ops::Range,
     path::{Path, PathBuf},
 };
@@ -14,10 +14,10 @@ use toml::{
 
 use crate::{
     Config, ConfigError,
-    expand::{Reference, expand},
+    expand::{Absent, Expansion, Reference},
     validate::Mistake,
 };
-use crate::{Environment, read_text};
+use crate::{Environment, Part, read_text};
 
 /// The file that is looked for in the current folder.
 pub const CONFIG_FILE: &str = "portico.toml";
@@ -26,10 +26,13 @@ pub const CONFIG_FILE: &str = "portico.toml";
 pub const PUBLIC_URL: &str = "PORTICO_PUBLIC_URL";
 
 /// A config's text, and where it came from.
+#[derive(Clone, Eq, PartialEq)]
 pub struct ConfigSource {
     /// `None` for a config that is built into the program.
     pub path: Option<PathBuf>,
     pub text: String,
+    /// The files that it includes.
+    pub parts: Vec<Part>,
 }
 
 impl ConfigSource {
@@ -40,19 +43,21 @@ impl ConfigSource {
             return Ok(Self::built_in(text));
         }
         match read_text(path) {
-            Ok(text) => Ok(Self { path: Some(path.into()), text }),
+            Ok(text) => Self::at(path, text),
+            Err(cause) if cause.kind() == io::ErrorKind::NotFound => {
+                Err(ConfigError::Missing(path.into()))
+            }
             Err(cause) => Err(ConfigError::Unreadable { path: path.into(), cause }),
         }
     }
 
     pub fn built_in(text: impl Into<String>) -> Self {
-        Self { path: None, text: text.into() }
+        Self { path: None, text: text.into(), parts: Vec::new() }
     }
 
     pub fn parse(&self, environment: &Environment) -> Result<Config, ConfigError> {
-        let mut references = Vec::new();
-        let table = self.expanded(environment, &mut references)?;
-        self.check(table, &references, environment)
+        let (table, expansion) = self.expanded(environment)?;
+        self.check(table, &expansion, environment)
     }
 
     /// Like [`Self::parse`], but a vertical that uses an unset variable is logged and left out. Its
@@ -61,15 +66,14 @@ impl ConfigSource {
         &self,
         environment: &Environment,
     ) -> Result<Config, ConfigError> {
-        let mut references = Vec::new();
-        let mut table = self.expanded(environment, &mut references)?;
+        let (mut table, mut expansion) = self.expanded(environment)?;
         if let Some(DeValue::Table(verticals)) =
             table.get_mut().get_mut("verticals").map(Spanned::get_mut)
         {
             let complete = std::mem::take(verticals).into_iter().filter(|(id, vertical)| {
                 let is_unset_here =
                     |used: &mut Reference| !used.is_set && holds(vertical, &used.span);
-                let unset: Vec<_> = references.extract_if(.., is_unset_here).collect();
+                let unset: Vec<_> = expansion.references.extract_if(.., is_unset_here).collect();
                 for Reference { name, .. } in &unset {
                     tracing::error!(vertical = %id.get_ref(), "left out, since {name} is not set");
                 }
@@ -77,13 +81,13 @@ impl ConfigSource {
             });
             *verticals = complete.collect();
         }
-        self.check(table, &references, environment)
+        self.check(table, &expansion, environment)
     }
 
     fn check(
         &self,
         table: Spanned<DeTable<'_>>,
-        references: &[Reference],
+        Expansion { references, absent, .. }: &Expansion,
         environment: &Environment,
     ) -> Result<Config, ConfigError> {
         if let Some(Reference { name, span, .. }) = references.iter().find(|used| !used.is_set) {
@@ -94,6 +98,15 @@ impl ConfigSource {
         }
         let mut config =
             Config::deserialize(Deserializer::from(table.clone())).map_err(|error| {
+                let is_missed = |absent: &&Absent| {
+                    absent
+                        .keys
+                        .last()
+                        .is_some_and(|key| error.message() == format!("missing field `{key}`"))
+                };
+                if let Some(Absent { span, .. }) = absent.iter().find(is_missed) {
+                    return self.error(span.clone(), "this is required, and expands to nothing");
+                }
                 let span = error.span().unwrap_or_default();
                 let used = references.iter().filter(|used| span.contains(&used.span.start));
                 let message = used.fold(error.message().to_owned(), |message, used| {
@@ -105,15 +118,15 @@ impl ConfigSource {
             let invalid = ConfigError::Variable { name: PUBLIC_URL, problem: "must be a URL" };
             config.public_url = Some(url.parse().map_err(|_| invalid)?);
         }
-        config.validate().map_err(|mistake| self.mistake(table, &mistake))?;
-        config.folder = self.path.as_deref().and_then(Path::parent).unwrap_or(Path::new("")).into();
+        config.validate().map_err(|mistake| self.mistake(table, mistake, absent))?;
+        config.folder = self.folder().into();
+        config.is_built_in = self.path.is_none();
         Ok(config)
     }
 
     /// The variables that the config needs and `environment` lacks.
     pub fn unset_variables(&self, environment: &Environment) -> Result<Vec<String>, ConfigError> {
-        let mut references = Vec::new();
-        self.expanded(environment, &mut references)?;
+        let (_, Expansion { references, .. }) = self.expanded(environment)?;
         let mut names: Vec<_> =
             references.into_iter().filter(|used| !used.is_set).map(|used| used.name).collect();
         names.sort();
@@ -124,15 +137,10 @@ impl ConfigSource {
     fn expanded(
         &self,
         environment: &Environment,
-        references: &mut Vec<Reference>,
-    ) -> Result<Spanned<DeTable<'_>>, ConfigError> {
-        let mut table = DeTable::parse(&self.text).map_err(|error| {
-            let span = error.span().unwrap_or_default();
-            ConfigError::syntax(&self.name(), &self.text, span, error.message())
-        })?;
-        for (_, value) in table.get_mut().iter_mut() {
-            expand(value, environment, references);
-        }
+    ) -> Result<(Spanned<DeTable<'_>>, Expansion), ConfigError> {
+        let mut table = self.merged()?;
+        let mut expansion = Expansion::of(table.get_mut(), environment);
+        let references = &mut expansion.references;
         // The signing secret may be unset: a local store then keeps one of its own.
         if let Some(DeValue::Table(access)) =
             table.get_mut().get_mut("access").map(Spanned::get_mut)
@@ -142,11 +150,16 @@ impl ConfigSource {
             access.remove("secret");
             references.retain(|used| used.span != span);
         }
-        Ok(table)
+        Ok((table, expansion))
     }
 
     /// Points at the key that the mistake names, or at the nearest table around it.
-    fn mistake(&self, table: Spanned<DeTable<'_>>, mistake: &Mistake) -> ConfigError {
+    fn mistake(
+        &self,
+        table: Spanned<DeTable<'_>>,
+        mut mistake: Mistake,
+        absent: &[Absent],
+    ) -> ConfigError {
         let (mut span, mut table) = (0..0, Some(table.get_ref()));
         for key in &mistake.keys {
             let Some((key, value)) = table.and_then(|table| table.get_key_value(key.as_str()))
@@ -155,15 +168,12 @@ impl ConfigSource {
             };
             (span, table) = (key.span(), value.get_ref().as_table());
         }
+        for (key, table) in absent.iter().filter_map(|absent| absent.keys.split_last()) {
+            if table == mistake.keys {
+                mistake.message += &format!("; `{key}` expands to nothing");
+            }
+        }
         self.error(span, &mistake.message)
-    }
-
-    fn error(&self, span: Range<usize>, message: &str) -> ConfigError {
-        ConfigError::at(&self.name(), &self.text, span, message)
-    }
-
-    fn name(&self) -> Cow<'_, str> {
-        self.path.as_deref().unwrap_or(Path::new(CONFIG_FILE)).to_string_lossy()
     }
 }
 

@@ -1,57 +1,102 @@
-//! Reading a text file however an editor or shell saved it.
+//! Reading and writing the text files that people keep.
 
-use std::{io, path::Path};
+use std::{
+    fs::{self, File},
+    io::{self, Write},
+    path::Path,
+};
+
+use encoding_rs::{DecoderResult, UTF_8};
 
 /// Reads a file with [`decode_text`].
 pub fn read_text(path: &Path) -> io::Result<String> {
-    std::fs::read(path).map(|bytes| decode_text(&bytes))
+    decode_text(&fs::read(path)?)
 }
 
-/// Decodes UTF-8 or UTF-16, with or without a byte order mark, and ends every line with `\n`.
-///
-/// Bytes that are neither are read as Windows-1252, which Notepad and PowerShell 5 call "ANSI".
-pub fn decode_text(bytes: &[u8]) -> String {
-    let text = match bytes {
-        [0xFF, 0xFE, ..] | [1..=0x7F, 0, ..] => utf16(bytes, u16::from_le_bytes),
-        [0xFE, 0xFF, ..] | [0, 1..=0x7F, ..] => utf16(bytes, u16::from_be_bytes),
-        _ => str::from_utf8(bytes).map_or_else(|_| windows_1252(bytes), str::to_owned),
+/// A byte order mark decides the encoding, else it is UTF-8. Every line then ends with `\n`.
+pub fn decode_text(bytes: &[u8]) -> io::Result<String> {
+    let mut decoder = UTF_8.new_decoder();
+    let room = decoder.max_utf8_buffer_length_without_replacement(bytes.len());
+    let mut text = String::with_capacity(room.ok_or(io::ErrorKind::OutOfMemory)?);
+    let (outcome, _) = decoder.decode_to_string_without_replacement(bytes, &mut text, true);
+    let text = text.replace("\r\n", "\n").replace('\r', "\n");
+
+    // No text holds a NUL, though UTF-8 allows one.
+    let stopped_at = (outcome != DecoderResult::InputEmpty).then_some(text.len());
+    let Some(fault) = text.find('\0').or(stopped_at) else { return Ok(text) };
+    let line = text[..fault].matches('\n').count() + 1;
+    let problem = format!("line {line} is not UTF-8 text; save it as UTF-8");
+    Err(io::Error::new(io::ErrorKind::InvalidData, problem))
+}
+
+/// Makes or replaces a file, whole or not at all. One that exists keeps its permissions, and a
+/// symbolic link keeps leading to it.
+pub fn write_text(path: &Path, text: &str) -> io::Result<()> {
+    // Opening it refuses a read-only file, which a rename would not.
+    let (path, permissions) = match File::options().append(true).open(path) {
+        Ok(file) => (path.canonicalize()?, Some(file.metadata()?.permissions())),
+        Err(error) if error.kind() == io::ErrorKind::NotFound => (std::path::absolute(path)?, None),
+        Err(error) => return Err(error),
     };
-    text.trim_start_matches('\u{FEFF}').replace("\r\n", "\n").replace('\r', "\n")
-}
-
-fn utf16(bytes: &[u8], unit: fn([u8; 2]) -> u16) -> String {
-    let units: Vec<u16> = bytes.as_chunks().0.iter().copied().map(unit).collect();
-    String::from_utf16_lossy(&units)
-}
-
-fn windows_1252(bytes: &[u8]) -> String {
-    // The only range in which it differs from Latin-1.
-    const FROM_0X80: &str = "€\u{81}‚ƒ„…†‡ˆ‰Š‹Œ\u{8D}Ž\u{8F}\u{90}‘’“”•–—˜™š›œ\u{9D}žŸ";
-    let special = |byte: u8| FROM_0X80.chars().nth(byte.checked_sub(0x80)?.into());
-    let bytes = bytes.strip_prefix(b"\xEF\xBB\xBF").unwrap_or(bytes);
-    bytes.iter().map(|&byte| special(byte).unwrap_or(byte.into())).collect()
+    let folder = path.parent().ok_or(io::ErrorKind::IsADirectory)?;
+    fs::create_dir_all(folder)?;
+    let mut draft = tempfile::Builder::new().make_in(folder, |draft| File::create_new(draft))?;
+    permissions.map_or(Ok(()), |permissions| draft.as_file().set_permissions(permissions))?;
+    draft.as_file_mut().write_all(text.as_bytes())?;
+    draft.as_file().sync_all()?;
+    draft.persist(path)?;
+    Ok(())
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
 
+    const CLEAN: &str = "a = 1\nb = \"Zürich, 5 €\"\n";
+
+    fn utf16(text: &str, unit: fn(u16) -> [u8; 2]) -> Vec<u8> {
+        text.encode_utf16().flat_map(unit).collect()
+    }
+
     #[test]
-    fn every_way_of_saving_reads_the_same() {
-        let clean = "a = \"Zürich, 5 €\"\nb = 1\n";
-        let windows = clean.replace('\n', "\r\n");
-        let marked = format!("\u{FEFF}{windows}");
-        let files: [Vec<u8>; 7] = [
+    fn a_byte_order_mark_and_line_ends_change_nothing() {
+        let marked = format!("\u{FEFF}{}", CLEAN.replace('\n', "\r\n"));
+        for file in [
             marked.clone().into(),
-            clean.replace('\n', "\r").into(),
-            marked.encode_utf16().flat_map(u16::to_le_bytes).collect(),
-            marked.encode_utf16().flat_map(u16::to_be_bytes).collect(),
-            windows.encode_utf16().flat_map(u16::to_le_bytes).collect(),
-            windows.encode_utf16().flat_map(u16::to_be_bytes).collect(),
-            b"a = \"Z\xFCrich, 5 \x80\"\r\nb = 1\r\n".into(),
-        ];
-        for file in files {
-            assert_eq!(decode_text(&file), clean, "{file:?}");
+            CLEAN.replace('\n', "\r").into(),
+            utf16(&marked, u16::to_le_bytes),
+            utf16(&marked, u16::to_be_bytes),
+        ] {
+            assert_eq!(decode_text(&file).unwrap(), CLEAN, "{file:?}");
         }
+    }
+
+    #[test]
+    fn anything_else_is_refused_with_its_line() {
+        let marked = utf16(&format!("\u{FEFF}{CLEAN}"), u16::to_le_bytes);
+        for (file, line) in [
+            (b"a = 1\r\nb = \"Z\xFCrich\"\r\n".to_vec(), 2),
+            (["\u{FFFD}\n".as_bytes(), CLEAN.as_bytes(), b"# caf\xE9"].concat(), 4),
+            (utf16(CLEAN, u16::to_le_bytes), 1),
+            (marked[..marked.len() - 1].to_vec(), 2),
+        ] {
+            let expected = format!("line {line} is not UTF-8 text; save it as UTF-8");
+            assert_eq!(decode_text(&file).unwrap_err().to_string(), expected);
+        }
+    }
+
+    #[cfg(unix)]
+    #[test]
+    fn a_replaced_file_keeps_its_link_and_its_permissions() {
+        use std::os::unix::fs::{PermissionsExt, symlink};
+        let folder = tempfile::tempdir().unwrap();
+        let (file, link) = (folder.path().join("new/file"), folder.path().join("link"));
+        write_text(&file, "one").unwrap();
+        fs::set_permissions(&file, fs::Permissions::from_mode(0o640)).unwrap();
+        symlink(&file, &link).unwrap();
+        write_text(&link, "two").unwrap();
+        assert_eq!(read_text(&file).unwrap(), "two");
+        assert_eq!(file.metadata().unwrap().permissions().mode() & 0o777, 0o640);
+        assert_eq!(fs::read_dir(folder.path().join("new")).unwrap().count(), 1);
     }
 }

@@ -3,6 +3,7 @@ use std::time::Duration;
 use indexmap::IndexMap;
 use portico_conformance::RuleSet;
 use portico_ledger::Publish;
+use portico_privacy::Mode;
 use portico_protocol::{Namespace, Object, PublicName, ToolName, VerticalId};
 use portico_releases::Adapter;
 use portico_verticals::SessionMode;
@@ -24,7 +25,7 @@ use crate::{GuardConfig, Secret, WebUrl, values};
 /// command = ["npx", "some-server", "--read-only"]
 /// env = { NOTES_KEY = "${NOTES_KEY}" }
 /// ```
-#[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, Default, Deserialize, JsonSchema, PartialEq)]
 #[serde(default, deny_unknown_fields)]
 pub struct VerticalConfig {
     /// The name of an in-process vertical.
@@ -97,6 +98,8 @@ pub struct VerticalConfig {
 
     /// Wins over the top level's, key by key.
     pub guard: GuardConfig,
+    /// What is recorded of its calls.
+    pub telemetry: VerticalTelemetryConfig,
 
     /// The operator's word on a tool, under the name that the team's server now gives it.
     pub tools: IndexMap<ToolName, ToolConfig>,
@@ -111,10 +114,43 @@ impl VerticalConfig {
     pub fn namespace(&self, id: &VerticalId) -> Namespace {
         Namespace::new(self.prefix.as_deref().unwrap_or(id))
     }
+
+    /// Whether the two reach their server in the same way, so that one client serves both. A key
+    /// that is not set aside here counts as a difference.
+    pub fn connects_like(&self, other: &Self) -> bool {
+        let connection = |vertical: &Self| Self {
+            about: None,
+            domain: None,
+            prefix: None,
+            scope_aliases: Vec::new(),
+            bridge: None,
+            rules: None,
+            publish: Default::default(),
+            notify: None,
+            expose: None,
+            scopes: None,
+            open_results: None,
+            paths: Vec::new(),
+            guard: GuardConfig::default(),
+            telemetry: VerticalTelemetryConfig::default(),
+            tools: IndexMap::new(),
+            aliases: IndexMap::new(),
+            samples: IndexMap::new(),
+            ..vertical.clone()
+        };
+        connection(self) == connection(other)
+    }
+}
+
+#[derive(Clone, Copy, Debug, Default, Deserialize, JsonSchema, PartialEq)]
+#[serde(default, deny_unknown_fields)]
+pub struct VerticalTelemetryConfig {
+    /// What is recorded of its arguments and errors. Unset: the top level's.
+    pub arguments: Option<Mode>,
 }
 
 /// An overlay supplies what a server lacks and its team cannot change.
-#[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, Default, Deserialize, JsonSchema, PartialEq)]
 #[serde(default, deny_unknown_fields)]
 pub struct ToolConfig {
     /// Replaces the team's title.
@@ -145,7 +181,7 @@ pub struct ToolConfig {
 /// tool = "search"
 /// adapter = { rename_arguments = { text = "query" } }
 /// ```
-#[derive(Clone, Debug, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, Deserialize, JsonSchema, PartialEq)]
 #[serde(deny_unknown_fields)]
 pub struct AliasConfig {
     /// The team's own name of the tool that answers.
@@ -156,7 +192,7 @@ pub struct AliasConfig {
 }
 
 /// A made-up call, for the preview of a widget.
-#[derive(Clone, Debug, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, Deserialize, JsonSchema, PartialEq)]
 #[serde(deny_unknown_fields)]
 pub struct SampleConfig {
     /// The team's own name of the tool whose widget is shown.
@@ -169,7 +205,7 @@ pub struct SampleConfig {
 }
 
 /// On a stack, name the function or API in the `VerticalArns` parameter too.
-#[derive(Clone, Debug, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, Deserialize, JsonSchema, PartialEq)]
 #[serde(deny_unknown_fields)]
 pub struct SigV4Config {
     /// `lambda` for a function URL, `execute-api` for API Gateway.
@@ -180,7 +216,7 @@ pub struct SigV4Config {
 
 /// Each value is PEM text, or the path of a PEM file. Files are not deployed, so on Lambda use
 /// text.
-#[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, Default, Deserialize, JsonSchema, PartialEq)]
 #[serde(default, deny_unknown_fields)]
 pub struct TlsConfig {
     /// The only authorities to trust for this vertical. Unset: Mozilla's and the system's, which

@@ -1,12 +1,14 @@
 //! One SQLite file, shared between processes.
 
 use std::{
-    fs::{DirBuilder, File},
+    fs::{File, Metadata},
     io,
-    path::Path,
+    path::{Path, PathBuf},
 };
 
 use dynoxide::{Database, DynoxideError};
+
+use crate::folder::{is_same_file, make_private, prepare_folder};
 
 const DATABASE_FILE: &str = "store.sqlite";
 const LOCK_FILE: &str = "store.lock";
@@ -16,30 +18,52 @@ pub(crate) struct SharedDatabase {
     /// Writers queue on this. SQLite's own lock is polled, so a busy process would starve the
     /// others, and it does not span all the steps of making a table.
     lock: Option<File>,
+    /// The file as it was opened.
+    opened: Option<(PathBuf, Metadata)>,
 }
 
 impl SharedDatabase {
     pub(crate) fn in_memory() -> io::Result<Self> {
-        Ok(Self { database: Database::memory().map_err(io::Error::other)?, lock: None })
+        Ok(Self {
+            database: Database::memory().map_err(io::Error::other)?,
+            lock: None,
+            opened: None,
+        })
     }
 
     pub(crate) fn open(directory: &Path) -> io::Result<Self> {
-        let mut builder = DirBuilder::new();
-        #[cfg(unix)]
-        std::os::unix::fs::DirBuilderExt::mode(&mut builder, 0o700);
-        builder.recursive(true).create(directory)?;
-
-        let path = std::path::absolute(directory.join(DATABASE_FILE))?;
-        let path = path.to_str().ok_or_else(|| io::Error::other("its path is not valid UTF-8"))?;
+        prepare_folder(directory)?;
+        let file = std::path::absolute(directory.join(DATABASE_FILE))?;
+        let path = file.to_str().ok_or_else(|| io::Error::other("its path is not valid UTF-8"))?;
         let lock = File::options().create(true).append(true).open(directory.join(LOCK_FILE))?;
         let database = {
             let _turn = Turn::take(&lock)?;
-            Database::new(path).map_err(io::Error::other)?
+            // SQLite would take it for a new store, in which nothing is suspended.
+            if file.metadata().is_ok_and(|metadata| metadata.len() == 0) {
+                return Err(io::Error::other(format!(
+                    "{DATABASE_FILE} is empty, so what was published and suspended is lost; restore \
+                     it, or delete it to start anew"
+                )));
+            }
+            let database = Database::new(path).map_err(io::Error::other)?;
+            for ending in ["", "-wal", "-shm"] {
+                make_private(Path::new(&format!("{path}{ending}")))?;
+            }
+            database
         };
         // Sets `synchronous = NORMAL`: a commit survives a killed process without waiting for the
         // disk, and a power cut can lose the last commits but not damage the file.
         database.disable_bulk_loading().map_err(io::Error::other)?;
-        Ok(Self { database, lock: Some(lock) })
+        let metadata = file.metadata()?;
+        Ok(Self { database, lock: Some(lock), opened: Some((file, metadata)) })
+    }
+
+    /// Whether the file was deleted, replaced or emptied. SQLite would go on without a word.
+    pub(crate) fn is_lost(&self) -> bool {
+        self.opened.as_ref().is_some_and(|(path, opened)| match path.metadata() {
+            Ok(now) => now.len() == 0 || !is_same_file(&now, opened),
+            Err(error) => error.kind() == io::ErrorKind::NotFound,
+        })
     }
 
     pub(crate) fn reader(&self) -> &Database {

@@ -4,11 +4,12 @@
 //! processes may open one directory at once. Each serves itself, so none depends on another's life.
 
 mod database;
+mod folder;
 mod wire;
 
 use std::{
     io,
-    net::{Ipv4Addr, SocketAddr, TcpListener},
+    net::{Ipv4Addr, TcpListener},
     path::{Path, PathBuf},
     sync::Arc,
     thread,
@@ -17,13 +18,16 @@ use std::{
 
 use axum::serve::ListenerExt;
 use tokio::sync::oneshot;
+use uuid::Uuid;
 
 use crate::database::SharedDatabase;
+pub use crate::folder::{DATA_FOLDER, prepare_folder};
 
 /// A sweep reads the whole table, and readers skip expired items anyway.
 const SWEEP_EVERY: Duration = Duration::from_secs(15 * 60);
 /// Late enough that short commands never pay for one.
 const FIRST_SWEEP: Duration = Duration::from_secs(60);
+const LOOK_FOR_FILE_EVERY: Duration = Duration::from_millis(200);
 
 #[derive(Debug, thiserror::Error)]
 pub enum EmbeddedError {
@@ -34,21 +38,28 @@ pub enum EmbeddedError {
     Open { directory: PathBuf, reason: String },
     #[error("the store cannot listen on 127.0.0.1:{port}: {reason}. Choose another --port")]
     Listen { port: u16, reason: io::Error },
+    #[error(
+        "the store's file was deleted, replaced or emptied, and with it what was published and \
+         suspended. Restore it, or start again from nothing"
+    )]
+    Lost,
     #[error("cannot start the store: {0}")]
     Start(#[from] io::Error),
 }
 
 /// A running store. It has a thread of its own, because SQLite blocks, and stops when dropped.
-#[derive(Debug)]
 pub struct Embedded {
-    address: SocketAddr,
+    url: String,
+    database: Arc<SharedDatabase>,
     running: Option<(oneshot::Sender<()>, thread::JoinHandle<()>)>,
 }
 
 impl Embedded {
-    /// Keeps its data in `directory`, which is made if it is missing.
+    /// Keeps its data in `directory`, which is made if it is missing. Any user of the machine can
+    /// reach a loopback port, so it answers only under a path that nobody can guess.
     pub fn open(directory: &Path) -> Result<Self, EmbeddedError> {
-        Self::start(Some(directory), 0)
+        let path = format!("/{}{}", Uuid::now_v7().simple(), Uuid::now_v7().simple());
+        Self::serve(Some(directory), 0, &path)
     }
 
     pub fn in_memory() -> Result<Self, EmbeddedError> {
@@ -57,10 +68,14 @@ impl Embedded {
 
     /// Listens on the given loopback port, or on a free one for 0.
     pub fn start(directory: Option<&Path>, port: u16) -> Result<Self, EmbeddedError> {
+        Self::serve(directory, port, "")
+    }
+
+    fn serve(directory: Option<&Path>, port: u16, path: &str) -> Result<Self, EmbeddedError> {
         let listener = TcpListener::bind((Ipv4Addr::LOCALHOST, port))
             .map_err(|reason| EmbeddedError::Listen { port, reason })?;
         listener.set_nonblocking(true)?;
-        let address = listener.local_addr()?;
+        let url = format!("http://{}{path}", listener.local_addr()?);
         let database = Arc::new(match directory {
             Some(directory) => SharedDatabase::open(directory).map_err(|error| {
                 EmbeddedError::Open { directory: directory.into(), reason: error.to_string() }
@@ -76,18 +91,27 @@ impl Embedded {
             })
         };
         let (stop, stopped) = oneshot::channel();
+        let (router, swept) = (wire::router(path, database.clone()), database.clone());
         let thread = thread::Builder::new().name("embedded-store".into()).spawn(move || {
-            runtime.spawn(sweep_expired_items(database.clone()));
-            runtime.spawn(axum::serve(listener, wire::router(database)).into_future());
+            runtime.spawn(sweep_expired_items(swept));
+            runtime.spawn(axum::serve(listener, router).into_future());
             let _ = runtime.block_on(stopped);
             runtime.shutdown_background();
         })?;
-        Ok(Self { address, running: Some((stop, thread)) })
+        Ok(Self { url, database, running: Some((stop, thread)) })
     }
 
     /// The endpoint to give a DynamoDB client.
     pub fn url(&self) -> String {
-        format!("http://{}", self.address)
+        self.url.clone()
+    }
+
+    /// Ends when the file is no longer the one that other processes would open.
+    pub async fn lost(&self) -> EmbeddedError {
+        while !self.database.is_lost() {
+            tokio::time::sleep(LOOK_FOR_FILE_EVERY).await;
+        }
+        EmbeddedError::Lost
     }
 }
 

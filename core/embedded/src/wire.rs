@@ -15,7 +15,10 @@ use axum::{
 };
 use dynoxide::{
     Database, DynoxideError, ImportOptions,
-    actions::batch_write_item::{BatchWriteItemRequest, BatchWriteItemResponse},
+    actions::{
+        batch_write_item::{BatchWriteItemRequest, BatchWriteItemResponse},
+        transact_write_items::{TransactWriteItemsRequest, TransactWriteItemsResponse},
+    },
     types::{Item, MAX_ITEM_SIZE, item_size},
 };
 use serde::{Serialize, de::DeserializeOwned};
@@ -25,9 +28,9 @@ use crate::database::SharedDatabase;
 const MAX_REQUEST_BYTES: usize = 16 * 1024 * 1024;
 const MAX_BATCH_ITEMS: usize = 25;
 
-pub(crate) fn router(database: Arc<SharedDatabase>) -> Router {
+pub(crate) fn router(path: &str, database: Arc<SharedDatabase>) -> Router {
     Router::new()
-        .route("/", get(async || "Portico's embedded DynamoDB\n").post(answer))
+        .route(&format!("{path}/"), get(async || "Portico's embedded DynamoDB\n").post(answer))
         .layer(DefaultBodyLimit::max(MAX_REQUEST_BYTES))
         .with_state(database)
 }
@@ -78,7 +81,7 @@ fn dispatch(shared: &SharedDatabase, operation: &str, body: &[u8]) -> dynoxide::
         "DeleteTable" => write!(Database::delete_table),
         "PutItem" => write!(Database::put_item),
         "TransactGetItems" => write!(Database::transact_get_items),
-        "TransactWriteItems" => write!(Database::transact_write_items),
+        "TransactWriteItems" => write!(transact_write),
         "UpdateItem" => write!(Database::update_item),
         "UpdateTimeToLive" => write!(Database::update_time_to_live),
         _ => Err(DynoxideError::ValidationException(format!(
@@ -95,6 +98,15 @@ fn run<Request: DeserializeOwned, Reply: Serialize>(
         .map_err(|error| DynoxideError::ValidationException(error.to_string()))?;
     serde_json::to_string(&action(request)?)
         .map_err(|error| DynoxideError::InternalServerError(error.to_string()))
+}
+
+/// The SDK sends a token with every transaction. With `-` a client asks for none to be remembered.
+fn transact_write(
+    database: &Database,
+    mut request: TransactWriteItemsRequest,
+) -> dynoxide::Result<TransactWriteItemsResponse> {
+    request.client_request_token.take_if(|token| token == "-");
+    database.transact_write_items(request)
 }
 
 /// Commits a batch of plain puts as one transaction. Any other batch, and so every batch that

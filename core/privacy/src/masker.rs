@@ -35,12 +35,13 @@ const LOCATION_KEYS: [&str; 11] = [
 #[derive(Clone, Copy, Debug, Default, Deserialize, Eq, JsonSchema, PartialEq, Serialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Mode {
-    /// Declared keys, booleans, nulls and values that the schema lists in an `enum` or `const`.
-    /// Other values become `<string>`, `<integer>` or `<number>`, and undeclared keys are counted
-    /// under `<undeclared>`, except a respelling such as `check_in` for `checkIn`. Errors are in
-    /// the proxy's own words, and an unknown tool is `<unknown>`.
+    /// Declared keys and types, such as `<string>` and `<boolean>`: no value that a user gave.
+    /// Undeclared keys are counted under `<undeclared>`, except a respelling such as `check_in` for
+    /// `checkIn`. Errors are in the proxy's own words, and an unknown tool is `<unknown>`.
     #[default]
     Shapes,
+    /// Also booleans, and values that the schema lists in an `enum` or `const`.
+    Choices,
     /// Other values, keys, error texts and tool names too, with whatever is recognised as sensitive
     /// taken out, and cut to `MAX_QUERY_LOG_LENGTH`.
     Masked,
@@ -127,6 +128,8 @@ impl Walk<'_> {
                 let place = place.items();
                 items.iter().map(|item| walk.value(item, &place, mode, level + 1)).collect()
             }),
+            _ if mode == Mode::Shapes => placeholder::of(value),
+            Value::Bool(_) => value.clone(),
             Value::String(_) | Value::Number(_) if place.lists(value) => value.clone(),
             Value::String(text) if mode == Mode::Masked => self.masker.text(text).into(),
             Value::Number(number) if mode == Mode::Masked && is_plain(number.as_str()) => {

@@ -9,18 +9,24 @@ pub const UNDECLARED: &str = "<undeclared>";
 /// Ends a text that was cut short.
 pub(crate) const CUT: char = '…';
 
-const PLACEHOLDERS: [&str; 5] = ["<string>", "<integer>", "<number>", "<array>", "<object>"];
+const PLACEHOLDERS: [&str; 6] =
+    ["<string>", "<boolean>", "<integer>", "<number>", "<array>", "<object>"];
 
 pub(crate) fn of(value: &Value) -> Value {
-    let placeholder = match value {
-        Value::Null | Value::Bool(_) => return value.clone(),
-        Value::String(_) => "<string>",
-        Value::Number(number) if number.as_str().contains(['.', 'e', 'E']) => "<number>",
-        Value::Number(_) => "<integer>",
-        Value::Array(_) => "<array>",
-        Value::Object(_) => "<object>",
-    };
-    placeholder.into()
+    if value.is_null() { Value::Null } else { format!("<{}>", kind_of(value)).into() }
+}
+
+/// A value's JSON Schema type.
+pub(crate) fn kind_of(value: &Value) -> &'static str {
+    match value {
+        Value::Null => "null",
+        Value::Bool(_) => "boolean",
+        Value::String(_) => "string",
+        Value::Number(number) if number.as_str().contains(['.', 'e', 'E']) => "number",
+        Value::Number(_) => "integer",
+        Value::Array(_) => "array",
+        Value::Object(_) => "object",
+    }
 }
 
 /// The JSON Schema type of the value that this text hides, or `None` if it is the value itself.

@@ -2,6 +2,8 @@
 
 use serde_json::{Map, Value};
 
+use crate::placeholder;
+
 /// Bounds the work on a schema with `$ref` cycles or huge unions.
 const MOST_BRANCHES: usize = 64;
 
@@ -75,9 +77,6 @@ impl<'a> Subschemas<'a> {
 
     pub fn items(&self) -> Self {
         let schemas = self.keyword("items").chain(self.keyword("prefixItems"));
-        let each = |schema: &'a Value| {
-            schema.as_array().map_or(std::slice::from_ref(schema), Vec::as_slice)
-        };
         Self::of(self.root, schemas.flat_map(each))
     }
 
@@ -92,7 +91,31 @@ impl<'a> Subschemas<'a> {
 
     /// Whether the schema spells out this very value.
     pub(crate) fn lists(&self, value: &Value) -> bool {
-        let options = self.keyword("enum").filter_map(Value::as_array).flatten();
-        options.chain(self.keyword("const")).any(|option| option == value)
+        self.listed().any(|option| option == value)
     }
+
+    /// Every value of this JSON Schema type that may stand here, if they can be counted.
+    pub fn choices(&self, kind: &str) -> Option<Vec<Value>> {
+        const NARROWING: [&str; 6] = ["enum", "const", "$ref", "allOf", "anyOf", "oneOf"];
+        let admits = |name: &Value| name == kind || name == "number" && kind == "integer";
+        let is_open = |branch: &&Map<String, Value>| {
+            !NARROWING.iter().any(|keyword| branch.contains_key(*keyword))
+                && branch.get("type").is_none_or(|types| each(types).iter().any(admits))
+        };
+        let is_of_kind = |value: &&Value| placeholder::kind_of(value) == kind;
+        let listed: Vec<_> = self.listed().filter(is_of_kind).cloned().collect();
+        if listed.is_empty() || self.branches.iter().any(is_open) {
+            return (kind == "boolean").then(|| vec![true.into(), false.into()]);
+        }
+        Some(listed)
+    }
+
+    fn listed(&self) -> impl Iterator<Item = &'a Value> {
+        self.keyword("enum").filter_map(Value::as_array).flatten().chain(self.keyword("const"))
+    }
+}
+
+/// For keywords that take one value or a list of them.
+fn each(value: &Value) -> &[Value] {
+    value.as_array().map_or(std::slice::from_ref(value), Vec::as_slice)
 }

@@ -23,12 +23,18 @@ pub struct Store {
     pub(crate) tables: Arc<TableNames>,
     /// On AWS the tables belong to the stack; elsewhere they are made here.
     pub(crate) is_local: bool,
+    is_embedded: bool,
 }
 
 impl Store {
     /// A local endpoint, which gets dummy credentials. Tables are made when they are found missing.
     pub fn local(url: &str) -> Self {
         Self::local_with_tables(url, TableNames::default())
+    }
+
+    /// The store that runs in this process, and so ends with it.
+    pub fn embedded(url: &str) -> Self {
+        Self { is_embedded: true, ..Self::local(url) }
     }
 
     pub fn local_with_tables(url: &str, tables: TableNames) -> Self {
@@ -62,7 +68,8 @@ impl Store {
             .retry_config(RetryConfig::standard().with_initial_backoff(Duration::from_millis(50)))
             // The timeouts already cover a stalled body, without a timer for each one.
             .stalled_stream_protection(StalledStreamProtectionConfig::disabled());
-        Self { client: Client::from_conf(config.build()), tables: Arc::new(tables), is_local }
+        let (client, tables) = (Client::from_conf(config.build()), Arc::new(tables));
+        Self { client, tables, is_local, is_embedded: false }
     }
 
     pub fn table_names(&self) -> &TableNames {
@@ -71,6 +78,10 @@ impl Store {
 
     pub fn is_local(&self) -> bool {
         self.is_local
+    }
+
+    pub fn is_embedded(&self) -> bool {
+        self.is_embedded
     }
 
     /// Every request goes through here, so that a local endpoint gets its tables on first use, and

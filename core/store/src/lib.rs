@@ -4,6 +4,7 @@
 
 mod connection;
 mod control;
+mod demo_mark;
 mod error;
 pub mod item;
 mod keys;

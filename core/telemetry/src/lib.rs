@@ -14,7 +14,7 @@ pub use reading::{
     Insights, Light, Point, PreviousUse, Problem, QueryError, Reader, RefusedArgument, Retry,
     Stage, Switch, Thresholds, VerticalHealth, Window, parse_query,
 };
-pub use recording::{LineError, Otlp, Settings, Telemetry, metric_line, read_log};
+pub use recording::{LineError, Otlp, Settings, Telemetry, escape_controls, metric_line, read_log};
 pub use table::{
     BadCallKey, CallKey, CallPage, CallQuery, CallReader, CallRecord, CallWriter, EncodedCall,
     Period, RefusedField, Rollup, Rollups, Shard, Tally,

@@ -50,7 +50,7 @@ impl TlsSettings {
         };
         let Some(pem) = &self.identity_pem else { return Ok(builder.with_no_client_auth()) };
         let chain = certificates(pem).ok_or(SettingsError::ClientCertificate)?;
-        let key = PrivateKeyDer::from_pem_slice(&without_marks(pem));
+        let key = PrivateKeyDer::from_pem_slice(pem);
         let key = key.map_err(|_| SettingsError::ClientKey)?;
         builder.with_client_auth_cert(chain, key).map_err(|_| SettingsError::ClientKey)
     }
@@ -72,13 +72,8 @@ pub fn http_client() -> reqwest::Client {
 }
 
 fn certificates(pem: &[u8]) -> Option<Vec<CertificateDer<'static>>> {
-    let found: Result<Vec<_>, _> = CertificateDer::pem_slice_iter(&without_marks(pem)).collect();
+    let found: Result<Vec<_>, _> = CertificateDer::pem_slice_iter(pem).collect();
     found.ok().filter(|found| !found.is_empty())
-}
-
-/// PEM is ASCII, so this drops byte order marks, also between joined files, and unpacks UTF-16.
-fn without_marks(pem: &[u8]) -> Vec<u8> {
-    pem.iter().copied().filter(|byte| matches!(byte, 1..=127)).collect()
 }
 
 /// `None` when no certificate is usable.

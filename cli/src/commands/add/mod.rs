@@ -1,32 +1,35 @@
 mod stubs;
+mod variables;
 
 use std::{
-    fs::{self, OpenOptions},
-    io::{self, Write},
-    path::Path,
+    fs::{self, File},
+    io,
+    path::{Path, PathBuf},
 };
 
 use anyhow::{Context, anyhow, bail, ensure};
 use portico_app::{App, Place};
-use portico_config::{CONFIG_FILE, Config, ConfigSource, Environment, decode_text};
+use portico_config::{CONFIG_FILE, Config, ConfigSource, Environment, decode_text, write_text};
 use portico_conformance::{RuleSet, Subject, check};
 use portico_protocol::json;
 use portico_verticals::probe;
 use tokio::time::Instant;
 use toml_edit::{Array, DocumentMut, InlineTable, Key, Value};
 
+use self::variables::Variables;
 use crate::{
     Exit,
     globals::Globals,
     listing::{ServerArgs, split_header},
-    secrets::{STAND_IN, is_secret_header},
+    secrets::STAND_IN,
 };
 
 /// Probe a server and add it to the config, with stubs for whatever would be withheld
 ///
-/// If the probe fails, nothing is written. A secret typed into a header is used for the probe, and
-/// written as a `${NAME}` for you to set. A stub's keys are commented out and have no values,
-/// because no hint is ever guessed.
+/// If the probe fails, nothing is written. A secret typed into a header, the URL or the command is
+/// used for the probe, and written as a `${NAME}` for you to set. A stub's keys are commented out
+/// and have no values, because no hint is ever guessed. If the config includes files such as
+/// `teams/*.toml`, the vertical gets one beside them.
 #[derive(clap::Args)]
 pub(crate) struct Args {
     /// The vertical's name, which is also its prefix
@@ -50,29 +53,16 @@ pub(crate) struct Args {
 
 pub(crate) async fn run(args: Args, globals: &Globals) -> anyhow::Result<Exit> {
     let path = globals.config_path().unwrap_or_else(|| CONFIG_FILE.into());
-    let shown = path.display();
-    let saved = match fs::read(&path) {
-        Err(error) if error.kind() == io::ErrorKind::NotFound => Vec::new(),
-        read => read.with_context(|| format!("cannot read {shown}"))?,
-    };
-    let text = decode_text(&saved);
     let name = args.name.as_str();
-    let document: DocumentMut =
-        text.parse().with_context(|| format!("{shown} is not valid TOML"))?;
-    let is_taken = document.get("verticals").is_some_and(|verticals| verticals.get(name).is_some());
-    ensure!(
-        !is_taken,
-        "{shown} already has a vertical {name}; edit it there, or choose another name"
-    );
+    let source = source_without(name, &path)?;
+    let shown = path.display();
 
     // The server is probed through its block, so what is written is known to work.
-    let headers = args.server.headers.iter().map(|header| split_header(header));
-    let headers = headers.collect::<anyhow::Result<Vec<_>>>()?;
-    let (written, variables) = without_secrets(name, &headers);
-    let mut environment = Environment::of_process();
-    environment.extend(variables.clone());
-    let block = block(&args, written);
-    let mut config = config_with(&block, &text, &path, &environment)?;
+    let mut variables = Variables::new(name);
+    let block = block(&args, &mut variables)?;
+    let mut environment = globals.environment().clone();
+    environment.extend(variables.values.clone());
+    let mut config = config_with(&block, source, &environment)?;
     config.verticals.retain(|id, _| &**id == name);
     let plan = App::new(config, environment, Place::Loopback, None).plan().await?;
     let Some(vertical) = plan.verticals.first() else { bail!("{name} cannot name a vertical") };
@@ -83,10 +73,11 @@ pub(crate) async fn run(args: Args, globals: &Globals) -> anyhow::Result<Exit> {
     let (namespace, rulebook, url) = (&profile.namespace, &profile.rulebook, profile.url.as_ref());
     let verdict = check(Subject { vertical: &profile.id, namespace, offer: &offer, rulebook, url });
     let addition = block + &stubs::for_withheld(name, &offer, &verdict);
-    append(&path, &saved, &addition).with_context(|| format!("cannot write {shown}"))?;
+    let path = write(name, &addition, &path)?;
+    let shown = path.display();
 
     let report = verdict.report();
-    let names: Vec<_> = variables.iter().map(|(variable, _)| variable.as_str()).collect();
+    let names: Vec<_> = variables.values.iter().map(|(variable, _)| variable.as_str()).collect();
     let mut result = json::into_object(
         serde_json::json!({"config": path, "vertical": name, "variables": names}),
     );
@@ -111,52 +102,48 @@ pub(crate) async fn run(args: Args, globals: &Globals) -> anyhow::Result<Exit> {
     Ok(Exit::Fine)
 }
 
-/// The config once `block` is added to `text`. Nobody needs the other teams' secrets for that.
+/// The config, which need not exist yet, unless one of its files has the vertical already.
+fn source_without(name: &str, path: &Path) -> anyhow::Result<ConfigSource> {
+    let source = ConfigSource::at(path, read(path)?.1)?;
+    for (path, text) in source.files() {
+        let shown = path.display();
+        // A mistake is shown when the config is loaded, with its secrets masked.
+        let document: DocumentMut = text.parse().unwrap_or_default();
+        ensure!(
+            document.get("verticals").is_none_or(|verticals| verticals.get(name).is_none()),
+            "{shown} already has a vertical {name}; edit it there, or choose another name"
+        );
+    }
+    Ok(source)
+}
+
+/// The config once `block` is added. Nobody needs the other teams' secrets for that.
 fn config_with(
     block: &str,
-    text: &str,
-    path: &Path,
+    mut combined: ConfigSource,
     environment: &Environment,
 ) -> anyhow::Result<Config> {
-    let source = |text: String| ConfigSource { path: Some(path.into()), text };
-    let combined = source(format!("{text}\n{block}"));
+    let alone = ConfigSource { path: combined.path.clone(), text: block.into(), parts: Vec::new() };
+    combined.text += &format!("\n{block}");
     let unset = combined.unset_variables(environment)?;
     if unset.is_empty() {
         return Ok(combined.parse(environment)?);
     }
-    let alone = source(block.into()).parse(environment)?;
+    let alone = alone.parse(environment)?;
     let mut completed = environment.clone();
     completed.extend(unset.into_iter().map(|name| (name, STAND_IN)));
     Ok(combined.parse(&completed).unwrap_or(alone))
 }
 
-/// The headers as they are to be written, and the variables that stand in for their secrets.
-fn without_secrets(
-    vertical: &str,
-    headers: &[(&str, &str)],
-) -> (InlineTable, Vec<(String, String)>) {
-    let (mut table, mut variables) = (InlineTable::new(), Vec::new());
-    for &(name, value) in headers {
-        if is_secret_header(name) && !value.contains("${") {
-            let (scheme, secret, noun) = match value.strip_prefix("Bearer ") {
-                Some(token) => ("Bearer ", token, "token"),
-                None => ("", value, name),
-            };
-            let variable = format!("{vertical}_{noun}").to_uppercase().replace('-', "_");
-            let variable = variable.trim_start_matches(|c: char| c.is_ascii_digit()).to_owned();
-            table.insert(name, format!("{scheme}${{{variable}}}").into());
-            variables.push((variable, secret.into()));
-        } else {
-            table.insert(name, value.into());
-        }
+fn block(args: &Args, variables: &mut Variables<'_>) -> anyhow::Result<String> {
+    let mut headers = InlineTable::new();
+    for header in &args.server.headers {
+        let (name, value) = split_header(header)?;
+        headers.insert(name, variables.header(name, value).into());
     }
-    (table, variables)
-}
-
-fn block(args: &Args, headers: InlineTable) -> String {
-    let command = &args.server.command;
+    let command = variables.command(&args.server.command);
     let settings: [(&str, Option<Value>); 5] = [
-        ("url", args.url.as_deref().map(Into::into)),
+        ("url", args.url.as_deref().map(|url| variables.url(url).into())),
         ("command", (!command.is_empty()).then(|| Array::from_iter(command).into())),
         ("headers", (!headers.is_empty()).then(|| headers.into())),
         ("rules", args.rules.map(|rules| rules.to_string().into())),
@@ -166,22 +153,37 @@ fn block(args: &Args, headers: InlineTable) -> String {
         settings.into_iter().filter_map(|(key, value)| Some(format!("{key} = {}\n", value?)));
     let hint =
         if args.about.is_none() { "# about = \"What it is for, and what not.\"\n" } else { "" };
-    format!("[verticals.{}]\n{}{hint}", Key::new(&args.name), String::from_iter(lines))
+    Ok(format!("[verticals.{}]\n{}{hint}", Key::new(&args.name), String::from_iter(lines)))
 }
 
-/// Leaves what is there byte for byte, unless it is in an encoding that UTF-8 cannot continue.
-fn append(path: &Path, saved: &[u8], addition: &str) -> io::Result<()> {
-    let text = decode_text(saved);
+/// Adds the vertical to the file where it belongs, and says which that is.
+fn write(name: &str, addition: &str, config: &Path) -> anyhow::Result<PathBuf> {
+    // Another `add` may have finished during the probe, or be writing now. The file is replaced, so
+    // it is the folder that is locked, where the system can do that.
+    let folder = File::open(std::path::absolute(config)?.with_file_name(""));
+    let _turn = folder.and_then(|folder| folder.lock().map(|()| folder));
+    let path = source_without(name, config)?.part_for(name).unwrap_or_else(|| config.into());
+
+    let (saved, text) = read(&path)?;
     let gap = match text.as_bytes() {
         [] | [.., b'\n', b'\n'] => "",
         [.., b'\n'] => "\n",
         _ => "\n\n",
     };
-    let addition = format!("{gap}{addition}");
-    if str::from_utf8(saved).is_err() || saved.contains(&0) {
-        return fs::write(path, text + &addition);
-    }
-    let addition = if saved.contains(&b'\r') { addition.replace('\n', "\r\n") } else { addition };
-    path.parent().map_or(Ok(()), fs::create_dir_all)?;
-    OpenOptions::new().create(true).append(true).open(path)?.write_all(addition.as_bytes())
+    // What is there stays byte for byte, unless it is UTF-16.
+    let kept = String::from_utf8(saved).unwrap_or(text);
+    let line_end = if kept.contains('\r') { "\r\n" } else { "\n" };
+    write_text(&path, &(kept + &format!("{gap}{addition}").replace('\n', line_end)))
+        .with_context(|| format!("cannot write {}, so it is unchanged", path.display()))?;
+    Ok(path)
+}
+
+/// A file's bytes and its text; none of either if it does not exist.
+fn read(path: &Path) -> anyhow::Result<(Vec<u8>, String)> {
+    let saved = match fs::read(path) {
+        Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(Vec::new()),
+        read => read,
+    };
+    let both = saved.and_then(|saved| decode_text(&saved).map(|text| (saved, text)));
+    both.with_context(|| format!("cannot read {}", path.display()))
 }

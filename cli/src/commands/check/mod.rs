@@ -29,7 +29,7 @@ use crate::{
 ///
 /// A saved list may be the bare array, the result or the whole JSON-RPC reply; an event stream, a
 /// batch, a stdio session or several pages in a row; between HTTP headers, log lines or code
-/// fences; in UTF-8, UTF-16 or Windows-1252. Broken JSON is refused with its line.
+/// fences; in UTF-8, or UTF-16 with a byte order mark. Broken JSON is refused with its line.
 ///
 /// `--format json` gives `{summary, withheldCount, withheldTools, findings}`, `github` gives
 /// workflow annotations, and `sarif` gives SARIF 2.1.0, which places a live server's findings on

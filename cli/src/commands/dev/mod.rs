@@ -1,10 +1,9 @@
 mod demo_traffic;
+mod reload;
 mod routes;
 
 use std::{
-    convert::Infallible,
     net::{Ipv4Addr, SocketAddr},
-    pin::pin,
     sync::Arc,
     time::Duration,
 };
@@ -13,10 +12,12 @@ use anyhow::{Context, bail};
 use arc_swap::ArcSwap;
 use axum::Router;
 use portico_access::Area;
-use portico_app::{App, Place, Schedule};
+use portico_app::{App, Place, Schedule, SetupError};
 use portico_config::{ConfigSource, Environment, WebUrl};
 use serde_json::json;
+use tokio::{sync::watch, time::sleep};
 
+use self::reload::{Files, Watcher};
 use crate::{
     Exit,
     globals::{Globals, Target},
@@ -26,7 +27,8 @@ use crate::{
 
 const DEFAULT_HOST: &str = "127.0.0.1";
 const DEFAULT_PORT: u16 = 3000;
-const LOOK_AT_CONFIG_EVERY: Duration = Duration::from_secs(1);
+/// How long requests wait for the first refresh when the store has a catalog to serve meanwhile.
+const FIRST_REFRESH_WAIT: Duration = Duration::from_secs(2);
 
 /// Serve the endpoint, the dashboards and the sandbox on one port, following the config
 #[derive(clap::Args)]
@@ -56,47 +58,44 @@ pub(crate) async fn run(args: Args, globals: &Globals) -> anyhow::Result<Exit> {
     if let Target::Stack(_) | Target::Remote(_) = globals.target()? {
         bail!("`dev` publishes what it finds, so it runs only on --data or --store");
     }
-    let environment = Environment::of_process();
-    let host = args.host.as_deref().or(environment.get("HOST")).unwrap_or(DEFAULT_HOST);
-    let port = args.port.map_or_else(|| default_port(&environment), Ok)?;
-    let mut stop = pin!(server::stop_signal()?);
+    let files = Files::read(globals)?;
+    let host = args.host.as_deref().or(files.environment.get("HOST")).unwrap_or(DEFAULT_HOST);
+    let port = args.port.map_or_else(|| default_port(&files.environment), Ok)?;
+    let stop = server::stop_signal()?;
     let listener = server::listen(host, port).await?;
-    let dev = Dev { args: &args, globals, address: listener.local_addr()? };
+    let address = listener.local_addr()?;
+    let dev = Dev { args: &args, globals, address, is_ready: watch::Sender::new(false) };
 
-    let source = globals.config_source()?;
-    let first = dev.build(&source).await?;
+    let first = dev.build(&files, None).await?;
     if args.demo_traffic {
         demo_traffic::check(&first.app, globals)?;
     }
-    let mut schedule = Schedule::new(args.fresh);
-    // Clients that connect meanwhile wait in the listener's queue.
-    tokio::select! {
-        () = schedule.refresh(&first.app) => dev.announce(&first.app, &source)?,
-        () = &mut stop => return Ok(Exit::Fine),
-    }
-
     let current = Arc::new(ArcSwap::from_pointee(first));
     let router = {
         let current = current.clone();
         move || current.load().router.clone()
     };
-    let traffic = async {
-        for number in 0.. {
+    let announce = async {
+        dev.until_ready(&current.load_full().app).await;
+        dev.announce(&current.load().app, &files.source)?;
+        for number in (0..).take_while(|_| args.demo_traffic) {
             demo_traffic::converse(&current.load_full().app, globals, number).await;
         }
+        std::future::pending().await
     };
-    tokio::select! {
-        () = server::serve(listener, router, stop) => {}
-        () = traffic, if args.demo_traffic => {}
-        never = dev.keep_current(&current, source, schedule) => match never {},
-    }
+    let ended = tokio::select! {
+        () = server::serve(listener, router, stop) => Ok(Exit::Fine),
+        failed = announce => failed,
+        error = dev.keep_current(&current, Watcher::new(globals, files.clone())) => Err(error.into()),
+        lost = globals.store_lost() => Err(lost),
+    };
     current.load_full().app.flush().await;
-    Ok(Exit::Fine)
+    ended
 }
 
 /// Where `portico dev` is reached when it is given no flags.
-pub(super) fn default_url() -> anyhow::Result<WebUrl> {
-    let port = default_port(&Environment::of_process())?;
+pub(super) fn default_url(globals: &Globals) -> anyhow::Result<WebUrl> {
+    let port = default_port(globals.environment())?;
     format!("http://{DEFAULT_HOST}:{port}").parse().map_err(anyhow::Error::msg)
 }
 
@@ -109,6 +108,8 @@ struct Dev<'a> {
     args: &'a Args,
     globals: &'a Globals,
     address: SocketAddr,
+    /// Until it is, requests wait.
+    is_ready: watch::Sender<bool>,
 }
 
 /// One state of the config, wired up.
@@ -118,53 +119,71 @@ struct Serving {
 }
 
 impl Dev<'_> {
-    async fn build(&self, source: &ConfigSource) -> anyhow::Result<Serving> {
-        let environment = Environment::of_process();
-        let mut config = source.parse(&environment)?;
+    async fn build(&self, files: &Files, earlier: Option<&App>) -> anyhow::Result<Serving> {
+        let mut config = files.source.parse(&files.environment)?;
         config.public_url = self.args.public_url.clone().or(config.public_url);
         let place = if self.address.ip().is_loopback() { Place::Loopback } else { Place::Network };
-        let mut app = App::new(config, environment, place, Some(self.globals.store().await?))
+        let store = Some(self.globals.store().await?);
+        let mut app = App::new(config, files.environment.clone(), place, store)
             .with_program(&self.globals.portico.program);
         app.origin = self.origin().parse().ok();
+        if let Some(earlier) = earlier {
+            app = app.succeeding(earlier);
+        }
         self.globals.ensure_secret(&mut app)?;
         let router = routes::all(&app, &self.origin()).await?;
-        Ok(Serving { app, router })
+        Ok(Serving { app, router: routes::once_ready(router, self.is_ready.subscribe()) })
     }
 
-    /// Refreshes on schedule, and follows edits of the config.
+    /// Ends with the first refresh, or sooner if that is slow and the store has a catalog.
+    async fn until_ready(&self, app: &App) {
+        let can_serve_meanwhile = async {
+            sleep(FIRST_REFRESH_WAIT).await;
+            let is_kept = !self.args.fresh && app.replaces_demo().await.is_ok_and(|it| !it);
+            app.prepare_recording().await;
+            is_kept && app.has_catalog().await
+        };
+        let mut is_ready = self.is_ready.subscribe();
+        tokio::select! {
+            _ = is_ready.wait_for(|is_ready| *is_ready) => {}
+            true = can_serve_meanwhile => {}
+        }
+        self.is_ready.send_replace(true);
+    }
+
+    /// Refreshes on schedule, and follows edits. It ends only if a refresh can never work.
     async fn keep_current(
         &self,
         current: &ArcSwap<Serving>,
-        mut source: ConfigSource,
-        mut schedule: Schedule,
-    ) -> Infallible {
+        mut watcher: Watcher<'_>,
+    ) -> SetupError {
+        let (mut schedule, mut is_edited) = (Schedule::new(self.args.fresh), false);
         loop {
             let serving = current.load_full();
-            let next = tokio::select! {
-                never = schedule.keep_refreshing(&serving.app) => match never {},
-                next = self.next_good_config(&mut source) => Arc::new(next),
+            let refreshes = async {
+                if let Err(error) = schedule.refresh(&serving.app).await {
+                    return error;
+                }
+                self.is_ready.send_replace(true);
+                if is_edited {
+                    tracing::info!("the edited config is in use");
+                }
+                schedule.keep_refreshing(&serving.app).await
             };
-            // Addresses first, so that no tool is listed before it can be called.
-            current.store(next.clone());
-            schedule.refresh(&next.app).await;
-            serving.app.flush().await;
-            tracing::info!("the edited config is in use");
-        }
-    }
-
-    async fn next_good_config(&self, source: &mut ConfigSource) -> Serving {
-        loop {
-            tokio::time::sleep(LOOK_AT_CONFIG_EVERY).await;
-            let Ok(edited) = self.globals.config_source() else { continue };
-            // An editor that is saving may leave the file empty or absent for a moment.
-            if edited.text == source.text || edited.text.is_empty() || edited.path.is_none() {
-                continue;
+            let edit = async {
+                loop {
+                    match self.build(&watcher.next_edit().await, Some(&serving.app)).await {
+                        Ok(next) => return next,
+                        Err(error) => reload::reject(error),
+                    }
+                }
+            };
+            tokio::select! {
+                error = refreshes => return error,
+                // Addresses before the refresh, so that no tool is listed before it can be called.
+                next = edit => current.store(Arc::new(next)),
             }
-            *source = edited;
-            match self.build(source).await {
-                Ok(next) => return next,
-                Err(error) => output::error(&error.context("the earlier config stays in use")),
-            }
+            is_edited = true;
         }
     }
 

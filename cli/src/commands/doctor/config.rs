@@ -97,7 +97,7 @@ fn check_length(key: &str, secret: &str, checks: &mut Checks) {
 }
 
 fn check_not_written(key: &str, credential: &str, source: &ConfigSource, checks: &mut Checks) {
-    if !credential.is_empty() && source.text.contains(credential) {
+    if !credential.is_empty() && source.files().any(|(_, text)| text.contains(credential)) {
         let message = "is written in the file, which is built into the functions; use \"${NAME}\"";
         checks.add(Status::Warning, key, message);
     }

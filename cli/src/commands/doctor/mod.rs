@@ -82,7 +82,7 @@ pub(crate) async fn run(args: Args, globals: &Globals) -> anyhow::Result<Exit> {
         }
         (None, Target::Data(_) | Target::Store(_)) => {
             let source = globals.config_source()?;
-            config::check(&source, Environment::of_process(), globals, &mut checks)?;
+            config::check(&source, globals.environment().clone(), globals, &mut checks)?;
             config::list_variables(&source, &mut checks)?;
         }
     }

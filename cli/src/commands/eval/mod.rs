@@ -6,7 +6,6 @@ use std::{num::NonZero, path::PathBuf, time::Duration};
 use anyhow::{Context, anyhow};
 use cases::Case;
 use futures_util::{StreamExt, TryStreamExt, stream};
-use portico_config::Environment;
 use portico_models::{Conversation, Message, Model, Models, host_prompt};
 use portico_protocol::{LEGACY_VERSIONS, Schema, Tool};
 use report::{CaseResult, Report};
@@ -48,8 +47,7 @@ pub(crate) struct Args {
 
 pub(crate) async fn run(args: Args, globals: &Globals) -> anyhow::Result<Exit> {
     let cases = cases::read(&args.file)?;
-    let environment = Environment::of_process();
-    let variable = |name: &str| environment.get(name).map(String::from);
+    let variable = |name: &str| globals.variable(name);
     let models =
         Models::new(&globals.config()?.models, variable, &portico_verticals::http_client());
     let model = models.choose(args.model.as_deref())?;

@@ -81,5 +81,5 @@ fn read(file: &Path) -> std::io::Result<String> {
     }
     let mut bytes = Vec::new();
     std::io::stdin().read_to_end(&mut bytes)?;
-    Ok(decode_text(&bytes))
+    decode_text(&bytes)
 }

@@ -54,9 +54,9 @@ impl From<SubjectArgs> for Subject {
 }
 
 impl WriteArgs {
-    fn actor(&self) -> Actor {
+    fn actor(&self, globals: &Globals) -> Actor {
         let variables = ["PORTICO_ACTOR", "GITHUB_ACTOR", "USER", "USERNAME", "LOGNAME"];
-        let mut names = variables.into_iter().filter_map(|name| std::env::var(name).ok());
+        let mut names = variables.into_iter().filter_map(|name| globals.variable(name));
         let who = self.actor.clone().or_else(|| names.find_map(|name| short_text(&name).ok()));
         Actor { who: who.unwrap_or_else(|| "unknown".into()), why: self.reason.clone() }
     }
@@ -64,7 +64,7 @@ impl WriteArgs {
     /// Carries out a command on the target's ledger, and shows how its vertical stands afterwards.
     async fn apply(&self, command: Command, globals: &Globals) -> anyhow::Result<Exit> {
         let ledger = Ledger::stored(&existing_store(globals).await?);
-        let outcome = ledger.apply(&command, &self.actor(), self.dry_run).await?;
+        let outcome = ledger.apply(&command, &self.actor(globals), self.dry_run).await?;
         let changed = outcome.changes.first().and_then(|it| outcome.status.vertical(&it.vertical));
         let shown = match &command {
             Command::Publish { vertical, .. } => outcome.status.vertical(vertical),

@@ -19,7 +19,7 @@ pub(crate) struct Args {
 }
 
 pub(crate) async fn run(Args { write }: Args, globals: &Globals) -> anyhow::Result<Exit> {
-    let (actor, dry_run) = (write.actor(), write.dry_run);
+    let (actor, dry_run) = (write.actor(globals), write.dry_run);
     let outcome: Outcome = if let Target::Stack(name) = globals.target()? {
         let event =
             json!({"action": "refresh", "who": actor.who, "why": actor.why, "dryRun": dry_run});
@@ -27,7 +27,7 @@ pub(crate) async fn run(Args { write }: Args, globals: &Globals) -> anyhow::Resu
             .context("the refresh ran, but its answer cannot be read; see `portico status`")?
     } else {
         let options = RefreshOptions { dry_run, ..RefreshOptions::default() };
-        globals.app().await?.refresher().await?.refresh(&actor, options).await?
+        globals.app().await?.refresh_as(&actor, options).await?
     };
     print(&outcome, &text::overview(&outcome.status), globals)
 }

@@ -9,7 +9,9 @@ use crate::{
     App, Place, SetupError,
     aws::{add_secret, aws_config},
 };
-use portico_config::{ConfigSource, Environment, PUBLIC_URL, decode_text};
+use portico_config::{
+    CONFIG_FILE, ConfigError, ConfigSource, Environment, PUBLIC_URL, decode_text,
+};
 
 /// A deployed stack, as its refresh function describes it to `portico --stack`.
 #[derive(Clone, Deserialize, Serialize)]
@@ -34,7 +36,7 @@ impl Deployment {
             telemetry_table,
             secret_id: variable("PORTICO_SECRET_ID"),
             public_url: variable(PUBLIC_URL),
-            config: config_source(environment)?.text,
+            config: config_source(environment)?.flattened()?,
         }))
     }
 
@@ -65,7 +67,9 @@ impl Deployment {
 
 /// The config that the function was built with, unless `PORTICO_CONFIG` names a file.
 pub(super) fn config_source(environment: &Environment) -> Result<ConfigSource, SetupError> {
-    let built_in = Some(decode_text(super::program().config)).filter(|text| !text.is_empty());
+    let unreadable = |cause| ConfigError::Unreadable { path: CONFIG_FILE.into(), cause };
+    let built_in = decode_text(super::program().config).map_err(unreadable)?;
+    let built_in = Some(built_in).filter(|text| !text.is_empty());
     Ok(match (environment.get("PORTICO_CONFIG"), built_in) {
         (None, Some(text)) => ConfigSource::built_in(text),
         (path, _) => ConfigSource::find(path.map(Path::new), None)?,

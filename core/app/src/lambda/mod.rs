@@ -11,7 +11,7 @@ mod deployment;
 mod gateway;
 mod runtime;
 
-use std::{path::Path, sync::OnceLock};
+use std::sync::OnceLock;
 
 pub use deployment::Deployment;
 use portico_store::Store;
@@ -36,7 +36,7 @@ macro_rules! stamp {
     };
 }
 
-/// Makes this process the function that `stamp` names. Call it first, before any other thread starts.
+/// Makes this process the function that `stamp` names. Call it first.
 pub fn start(stamp: &'static str, program: Program) {
     PROGRAM.get_or_init(|| program);
     start_logging();
@@ -48,18 +48,18 @@ fn program() -> &'static Program {
 }
 
 fn start_logging() {
-    let dotenv = match place(&Environment::of_process()) {
-        Place::Watch => portico_config::load_dotenv(Path::new("")),
-        _ => Ok(()),
-    };
     let start = |environment| crate::start_logging(&environment, Level::INFO, LogFormat::Json);
-    if let Err(error) = start(Environment::of_process()) {
+    // A `.env` that cannot be read is reported when the config is.
+    if let Err(error) = start(own_environment().unwrap_or_else(|_| Environment::of_process())) {
         let _infallible = start(Environment::default());
         tracing::warn!("{error}");
     }
-    if let Err(error) = dotenv {
-        tracing::warn!("{error}");
-    }
+}
+
+/// Without the stack's secret. Only `cargo lambda watch` runs a function beside a `.env`.
+fn own_environment() -> Result<Environment, SetupError> {
+    let process = Environment::of_process();
+    Ok(if place(&process) == Place::Watch { Environment::local(None)? } else { process })
 }
 
 /// Reads the config and secret for a refresh. Unlike the functions that serve, it insists on every
@@ -91,7 +91,7 @@ fn place(environment: &Environment) -> Place {
 }
 
 async fn environment() -> Result<Environment, SetupError> {
-    let process = Environment::of_process();
+    let process = own_environment()?;
     let Some(deployment) = describe()? else { return Ok(process) };
     let mut environment = deployment.environment(process.clone()).await?;
     if let Some(id) = process.get("PORTICO_MODEL_SECRET_ID") {

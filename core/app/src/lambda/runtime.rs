@@ -95,14 +95,14 @@ async fn prepare_catalog(function: Function, app: &Arc<App>) -> Result<(), Setup
         (Function::Pages(_), Some(_)) => {}
         (Function::Endpoint(_), Some(_)) if app.place == Place::Watch => {
             let (app, mut schedule) = (app.clone(), Schedule::default());
-            schedule.refresh(&app).await;
+            schedule.refresh(&app).await?;
             tokio::spawn(async move { schedule.keep_refreshing(&app).await });
         }
         (Function::Endpoint(_), Some(_)) => {
             // Reading it now takes the time from the init phase, which has a whole CPU.
             let (has_catalog, ()) = tokio::join!(app.has_catalog(), app.prepare_recording());
             if !has_catalog && super::describe()?.is_none() {
-                Schedule::default().refresh(app).await;
+                Schedule::default().refresh(app).await?;
             }
         }
     }
@@ -143,8 +143,8 @@ impl Serving {
         self.secret_read_at = SystemTime::now();
         let environment = timeout(SECRET_WAIT, super::environment()).await??;
         if environment != self.app.environment {
-            let next = Self::new(function, super::app(environment).await?).await?;
-            std::mem::replace(self, next).app.flush().await;
+            *self =
+                Self::new(function, super::app(environment).await?.succeeding(&self.app)).await?;
         }
         Ok(())
     }

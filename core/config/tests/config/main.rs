@@ -1,6 +1,7 @@
 #![allow(clippy::unwrap_used, unreachable_pub)]
 
 mod errors;
+mod include;
 mod manual;
 mod reference;
 mod values;

@@ -81,3 +81,37 @@ fn deployed_an_unset_variable_costs_only_its_vertical() {
     assert_eq!(ids.join(" "), "b c");
     assert!(parse(&format!("brand = \"${{BRAND}}\"{text}")).is_err());
 }
+
+#[test]
+fn an_optional_setting_that_expands_to_nothing_is_absent() {
+    let text = r#"
+        public_url = "${URL:-}"
+        access.allowed_origins = ["${ORIGIN:-}", "https://a.example"]
+        telemetry.otlp = { url = "${OTLP:-}", headers = { team = "a" } }
+        [verticals.a]
+        command = ["server", "${FLAG:-}"]
+        candidate_url = "${STAGING:-}"
+        timeout = "${TIMEOUT:-}"
+        prefix = """#;
+    let config = parse(text, &[]).unwrap();
+    let vertical = &config.verticals["a"];
+    assert!(config.public_url.is_none() && config.telemetry.otlp.is_none());
+    assert!(vertical.candidate_url.is_none() && vertical.timeout.is_none());
+    assert_eq!(config.access.allowed_origins, ["https://a.example"]);
+    assert_eq!(vertical.prefix.as_deref(), Some(""));
+    assert_eq!(vertical.command.as_ref().unwrap().expose(), &["server", ""]);
+}
+
+#[test]
+fn a_required_setting_that_expands_to_nothing_is_named() {
+    for (text, advice) in [
+        ("[verticals.a]\nurl = \"${A:-}\"", "`url` expands to nothing"),
+        (
+            "[access.oauth]\nissuer = \"${A:-}\"\nrequired = true",
+            "required, and expands to nothing",
+        ),
+    ] {
+        let error = parse(text, &[]).unwrap_err();
+        assert!(error.contains(advice), "{error}");
+    }
+}

@@ -2,6 +2,7 @@ use portico_privacy::{Masker, Mode};
 use serde_json::{Value, json};
 
 pub const SHAPES: Masker = Masker { mode: Mode::Shapes, longest_text: 200 };
+const CHOICES: Masker = Masker { mode: Mode::Choices, longest_text: 200 };
 pub const MASKED: Masker = Masker { mode: Mode::Masked, longest_text: 200 };
 
 pub fn schema() -> Value {
@@ -36,8 +37,8 @@ fn arguments() -> Value {
 }
 
 #[test]
-fn shapes_keep_declared_keys_types_enums_and_booleans() {
-    let expected = json!({
+fn shapes_keep_keys_and_types_and_choices_add_enums_and_booleans() {
+    let mut expected = json!({
         "destination": "<string>",
         "check_in": "<string>",
         "board": "half",
@@ -48,9 +49,11 @@ fn shapes_keep_declared_keys_types_enums_and_booleans() {
         "loop": "<integer>",
         "<undeclared>": 1,
     });
+    assert_eq!(CHOICES.arguments(&arguments(), Some(&schema()), &[]), expected);
+    (expected["board"], expected["pets"]) = (json!("<string>"), json!("<boolean>"));
     assert_eq!(SHAPES.arguments(&arguments(), Some(&schema()), &[]), expected);
     let refused = json!({"board": "whatever Jane likes"});
-    assert_eq!(SHAPES.arguments(&refused, Some(&schema()), &[]), json!({"board": "<string>"}));
+    assert_eq!(CHOICES.arguments(&refused, Some(&schema()), &[]), json!({"board": "<string>"}));
     assert_eq!(SHAPES.arguments(&arguments(), None, &[]), json!({"<undeclared>": 9}));
 }
 
@@ -72,9 +75,10 @@ fn masked_keeps_values_without_secrets_personal_data_or_coordinates() {
 
 #[test]
 fn a_kept_field_is_masked_and_its_neighbours_stay_shapes() {
-    let keep = ["destination", "guests[].age", "latitude", "password"].map(String::from);
+    let keep = ["destination", "guests[].age", "pets", "latitude", "password"].map(String::from);
     let recorded = SHAPES.arguments(&arguments(), Some(&schema()), &keep);
     assert_eq!(recorded["destination"], "Rome, write to [redacted email]");
+    assert_eq!((&recorded["pets"], &recorded["board"]), (&json!(true), &json!("<string>")));
     assert_eq!(recorded["guests"], json!([{"name": "<string>", "age": 41}]));
     assert_eq!(
         (&recorded["latitude"], &recorded["password"]),

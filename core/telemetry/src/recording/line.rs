@@ -28,10 +28,11 @@ pub(super) fn write(log: &Log, metrics: &str, call: &EncodedCall) {
     }
 }
 
-/// JSON escapes only the first 32 of the characters that steer a terminal or break a line.
-fn escape_controls(json: &str) -> String {
-    let mut escaped = String::with_capacity(json.len());
-    for c in json.chars() {
+/// Writes whatever would steer a terminal or break a line as a JSON escape. JSON itself escapes only
+/// the first 32 such characters.
+pub fn escape_controls(text: &str) -> String {
+    let mut escaped = String::with_capacity(text.len());
+    for c in text.chars() {
         if c.is_control() || matches!(c, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}') {
             escaped += &format!("\\u{:04x}", u32::from(c));
         } else {
@@ -108,8 +109,8 @@ impl Metrics {
         )
     }
 
-    pub(super) fn lost_records(&self, count: usize) -> String {
-        metric_line(self.namespace.as_str().unwrap_or_default(), "LostRecords", count)
+    pub(super) fn count(&self, name: &str, count: usize) -> String {
+        metric_line(self.namespace.as_str().unwrap_or_default(), name, count)
     }
 }
 

@@ -16,17 +16,25 @@ use std::{
 };
 
 use crate::table::{CallWriter, EncodedCall};
+use arc_swap::ArcSwap;
 use jiff::Timestamp;
 use portico_privacy::{IdHasher, Masker, Mode};
+use portico_protocol::VerticalId;
 use portico_proxy::{AnsweredCall, RateLimiter, Recorder};
 use portico_store::Store;
 use tokio::time::{sleep, timeout};
 use uuid::Uuid;
 
 pub(crate) use self::record::{is_plain_request_id, summary};
-use self::{line::Metrics, log::Log, otlp::Exporter, outbox::Outbox, rate_limit::RateLimit};
+use self::{
+    line::Metrics,
+    log::Log,
+    otlp::Exporter,
+    outbox::{Arrears, Outbox},
+    rate_limit::RateLimit,
+};
 pub use self::{
-    line::{LineError, metric_line, read_log},
+    line::{LineError, escape_controls, metric_line, read_log},
     otlp::Otlp,
 };
 
@@ -41,6 +49,8 @@ const SPANS_EVERY: Duration = Duration::from_millis(500);
 #[derive(Clone, Debug)]
 pub struct Settings {
     pub masker: Masker,
+    /// For the verticals that have a mode of their own.
+    pub modes: HashMap<VerticalId, Mode>,
     /// By public tool name, the arguments whose values are recorded even under `shapes`.
     pub keep_fields: HashMap<String, Vec<String>>,
     pub retention: Duration,
@@ -53,6 +63,7 @@ impl Default for Settings {
     fn default() -> Self {
         Self {
             masker: Masker { mode: Mode::Shapes, longest_text: 200 },
+            modes: HashMap::new(),
             keep_fields: HashMap::new(),
             retention: Duration::from_hours(30 * 24),
             shards: 1,
@@ -62,9 +73,15 @@ impl Default for Settings {
     }
 }
 
+impl Settings {
+    fn writer(&self, store: &Store) -> CallWriter {
+        CallWriter::new(store.clone(), self.shards, self.retention)
+    }
+}
+
 /// The proxy's [`Recorder`] and [`RateLimiter`].
 pub struct Telemetry {
-    settings: Settings,
+    settings: ArcSwap<Settings>,
     store: Option<Store>,
     stored_hasher: OnceLock<IdHasher>,
     /// Stands in while there is no stored key. Its hashes cannot be looked up by the raw id.
@@ -73,8 +90,8 @@ pub struct Telemetry {
     /// Only on Lambda.
     metrics: Option<Metrics>,
     outbox: Option<Outbox>,
-    rate_limit: Option<RateLimit>,
-    exporter: Option<Exporter>,
+    rate_limit: RateLimit,
+    exporter: Arc<Exporter>,
 }
 
 impl Telemetry {
@@ -107,18 +124,25 @@ impl Telemetry {
         log: Option<Log>,
         metrics: Option<Metrics>,
     ) -> Self {
-        let writer = |store| CallWriter::new(store, settings.shards, settings.retention);
         Self {
             stored_hasher: OnceLock::new(),
             own_hasher: IdHasher::new(&format!("{}{}", Uuid::now_v7(), Uuid::now_v7())),
             log,
             metrics,
-            outbox: store.clone().map(writer).map(Outbox::new),
-            rate_limit: settings.calls_per_minute.map(RateLimit::new),
-            exporter: settings.otlp.clone().map(Exporter::new),
-            settings,
+            outbox: store.as_ref().map(|store| Outbox::new(settings.writer(store))),
+            rate_limit: RateLimit::default(),
+            exporter: Arc::default(),
+            settings: ArcSwap::from_pointee(settings),
             store,
         }
+    }
+
+    /// Applies to the calls from now on. What waits to be written or exported stays.
+    pub fn configure(&self, settings: Settings) {
+        if let (Some(outbox), Some(store)) = (&self.outbox, &self.store) {
+            outbox.set_writer(settings.writer(store));
+        }
+        self.settings.store(Arc::new(settings));
     }
 
     /// Reads the key of the id hashes. Once that has worked, it costs nothing.
@@ -139,39 +163,50 @@ impl Telemetry {
     /// Writes all that is waiting, within a deadline. What misses it waits for the next flush.
     pub async fn flush(&self) {
         let deadline = if self.metrics.is_some() { LAMBDA_DEADLINE } else { SHUTDOWN_DEADLINE };
+        let due = self.outbox.as_ref().map_or(0, Outbox::queued);
         let store = async {
             let Some(outbox) = &self.outbox else { return };
-            outbox.write_calls().await;
+            outbox.write_calls(due).await;
             outbox.write_rollups().await;
         };
         let log = async {
             let Some(log) = &self.log else { return };
             log.written().await;
         };
-        let all = async { tokio::join!(store, log, self.share_rates(), self.export_spans()) };
-        let _ = timeout(deadline, all).await;
+        let written = timeout(deadline, async { tokio::join!(store, log, self.share_rates()) });
+        if let (_, Err(_)) = tokio::join!(written, timeout(deadline, self.export_spans())) {
+            self.exporter.warn(&format!("it takes over {deadline:?}; the spans wait for it"));
+        }
+        if let Some(outbox) = &self.outbox {
+            self.report(&outbox.arrears(due));
+        }
+    }
 
-        let missing = self.outbox.as_ref().map_or(0, Outbox::newly_missing);
-        if missing > 0 {
+    fn report(&self, &Arrears { late, lost }: &Arrears) {
+        if late + lost > 0 {
             tracing::warn!(
-                calls = missing,
-                "calls were logged but not stored; `portico logs import` puts their lines back"
+                late,
+                lost,
+                "calls were logged but are not stored; `portico logs import` puts their lines back"
             );
-            if let (Some(metrics), Some(log)) = (&self.metrics, &self.log) {
-                log.write(&[&metrics.lost_records(missing)]);
+        }
+        let (Some(metrics), Some(log)) = (&self.metrics, &self.log) else { return };
+        for (name, count) in [("LateRecords", late), ("LostRecords", lost)] {
+            if count > 0 {
+                log.write(&[&metrics.count(name, count)]);
             }
         }
     }
 
     async fn share_rates(&self) {
-        if let (Some(rate_limit), Some(outbox)) = (&self.rate_limit, &self.outbox) {
-            rate_limit.share(outbox.writer()).await;
+        if let Some(outbox) = &self.outbox {
+            self.rate_limit.share(&outbox.writer()).await;
         }
     }
 
     async fn export_spans(&self) {
-        if let Some(exporter) = &self.exporter {
-            exporter.export().await;
+        if let Some(otlp) = &self.settings.load_full().otlp {
+            self.exporter.export(otlp).await;
         }
     }
 
@@ -179,7 +214,7 @@ impl Telemetry {
         let calls = async {
             while let Some(outbox) = &self.outbox {
                 outbox.filled().await;
-                outbox.write_calls().await;
+                outbox.write_calls(outbox.queued()).await;
                 sleep(CALLS_EVERY).await;
             }
         };
@@ -192,12 +227,11 @@ impl Telemetry {
             }
         };
         let spans = async {
-            while let Some(exporter) = &self.exporter {
+            loop {
                 sleep(SPANS_EVERY).await;
-                exporter.export().await;
+                self.export_spans().await;
             }
         };
-        // `dev` makes a new recorder for each edit of the config, and drops the old one.
         let unused = async {
             while Arc::strong_count(&self) > 1 {
                 sleep(Duration::from_secs(1)).await;
@@ -212,12 +246,13 @@ impl Telemetry {
 
 impl Recorder for Telemetry {
     fn record(&self, call: &AnsweredCall<'_>) {
-        if self.log.is_none() && self.outbox.is_none() && self.exporter.is_none() {
+        let settings = self.settings.load();
+        if self.log.is_none() && self.outbox.is_none() && settings.otlp.is_none() {
             return;
         }
-        let record = record::mask(call, &self.settings, self.hasher());
-        if let Some(exporter) = &self.exporter {
-            exporter.add(&record, call);
+        let record = record::mask(call, &settings, self.hasher());
+        if settings.otlp.is_some() {
+            self.exporter.add(&record, call);
         }
         let metrics = self.metrics.as_ref().filter(|_| !record.bypass).map(|it| it.of(&record));
         let encoded = EncodedCall::from(record);
@@ -232,8 +267,10 @@ impl Recorder for Telemetry {
 
 impl RateLimiter for Telemetry {
     fn admit(&self, caller: &str) -> Result<(), Duration> {
-        match &self.rate_limit {
-            Some(limit) => limit.admit(self.hasher().hash(caller), Timestamp::now()),
+        match self.settings.load().calls_per_minute {
+            Some(limit) => {
+                self.rate_limit.admit(self.hasher().hash(caller), limit, Timestamp::now())
+            }
             None => Ok(()),
         }
     }

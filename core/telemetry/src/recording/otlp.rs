@@ -3,8 +3,9 @@
 //! A span is built from the masked record, so a collector learns no more than the store does.
 
 use std::{
+    collections::VecDeque,
     sync::{
-        Mutex,
+        Arc, Mutex,
         atomic::{AtomicBool, Ordering},
     },
     time::Duration,
@@ -21,8 +22,9 @@ use serde_json::{Value, json};
 
 use super::lock;
 
-/// Spans are a convenience: past this many, or when the collector fails, they are dropped.
+/// Spans are a convenience: past this many, or after so many attempts, they are dropped.
 const MOST_QUEUED: usize = 10_000;
+const MOST_ATTEMPTS: u8 = 3;
 const SPANS_A_REQUEST: usize = 1000;
 const TIMEOUT: Duration = Duration::from_secs(5);
 const KIND_SERVER: u8 = 2;
@@ -36,42 +38,93 @@ pub struct Otlp {
     pub client: Client,
 }
 
+#[derive(Default)]
 pub(super) struct Exporter {
-    otlp: Otlp,
     /// Serialised.
-    spans: Mutex<Vec<String>>,
+    spans: Mutex<VecDeque<String>>,
+    sending: Arc<tokio::sync::Mutex<Batch>>,
     is_failing: AtomicBool,
 }
 
+#[derive(Default)]
+struct Batch {
+    spans: Vec<String>,
+    attempts: u8,
+}
+
+struct ExportError {
+    problem: String,
+    may_pass: bool,
+}
+
 impl Exporter {
-    pub(super) fn new(mut otlp: Otlp) -> Self {
-        let base = otlp.url.path().trim_end_matches('/').trim_end_matches("/v1/traces");
-        let path = format!("{base}/v1/traces");
-        otlp.url.set_path(&path);
-        Self { otlp, spans: Mutex::default(), is_failing: AtomicBool::new(false) }
+    pub(super) fn add(&self, record: &CallRecord, call: &AnsweredCall<'_>) {
+        if !call.trace.sampled {
+            return;
+        }
+        if lock(&self.spans).len() >= MOST_QUEUED {
+            return self.warn("too many are waiting");
+        }
+        let span = span(record, call).to_string();
+        lock(&self.spans).push_back(span);
     }
 
-    pub(super) fn add(&self, record: &CallRecord, call: &AnsweredCall<'_>) {
-        if call.trace.sampled && lock(&self.spans).len() < MOST_QUEUED {
-            let span = span(record, call).to_string();
-            lock(&self.spans).push(span);
+    /// Sends the spans that wait. That goes on when the caller gives up, since on Lambda a flush
+    /// has less time than a collector may take.
+    pub(super) async fn export(self: &Arc<Self>, otlp: &Otlp) {
+        let mut batch = self.sending.clone().lock_owned().await;
+        let (exporter, otlp) = (self.clone(), otlp.clone());
+        let _ = tokio::spawn(async move { exporter.send_all(&mut batch, &otlp).await }).await;
+    }
+
+    async fn send_all(&self, batch: &mut Batch, otlp: &Otlp) {
+        loop {
+            if batch.spans.is_empty() {
+                let mut waiting = lock(&self.spans);
+                let count = waiting.len().min(SPANS_A_REQUEST);
+                *batch = Batch { spans: waiting.drain(..count).collect(), attempts: 0 };
+            }
+            if batch.spans.is_empty() {
+                return;
+            }
+            batch.attempts += 1;
+            match otlp.post(&batch.spans).await {
+                Ok(()) => self.is_failing.store(false, Ordering::Relaxed),
+                Err(ExportError { problem, may_pass }) => {
+                    self.warn(&problem);
+                    if may_pass && batch.attempts < MOST_ATTEMPTS {
+                        return;
+                    }
+                }
+            }
+            batch.spans.clear();
         }
     }
 
-    pub(super) async fn export(&self) {
-        let spans = std::mem::take(&mut *lock(&self.spans));
-        for spans in spans.chunks(SPANS_A_REQUEST) {
-            let Otlp { url, headers, client } = &self.otlp;
-            let request = client.post(url.clone()).headers(headers.clone()).timeout(TIMEOUT);
-            let reply = request.header(CONTENT_TYPE, "application/json").body(body(spans)).send();
-            let problem = match reply.await {
-                Ok(reply) if reply.status().is_success() => None,
-                Ok(reply) => Some(format!("it answered {}", reply.status())),
-                Err(error) => Some(error.without_url().to_string()),
-            };
-            let was_failing = self.is_failing.swap(problem.is_some(), Ordering::Relaxed);
-            if let Some(problem) = problem.filter(|_| !was_failing) {
-                tracing::warn!(problem, "the OTLP collector is not taking spans");
+    /// Says so when exports start failing, not for each one.
+    pub(super) fn warn(&self, problem: &str) {
+        if !self.is_failing.swap(true, Ordering::Relaxed) {
+            tracing::warn!(problem, "the OTLP collector is not taking spans");
+        }
+    }
+}
+
+impl Otlp {
+    async fn post(&self, spans: &[String]) -> Result<(), ExportError> {
+        let mut url = self.url.clone();
+        let base = self.url.path().trim_end_matches('/').trim_end_matches("/v1/traces");
+        url.set_path(&format!("{base}/v1/traces"));
+        let request = self.client.post(url).headers(self.headers.clone()).timeout(TIMEOUT);
+        let reply = request.header(CONTENT_TYPE, "application/json").body(body(spans)).send();
+        match reply.await.map(|reply| reply.status()) {
+            Ok(status) if status.is_success() => Ok(()),
+            Ok(status) => Err(ExportError {
+                problem: format!("it answered {status}"),
+                // https://opentelemetry.io/docs/specs/otlp/#retryable-response-codes
+                may_pass: matches!(status.as_u16(), 429 | 502..=504),
+            }),
+            Err(error) => {
+                Err(ExportError { problem: error.without_url().to_string(), may_pass: true })
             }
         }
     }

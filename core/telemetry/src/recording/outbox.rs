@@ -7,13 +7,14 @@ use std::{
     collections::VecDeque,
     mem,
     sync::{
-        Mutex,
+        Arc, Mutex,
         atomic::{AtomicBool, Ordering},
     },
-    time::Duration,
+    time::{Duration, SystemTime},
 };
 
 use crate::table::{CallWriter, EncodedCall, Rollups};
+use arc_swap::ArcSwap;
 use futures_util::future::join_all;
 use portico_store::StoreError;
 use tokio::{sync::Notify, time::sleep};
@@ -27,9 +28,11 @@ const FIRST_PAUSE: Duration = Duration::from_millis(20);
 const LONGEST_PAUSE: Duration = Duration::from_secs(1);
 /// After this many refusals in a row, calls are given up, so that they cannot hold up the rest.
 const MOST_REFUSALS: u32 = 5;
+/// Once flushes have failed for this long, the instance may well end before the store is back.
+const OVERDUE_AFTER: Duration = Duration::from_mins(1);
 
 pub(super) struct Outbox {
-    writer: CallWriter,
+    writer: ArcSwap<CallWriter>,
     queue: Mutex<Queue>,
     filled: Notify,
     sending: tokio::sync::Mutex<Vec<EncodedCall>>,
@@ -42,15 +45,54 @@ struct Queue {
     calls: VecDeque<EncodedCall>,
     bytes: usize,
     rollups: Rollups,
-    /// Recorded and not stored, whether waiting or lost.
-    missing: usize,
-    reported_missing: usize,
+    /// How many calls were ever queued, and how many of those are stored or given up.
+    queued: usize,
+    settled: usize,
+    /// Given up, and not yet reported.
+    lost: usize,
+    /// Of the calls ever queued, the first so many need no report as late, or as overdue.
+    late_up_to: usize,
+    overdue_up_to: usize,
+    /// By the wall clock, which also counts the time spent frozen.
+    behind_since: Option<SystemTime>,
+}
+
+/// The calls that the store lacks after a flush. Each is counted once as late, and once as lost.
+#[derive(Debug, Default, Eq, PartialEq)]
+pub(super) struct Arrears {
+    /// Waiting for the next flush.
+    pub(super) late: usize,
+    /// Given up, or overdue.
+    pub(super) lost: usize,
+}
+
+impl Queue {
+    /// `due` is what `queued` was when the flush began: later calls have a flush of their own.
+    fn arrears(&mut self, due: usize, now: SystemTime) -> Arrears {
+        let settled = self.settled;
+        let report = |up_to: &mut usize| {
+            let reported = settled.max(*up_to);
+            *up_to = reported.max(due);
+            *up_to - reported
+        };
+        let mut arrears = Arrears { late: 0, lost: mem::take(&mut self.lost) };
+        if settled >= due {
+            self.behind_since = None;
+            return arrears;
+        }
+        arrears.late = report(&mut self.late_up_to);
+        let since = *self.behind_since.get_or_insert(now);
+        if now.duration_since(since).is_ok_and(|behind| behind >= OVERDUE_AFTER) {
+            arrears.lost += report(&mut self.overdue_up_to);
+        }
+        arrears
+    }
 }
 
 impl Outbox {
     pub(super) fn new(writer: CallWriter) -> Self {
         Self {
-            writer,
+            writer: ArcSwap::from_pointee(writer),
             queue: Mutex::default(),
             filled: Notify::new(),
             sending: tokio::sync::Mutex::default(),
@@ -59,16 +101,21 @@ impl Outbox {
         }
     }
 
-    pub(super) fn writer(&self) -> &CallWriter {
-        &self.writer
+    pub(super) fn writer(&self) -> Arc<CallWriter> {
+        self.writer.load_full()
+    }
+
+    pub(super) fn set_writer(&self, writer: CallWriter) {
+        self.writer.store(Arc::new(writer));
     }
 
     pub(super) fn push(&self, call: EncodedCall) {
         let mut queue = lock(&self.queue);
-        queue.missing += 1;
         if queue.bytes > MOST_QUEUED_BYTES {
-            return self.writer.count_lost(&mut queue.rollups, &call);
+            queue.lost += 1;
+            return self.writer().count_lost(&mut queue.rollups, &call);
         }
+        queue.queued += 1;
         queue.bytes += call.json().len();
         queue.calls.push_back(call);
         if queue.calls.len() == 1 {
@@ -82,21 +129,27 @@ impl Outbox {
         }
     }
 
-    /// How many more calls are missing from the store than when this was last asked.
-    pub(super) fn newly_missing(&self) -> usize {
-        let mut queue = lock(&self.queue);
-        let missing = queue.missing;
-        missing.saturating_sub(mem::replace(&mut queue.reported_missing, missing))
+    /// How many calls were ever queued.
+    pub(super) fn queued(&self) -> usize {
+        lock(&self.queue).queued
     }
 
-    /// Writes the calls that wait now, for as long as that takes.
-    pub(super) async fn write_calls(&self) {
+    /// What has newly gone missing of the first `due` calls.
+    pub(super) fn arrears(&self, due: usize) -> Arrears {
+        lock(&self.queue).arrears(due, SystemTime::now())
+    }
+
+    /// Writes the first `due` calls, for as long as that takes.
+    pub(super) async fn write_calls(&self, due: usize) {
         let mut sending = self.sending.lock().await;
-        let mut waiting = lock(&self.queue).calls.len();
         let (mut pause, mut refusals) = (FIRST_PAUSE, 0);
-        while waiting > 0 || !sending.is_empty() {
-            waiting -= self.take(waiting, &mut sending);
-            let batches = sending.chunks(CallWriter::BATCH).map(|batch| self.writer.put(batch));
+        while lock(&self.queue).settled < due {
+            // A batch whose reply was lost must be sent again as it was.
+            if sending.is_empty() {
+                self.take(&mut sending);
+            }
+            let writer = self.writer();
+            let batches = sending.chunks(CallWriter::BATCH).map(|batch| writer.put(batch));
             let outcomes = join_all(batches).await;
 
             let error = outcomes.iter().find_map(|outcome| outcome.as_ref().err());
@@ -112,11 +165,10 @@ impl Outbox {
         }
     }
 
-    fn take(&self, most: usize, sending: &mut Vec<EncodedCall>) -> usize {
-        let count = most.min(PARALLEL_BATCHES * CallWriter::BATCH - sending.len());
+    fn take(&self, sending: &mut Vec<EncodedCall>) {
         let Queue { calls, bytes, .. } = &mut *lock(&self.queue);
+        let count = calls.len().min(PARALLEL_BATCHES * CallWriter::BATCH);
         sending.extend(calls.drain(..count).inspect(|call| *bytes -= call.json().len()));
-        count
     }
 
     /// Keeps only the calls that have to be sent again.
@@ -126,29 +178,33 @@ impl Outbox {
         outcomes: &[Result<Vec<usize>, StoreError>],
         gives_up: bool,
     ) {
-        let (mut rollups, mut stored) = (Rollups::default(), 0);
+        let (writer, sent) = (self.writer(), sending.len());
+        let (mut rollups, mut lost) = (Rollups::default(), 0);
         for (index, call) in mem::take(sending).into_iter().enumerate() {
             match &outcomes[index / CallWriter::BATCH] {
                 Ok(unprocessed) if !unprocessed.contains(&(index % CallWriter::BATCH)) => {
-                    self.writer.count_stored(&mut rollups, &call);
-                    stored += 1;
+                    if !writer.counts_as_it_puts() {
+                        writer.count_stored(&mut rollups, &call);
+                    }
                 }
                 Err(StoreError::Refused(_)) if gives_up => {
-                    self.writer.count_lost(&mut rollups, &call)
+                    writer.count_lost(&mut rollups, &call);
+                    lost += 1;
                 }
                 _ => sending.push(call),
             }
         }
         let mut queue = lock(&self.queue);
         queue.rollups.absorb(&mut rollups);
-        queue.missing -= stored;
+        queue.settled += sent - sending.len();
+        queue.lost += lost;
     }
 
     pub(super) async fn write_rollups(&self) {
         let mut adding = self.adding.lock().await;
         adding.absorb(&mut lock(&self.queue).rollups);
         let mut pause = FIRST_PAUSE;
-        while let Err(error) = self.writer.add_rollups(&mut adding).await {
+        while let Err(error) = self.writer().add_rollups(&mut adding).await {
             self.note(Some(&error));
             sleep(pause).await;
             pause = (pause * 2).min(LONGEST_PAUSE);
@@ -162,5 +218,25 @@ impl Outbox {
             (true, None) => tracing::info!("calls are being stored again"),
             _ => {}
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_call_is_late_at_first_and_lost_only_once_it_is_overdue() {
+        let mut queue = Queue { queued: 3, ..Queue::default() };
+        let at = |second| SystemTime::UNIX_EPOCH + Duration::from_secs(second);
+        assert_eq!(queue.arrears(2, at(0)), Arrears { late: 2, lost: 0 });
+        assert_eq!(queue.arrears(3, at(59)), Arrears { late: 1, lost: 0 });
+        assert_eq!(queue.arrears(3, at(60)), Arrears { late: 0, lost: 3 });
+        assert_eq!(queue.arrears(3, at(61)), Arrears::default());
+
+        // The fourth came during this flush, and the store is back.
+        (queue.queued, queue.settled) = (4, 3);
+        assert_eq!(queue.arrears(3, at(62)), Arrears::default());
+        assert_eq!(queue.arrears(4, at(200)), Arrears { late: 1, lost: 0 });
     }
 }

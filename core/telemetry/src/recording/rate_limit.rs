@@ -13,8 +13,8 @@ use super::lock;
 const MOST_CALLERS: usize = 100_000;
 const PARALLEL_UPDATES: usize = 16;
 
+#[derive(Default)]
 pub(super) struct RateLimit {
-    limit: u64,
     minute: Mutex<Minute>,
 }
 
@@ -32,11 +32,12 @@ struct Count {
 }
 
 impl RateLimit {
-    pub(super) fn new(calls_per_minute: NonZeroU32) -> Self {
-        Self { limit: calls_per_minute.get().into(), minute: Mutex::default() }
-    }
-
-    pub(super) fn admit(&self, caller: String, now: Timestamp) -> Result<(), Duration> {
+    pub(super) fn admit(
+        &self,
+        caller: String,
+        limit: NonZeroU32,
+        now: Timestamp,
+    ) -> Result<(), Duration> {
         let start = Period::Minute.start(now);
         let mut minute = lock(&self.minute);
         if minute.start != start {
@@ -46,7 +47,7 @@ impl RateLimit {
             return Ok(());
         }
         let count = minute.callers.entry(caller).or_default();
-        if count.total >= self.limit {
+        if count.total >= limit.get().into() {
             let left = start + Period::Minute.seconds() - now.as_second();
             return Err(Duration::from_secs(left.unsigned_abs()));
         }
@@ -88,9 +89,8 @@ mod tests {
 
     use super::*;
 
-    fn limit(calls: u32) -> RateLimit {
-        RateLimit::new(NonZeroU32::new(calls).unwrap())
-    }
+    const TWO: NonZeroU32 = NonZeroU32::new(2).unwrap();
+    const TEN: NonZeroU32 = NonZeroU32::new(10).unwrap();
 
     fn at(second: i64) -> Timestamp {
         Timestamp::from_second(1_800_000_000 + second).unwrap()
@@ -98,22 +98,22 @@ mod tests {
 
     #[test]
     fn a_caller_past_the_limit_waits_for_the_next_minute_and_others_do_not() {
-        let limit = limit(2);
-        assert_eq!(limit.admit("a".into(), at(1)), Ok(()));
-        assert_eq!(limit.admit("a".into(), at(2)), Ok(()));
-        assert_eq!(limit.admit("a".into(), at(45)), Err(Duration::from_secs(15)));
-        assert_eq!(limit.admit("b".into(), at(45)), Ok(()));
-        assert_eq!(limit.admit("a".into(), at(60)), Ok(()));
+        let limit = RateLimit::default();
+        assert_eq!(limit.admit("a".into(), TWO, at(1)), Ok(()));
+        assert_eq!(limit.admit("a".into(), TWO, at(2)), Ok(()));
+        assert_eq!(limit.admit("a".into(), TWO, at(45)), Err(Duration::from_secs(15)));
+        assert_eq!(limit.admit("b".into(), TWO, at(45)), Ok(()));
+        assert_eq!(limit.admit("a".into(), TWO, at(60)), Ok(()));
     }
 
     #[tokio::test]
     async fn instances_that_write_after_each_call_overshoot_by_one_call_each_at_most() {
         let embedded = Embedded::in_memory().unwrap();
         let writer = CallWriter::new(Store::local(&embedded.url()), 1, Duration::from_hours(1));
-        let instances = [limit(10), limit(10), limit(10)];
+        let instances: [RateLimit; 3] = Default::default();
         let mut admitted = 0;
         for instance in instances.iter().cycle().take(30) {
-            admitted += usize::from(instance.admit("a".into(), at(5)).is_ok());
+            admitted += usize::from(instance.admit("a".into(), TEN, at(5)).is_ok());
             instance.share(&writer).await;
         }
         assert_eq!(admitted, 12);

@@ -17,7 +17,8 @@ const LONGEST_REQUEST_ID: usize = 200;
 const OWN_WORDS: Masker = Masker { mode: Mode::Masked, longest_text: 300 };
 
 pub(super) fn mask(call: &AnsweredCall<'_>, settings: &Settings, hasher: &IdHasher) -> CallRecord {
-    let masker = settings.masker;
+    let own_mode = call.vertical.and_then(|vertical| settings.modes.get(vertical)).copied();
+    let masker = Masker { mode: own_mode.unwrap_or(settings.masker.mode), ..settings.masker };
     let key = CallKey::new(call.request_id, call.started_at);
     let keep = settings.keep_fields.get(call.tool).map_or(&[][..], Vec::as_slice);
     let refusals = call.failure.map(|failure| refusals(call, failure, masker)).unwrap_or_default();
@@ -32,7 +33,7 @@ pub(super) fn mask(call: &AnsweredCall<'_>, settings: &Settings, hasher: &IdHash
         tool: match (call.vertical, masker.mode) {
             (Some(_), _) => call.tool.into(),
             (None, Mode::Masked) => masker.text(call.tool),
-            (None, Mode::Shapes) => UNKNOWN_TOOL.into(),
+            (None, Mode::Shapes | Mode::Choices) => UNKNOWN_TOOL.into(),
         },
         status: call.status(),
         error: call.failure.map(|failure| error_text(failure, &refusals, masker)),
@@ -87,7 +88,7 @@ fn refusals(call: &AnsweredCall<'_>, failure: &Failure, masker: Masker) -> Vec<R
     refusals
 }
 
-/// Any message may quote the caller or the vertical, so `shapes` keeps none of them.
+/// Any message may quote the caller or the vertical, so only `masked` keeps one.
 fn error_text(failure: &Failure, refusals: &[RefusedField], masker: Masker) -> String {
     let summary = summary(failure.kind);
     let described = refusals.iter().map(RefusedField::to_string);
@@ -96,7 +97,7 @@ fn error_text(failure: &Failure, refusals: &[RefusedField], masker: Masker) -> S
             OWN_WORDS.text(&format!("{summary}: {}", described.collect::<Vec<_>>().join("; ")))
         }
         Mode::Masked if !failure.message.is_empty() => masker.text(&failure.message),
-        Mode::Masked | Mode::Shapes => summary.into(),
+        Mode::Masked | Mode::Choices | Mode::Shapes => summary.into(),
     }
 }
 

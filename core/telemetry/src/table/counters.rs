@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use aws_sdk_dynamodb::types::ReturnValue;
+use aws_sdk_dynamodb::types::{ReturnValue, Update};
 use futures_util::{StreamExt, stream::FuturesUnordered};
 use uuid::Uuid;
 
@@ -107,7 +107,13 @@ impl CallWriter {
         }
     }
 
-    async fn add(&self, addition: &Addition) -> Result<Uuid, StoreError> {
+    /// All of `rollups`, for a transaction.
+    pub(super) fn updates(&self, mut rollups: Rollups) -> Result<Vec<Update>, StoreError> {
+        rollups.seal();
+        rollups.sealed.iter().map(|addition| self.update(addition)).collect()
+    }
+
+    fn update(&self, addition: &Addition) -> Result<Update, StoreError> {
         let Slot { shard, period, start } = &addition.slot;
         let expires = match period {
             Period::Minute => start + MINUTES_KEPT_FOR,
@@ -115,22 +121,34 @@ impl CallWriter {
         };
         let terms: Vec<_> = (0..addition.counts.len()).map(|n| format!("#c{n} :c{n}")).collect();
         let expression = format!("SET fmt = :fmt, exp = :exp, tok = :tok ADD {}", terms.join(", "));
+        let mut update = Update::builder()
+            .table_name(&self.store.table_names().telemetry)
+            .set_key(Some(keys::rollup(shard, *period, *start).into()))
+            .update_expression(expression)
+            .expression_attribute_values(":fmt", number(FORMAT))
+            .expression_attribute_values(":exp", number(expires))
+            .expression_attribute_values(":tok", text(addition.token.simple().to_string()));
+        for (n, (name, count)) in addition.counts.iter().enumerate() {
+            update = update
+                .expression_attribute_names(format!("#c{n}"), name)
+                .expression_attribute_values(format!(":c{n}"), number(count));
+        }
+        Ok(update.build()?)
+    }
+
+    async fn add(&self, addition: &Addition) -> Result<Uuid, StoreError> {
+        let update = self.update(addition)?;
         let update = self.store.send(|client| {
-            let mut request = client
+            let update = update.clone();
+            client
                 .update_item()
-                .table_name(&self.store.table_names().telemetry)
-                .set_key(Some(keys::rollup(shard, *period, *start).into()))
-                .update_expression(&expression)
+                .table_name(update.table_name)
+                .set_key(Some(update.key))
+                .update_expression(update.update_expression)
                 .condition_expression("attribute_not_exists(tok) OR tok <> :tok")
-                .expression_attribute_values(":fmt", number(FORMAT))
-                .expression_attribute_values(":exp", number(expires))
-                .expression_attribute_values(":tok", text(addition.token.simple().to_string()));
-            for (n, (name, count)) in addition.counts.iter().enumerate() {
-                request = request
-                    .expression_attribute_names(format!("#c{n}"), name)
-                    .expression_attribute_values(format!(":c{n}"), number(count));
-            }
-            request.send()
+                .set_expression_attribute_names(update.expression_attribute_names)
+                .set_expression_attribute_values(update.expression_attribute_values)
+                .send()
         });
         match update.await.map_err(StoreError::from) {
             Ok(_) | Err(StoreError::Conflict) => Ok(addition.token),

@@ -6,7 +6,7 @@ use std::{
     time::{Duration, Instant},
 };
 
-use aws_sdk_dynamodb::types::{PutRequest, WriteRequest};
+use aws_sdk_dynamodb::types::{Put, PutRequest, TransactWriteItem, WriteRequest};
 use futures_util::{StreamExt, TryStreamExt, stream};
 use jiff::Timestamp;
 use portico_protocol::{CallStatus, VerticalId};
@@ -40,6 +40,9 @@ impl CallWriter {
     /// Writes one batch, and gives the positions of the calls that DynamoDB left unprocessed.
     pub async fn put(&self, calls: &[EncodedCall]) -> Result<Vec<usize>, StoreError> {
         self.announce(calls.iter().map(|call| &call.vertical).collect()).await?;
+        if self.counts_as_it_puts() {
+            return self.put_and_count(calls).await.map(|()| Vec::new());
+        }
         let table = &self.store.table_names().telemetry;
         let request = |call| {
             let put = PutRequest::builder().set_item(Some(self.item(call))).build();
@@ -61,6 +64,39 @@ impl CallWriter {
         }
         let is_left = |index: &usize| unprocessed.contains(calls[*index].key.to_string().as_str());
         Ok((0..calls.len()).filter(is_left).collect())
+    }
+
+    /// Whether [`Self::put`] adds to the rollups in the same transaction, so that they agree with
+    /// the calls wherever the process is killed. On AWS that would double the cost of each call, and
+    /// instances would cancel one another's transactions on the rollup that they share.
+    pub fn counts_as_it_puts(&self) -> bool {
+        self.store.is_embedded()
+    }
+
+    async fn put_and_count(&self, calls: &[EncodedCall]) -> Result<(), StoreError> {
+        let (mut rollups, mut writes) = (Rollups::default(), Vec::new());
+        for call in calls {
+            self.count_stored(&mut rollups, call);
+            // If one of them is there, all are: this batch was written, and its reply was lost.
+            let condition = writes.is_empty().then(|| "attribute_not_exists(pk)".into());
+            let put = Put::builder()
+                .table_name(&self.store.table_names().telemetry)
+                .set_item(Some(self.item(call)))
+                .set_condition_expression(condition);
+            writes.push(TransactWriteItem::builder().put(put.build()?).build());
+        }
+        for update in self.updates(rollups)? {
+            writes.push(TransactWriteItem::builder().update(update).build());
+        }
+        let written = self.store.send(|client| {
+            // The embedded store takes `-` for no token, and would keep any other for ten minutes.
+            let request = client.transact_write_items().client_request_token("-");
+            request.set_transact_items(Some(writes.clone())).send()
+        });
+        match written.await.map_err(StoreError::from) {
+            Ok(_) | Err(StoreError::Conflict) => Ok(()),
+            Err(error) => Err(error),
+        }
     }
 
     /// Stores and counts those calls that the store lacks, and says how many that were.

@@ -38,13 +38,13 @@ async fn each_call_is_stored_and_counted_once_whatever_the_store_does() {
 }
 
 #[tokio::test]
-async fn a_flush_gives_up_on_a_hung_store_raises_the_alarm_and_the_next_one_catches_up() {
+async fn a_flush_gives_up_on_a_hung_store_without_an_alarm_and_the_next_one_catches_up() {
     let rig = Rig::new().await;
     let telemetry = rig.lambda(Settings::default()).await;
     rig.relay.inject("BatchWriteItem", Fault::Hang, 1);
     calls(2).for_each(|call| call.record(&telemetry));
     telemetry.flush().await;
-    assert_eq!(rig.log.lines().last().unwrap()["LostRecords"], 2);
+    assert_eq!(rig.log.lines().last().unwrap()["LateRecords"], 2);
     assert!(rig.all_calls().await.is_empty());
 
     rig.relay.heal();
@@ -54,6 +54,7 @@ async fn a_flush_gives_up_on_a_hung_store_raises_the_alarm_and_the_next_one_catc
     })
     .await;
     assert_eq!(rig.all_calls().await.len(), 2);
+    assert!(!rig.log.text().contains("LostRecords"));
 }
 
 #[tokio::test]

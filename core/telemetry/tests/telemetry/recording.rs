@@ -136,3 +136,17 @@ async fn a_full_pipe_stops_no_call_and_the_log_says_what_it_dropped() {
     assert!(dropped > 0);
     assert_eq!(written + dropped, 2500);
 }
+
+#[tokio::test]
+async fn new_settings_keep_what_waits_and_a_vertical_has_its_own_mode() {
+    let rig = Rig::new().await;
+    let telemetry = rig.lambda(Settings::default()).await;
+    Call::to("hotel_search").ago(Duration::from_secs(2)).record(&telemetry);
+    let modes = [("hotel".into(), Mode::Choices)].into();
+    telemetry.configure(Settings { modes, ..Settings::default() });
+    Call::to("hotel_search").ago(Duration::from_secs(1)).record(&telemetry);
+    Call::to("bank_search").record(&telemetry);
+    telemetry.flush().await;
+    let boards = rig.all_calls().await.into_iter().map(|call| call.arguments["board"].clone());
+    assert_eq!(Vec::from_iter(boards), ["<string>", "half", "<string>"]);
+}

@@ -142,7 +142,7 @@ async fn a_private_authority_and_a_client_certificate_get_in() {
     let (stub, authority) = (legacy(), Authority::new());
     let url = authority.front(&stub, "127.0.0.1").await;
     let misnamed = authority.front(&stub, "shop.example").await;
-    let saved_on_windows = format!("\u{feff}{}", authority.0.pem().replace('\n', "\r\n"));
+    let saved_on_windows = authority.0.pem().replace('\n', "\r\n");
     let (ca, identity) = (Some(saved_on_windows.into_bytes()), Some(authority.issue("portico")));
     let call = async |url: &str, ca_pem: &Option<_>, identity_pem: &Option<_>| {
         let tls = TlsSettings { ca_pem: ca_pem.clone(), identity_pem: identity_pem.clone() };
