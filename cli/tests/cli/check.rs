@@ -168,7 +168,7 @@ fn the_demo_shows_the_rules_and_the_ambiguity() {
     };
     assert!(confusion("flug_searchFlight").contains("`pauschalreise_searchFlight`"));
     assert!(confusion("bahn_searchTrains").contains("`flug_searchFlights`"));
-    assert!(confusion("mietwagen_searchCars").contains("`flug_searchFlights`"));
+    assert_eq!(confusion("mietwagen_searchCars"), "");
     assert_eq!(confusion("versicherung_getInsuranceQuote"), "");
 }
 

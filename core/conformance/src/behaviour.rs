@@ -1,35 +1,44 @@
 //! Compares a tool's hints with what its name and description say it does.
 
-use std::ops::Range;
-
 use crate::{
     definition::Definition,
-    text::{
-        Text, listed,
-        verbs::{self, Effect},
-    },
+    grammar::{Clause, Reading},
+    lexicon::{self, Action, Effect, Meaning},
+    text::{Text, listed},
 };
 
-/// Things that are stored somewhere. `create_order` writes; `create_chart` may only compute.
-const RECORDS: &str = "account* address appointment* basket booking* branch calendar cart channel \
-    comment* contact* contract* customer* database* deployment* directory document* email* entry \
-    event* file* folder* invoice* issue* item* listing* member* message* note* order* page* password \
-    payment* policy post profile* project* record* repo repository reservation* review* role* row* \
-    setting* subscription* table* task* ticket* user* watchlist wishlist *buchung buchung* *bestellung bestellung* \
-    *vertrag *konto *reservierung reservierung* datei* kunde* nachricht* termin* warenkorb";
+/// What a customer enters into. To make, start or process one is to write.
+const DEALINGS: &str = "application* appointment* bid booking* cancellation checkout claim \
+    complaint contract deposit dispute donation enrollment loan order orders payment payments \
+    payout policy purchase refill refund registration reservation* return review ride subscription \
+    trade transaction transfer withdrawal callback *antrag *auftrag *bestellung *buchung \
+    *kuendigung *reservierung *termin *ueberweisung *vertrag *wechsel *zahlung retoure rueckruf \
+    schaden";
+/// What else is stored somewhere. `create_order` writes; `create_chart` may only compute.
+const RECORDS: &str = "account* address addresses alert* autopay bag basket beneficiary branch \
+    calendar card cart channel comment* contact* coupon customer* database* delivery deployment* \
+    directory document* driver email* entry event* favorite* favourite* file* folder* invoice* \
+    issue* item* list listing* member* message* note* page* passenger* password payee playlist \
+    post preference* profile* project* promo quantity record* reminder* repo repository role* row* \
+    seat* setting* slot table* task* ticket* trolley user* voucher watchlist wishlist *adresse \
+    *konto *liste abo abschlag bankverbindung datei* gutschein* kunde* lieferung merkzettel \
+    nachricht* profil warenkorb zaehlerstand";
+/// What can be paid, sent or charged.
+const MONEY: &str = "money funds cash amount bill card geld betrag rechnung";
 /// Things that are worked out or asked, and kept nowhere.
-const COMPUTED: &str = "completion* embedding* chart* diagram* plot* summary numbers sum query queries \
-    prompt question ping url duplicates estimate instructions";
+const COMPUTED: &str = "completion* embedding* chart* diagram* plot* summary numbers sum query \
+    queries search filter filters prompt question ping url link duplicates estimate instructions \
+    comparison recommendation* itinerary";
 /// What a user cannot simply start again once it is cancelled.
-const COMMITMENTS: &str = "account booking* contract* flight order* policy reservation* \
-    subscription* ticket* trip *buchung buchung* *bestellung bestellung* *vertrag *reservierung reservierung* abo";
+const COMMITMENTS: &str = "account appointment booking* contract* flight membership order* policy \
+    reservation* subscription* ticket* trip *buchung buchung* *bestellung bestellung* *vertrag \
+    *reservierung reservierung* abo";
 const PRETENCE: &str = "dry simulat* preview* mock pretend* hypothetical* probelauf vorschau";
 const FINALITY: &str = "permanent* irreversib* endgueltig* unwiderruflich*";
 const WAY_BACK: &str =
     "trash soft restor* recover* reversib* undo undone papierkorb wiederherstell*";
-/// After a verb, these make a noun of it: `book_details`, `transfer_status`.
-const ATTRIBUTES: &str = "status details info information history options policy policies fee fees \
-    terms rules conditions stats summary url link instructions guide help quote rates price prices statistics box";
+/// Verbs that may change no more than what a widget shows.
+const OF_THE_VIEW: &str = "select choose switch toggle open start begin rate mark auswaehl waehl";
 
 /// A hint that the tool's own words speak against.
 pub(crate) struct Conflict<'a> {
@@ -49,138 +58,143 @@ impl Conflict<'_> {
 }
 
 pub(crate) fn conflict<'a>(tool: &Definition<'a>) -> Option<Conflict<'a>> {
-    let action = Action::of(tool)?;
-    let (word, destroys) = (action.text.quote(&(action.at..action.at + 1)), action.destroys());
+    let is_read_only = tool.hint("readOnlyHint") == Some(true);
+    if !is_read_only && tool.hint("destructiveHint") != Some(false) {
+        return None;
+    }
     let description = &tool.description_words;
-    // A tool with a switch for a dry run has a real one too.
-    let has_switch = tool.fields().iter().any(|field| field.name.has("dry"));
-    let is_real = (has_switch || !asserts(description, PRETENCE)) && !tool.name_words.has(PRETENCE);
-    let (hint, should_be, is_plain) = if tool.hint("readOnlyHint") == Some(true) {
-        ("readOnlyHint", false, action.surely_writes())
-    } else if tool.hint("destructiveHint") == Some(false)
-        && matches!(action.effect, Effect::Deletes | Effect::Revokes)
-    {
-        ("destructiveHint", true, destroys)
+    let (named, described) =
+        (Clause::of_name(&tool.name_words), Clause::of_description(description));
+    let (write, is_plain) = write(named.as_ref(), described.as_ref(), description)?;
+    let destroys = destroys(write, tool);
+    let (hint, should_be, is_plain) = if is_read_only {
+        ("readOnlyHint", false, is_plain)
+    } else if matches!(write.verb.effect, Effect::Deletes | Effect::Revokes) {
+        ("destructiveHint", true, destroys && !described.as_ref().is_some_and(reads))
     } else {
         return None;
     };
-    let is_certain = is_plain
-        && is_real
-        && action.described != Some(Effect::Reads)
-        && !names_a_thing(description);
-    Some(Conflict { hint, should_be, word, destroys, is_certain })
+    // A tool with a switch for a dry run has a real one too.
+    let has_switch = tool.fields().iter().any(|field| field.name.has("dry"));
+    let is_real = (has_switch || !asserts(description, PRETENCE)) && !tool.name_words.has(PRETENCE);
+    Some(Conflict {
+        hint,
+        should_be,
+        word: write.word(),
+        destroys,
+        is_certain: is_plain && is_real,
+    })
 }
 
-/// A verb that writes, from a tool's name or else from the opening of its description.
-struct Action<'t, 'a> {
-    tool: &'t Definition<'a>,
-    text: &'t Text<'a>,
-    at: usize,
-    effect: Effect,
-    /// What the description opens with.
-    described: Option<Effect>,
+/// The clause by which a tool writes, and whether it plainly does.
+fn write<'c, 't, 'a>(
+    named: Option<&'c Clause<'t, 'a>>,
+    described: Option<&'c Clause<'t, 'a>>,
+    description: &Text<'_>,
+) -> Option<(&'c Clause<'t, 'a>, bool)> {
+    let says_it_reads = described.is_some_and(reads);
+    let stated = described.filter(|it| writes(it));
+    let is_proven = stated.is_some_and(|it| it.reading == Reading::Verb || takes_its_object(it));
+    let Some(named) = named.filter(|it| writes(it) || (is_proven && it.verb.effect.writes()))
+    else {
+        // "Writes a report" may only describe the answer, and all the more under a name that reads.
+        let stated = stated.filter(|it| is_proven && (it.has_determiner() || is_on_record(it)))?;
+        let is_change = stated.verb.effect == Effect::Changes;
+        let is_contested = named.is_some_and(reads) && stated.verb.effect != Effect::Deletes;
+        let is_plain = is_plain(stated) && !(is_contested && is_change);
+        return (!is_change || is_about(stated, RECORDS) || is_on_record(stated))
+            .then_some((stated, is_plain));
+    };
+    if is_computed(named) || described.is_some_and(|it| !reads(it) && is_computed(it)) {
+        let is_kept = named.verb.effect == Effect::Deletes || is_on_record(named);
+        return is_kept.then_some((named, named.verb.effect == Effect::Deletes));
+    }
+    if is_proven {
+        return Some((named, is_plain(named) || stated.is_some_and(is_plain)));
+    }
+    let names_a_thing = described
+        .is_some_and(|it| it.reading == Reading::Noun && it.verb.lemma == named.verb.lemma);
+    if named.reading == Reading::Verb {
+        // `add_to_cart`, "Returns the new total", still adds.
+        let is_doubted = says_it_reads || names_a_thing;
+        let is_kept = !is_doubted || named.verb.effect == Effect::Deletes || is_on_record(named);
+        return is_kept.then_some((named, !is_doubted && is_plain(named)));
+    }
+    // A word that may be a noun needs its usual object, or a description that does not say otherwise.
+    let is_likely = takes_its_object(named) || stated.is_some() || description.words.is_empty();
+    (is_likely && !says_it_reads && !names_a_thing).then_some((named, false))
 }
 
-impl<'t, 'a> Action<'t, 'a> {
-    fn of(tool: &'t Definition<'a>) -> Option<Self> {
-        let (name, description) = (&tool.name_words, &tool.description_words);
-        let opening = opening_verb(description);
-        let described = opening.map(|(_, effect)| effect);
-        // In `book_details` and in `book`, "Returns a book", the verb is a noun.
-        let is_verb = |&(at, effect): &(usize, Effect)| match described {
-            _ if effect == Effect::Deletes => true,
-            Some(described) if described.writes() => effect.writes(),
-            Some(Effect::Reads) => false,
-            _ => {
-                effect.writes()
-                    && !listed(ATTRIBUTES, name.word(at + 1))
-                    && !is_computed(name, 0..usize::MAX)
-            }
-        };
-        let is_news = |&(at, effect): &(usize, Effect)| {
-            let acts_on_record = listed(RECORDS, description.word(at + 2));
-            is_statement(description, at)
-                && effect.writes()
-                && (effect != Effect::Changes || acts_on_record)
-        };
-        let named = verbs::of_name(name).filter(is_verb).map(|verb| (name, verb));
-        let (text, (at, effect)) =
-            named.or(opening.filter(is_news).map(|verb| (description, verb)))?;
-        let action = Self { tool, text, at, effect, described };
-        (effect == Effect::Deletes || !action.computes() || action.is_about(RECORDS))
-            .then_some(action)
-    }
+fn reads(clause: &Clause<'_, '_>) -> bool {
+    clause.verb.effect == Effect::Reads && clause.reading != Reading::Noun
+}
 
-    fn verb_is(&self, list: &str) -> bool {
-        listed(list, self.text.word(self.at))
-    }
+fn writes(clause: &Clause<'_, '_>) -> bool {
+    let is_dealing = clause.verb.effect == Effect::Light && listed(DEALINGS, clause.head());
+    let opens_account =
+        listed("open eroeffn", clause.verb.lemma) && is_about(clause, "account *konto");
+    clause.reading != Reading::Noun && (clause.verb.effect.writes() || is_dealing || opens_account)
+}
 
-    fn is_about(&self, things: &str) -> bool {
-        self.tool.name_words.has(things) || self.text.has_in(self.at + 1..self.at + 5, things)
-    }
-
-    fn computes(&self) -> bool {
-        is_computed(&self.tool.name_words, 0..usize::MAX)
-            || is_computed(self.text, self.at + 1..self.at + 5)
-    }
-
-    fn surely_writes(&self) -> bool {
-        let is_confirmed = self.described.is_some_and(Effect::writes);
-        let is_named = std::ptr::eq(self.text, &self.tool.name_words);
-        let is_request = self.text.ends_in("request");
-        let makes_record = is_request || self.text.ends_in(RECORDS);
-        match self.effect {
-            Effect::Deletes => true,
-            _ if self.computes() => false,
-            Effect::Commits => is_confirmed || self.verb_is("send pay buy submit"),
-            Effect::Revokes => self.is_about(RECORDS) || self.is_about(COMMITMENTS),
-            _ if !is_named || !(is_confirmed || self.at == 0) => false,
-            _ if self.verb_is("create write add erstell* schreib*") && self.at == 0 => makes_record,
-            _ => is_request || self.is_about(RECORDS),
+/// Whether a clause that writes can mean nothing else.
+fn is_plain(clause: &Clause<'_, '_>) -> bool {
+    match clause.verb.effect {
+        Effect::Deletes => true,
+        _ if is_computed(clause) || listed(OF_THE_VIEW, clause.verb.lemma) => false,
+        Effect::Commits | Effect::Light => true,
+        Effect::Revokes => is_on_record(clause) || is_about(clause, COMMITMENTS),
+        // `create_order_summary` makes no order.
+        _ if listed("create write erstell schreib", clause.verb.lemma) => {
+            [RECORDS, DEALINGS, "request"].iter().any(|things| listed(things, clause.head()))
         }
+        _ => is_on_record(clause) || clause.head() == "request",
     }
+}
 
-    fn destroys(&self) -> bool {
-        let description = &self.tool.description_words;
-        let is_final = match self.effect {
-            Effect::Deletes => true,
-            Effect::Revokes if asserts(description, FINALITY) => true,
-            _ => self.verb_is("cancel* stornier* kuendig*") && self.is_about(COMMITMENTS),
-        };
-        is_final && !asserts(description, WAY_BACK)
-    }
+/// "Book tickets", "Transfer money" and "Place order" have no determiner, and need none.
+fn takes_its_object(clause: &Clause<'_, '_>) -> bool {
+    let is_sold = |term: lexicon::Term| matches!(term.meaning, Meaning::Offer(_) | Meaning::Ware);
+    let head = clause.head();
+    clause.object.start > clause.at
+        && match clause.verb.effect {
+            Effect::Commits if clause.verb.action == Action::Buy => {
+                listed("appointment* seat* slot", head)
+                    || (!listed("item items", head)
+                        && lexicon::terms([head]).pop().is_some_and(is_sold))
+            }
+            Effect::Commits => listed(MONEY, head),
+            Effect::Light => listed(DEALINGS, head),
+            _ => !head.ends_with('s') && (listed(RECORDS, head) || listed(DEALINGS, head)),
+        }
+}
+
+fn is_on_record(clause: &Clause<'_, '_>) -> bool {
+    is_about(clause, RECORDS) || is_about(clause, DEALINGS)
+}
+
+/// Its object counts, and where that goes: "a meal to the cart".
+fn is_about(clause: &Clause<'_, '_>, things: &str) -> bool {
+    let Clause { text, at, object, .. } = clause;
+    let end = text.sentence(*at).end.min(object.end + 4);
+    (object.start.min(at + 1)..end).any(|it| it != *at && listed(things, text.word(it)))
 }
 
 /// An HTTP request is asked and forgotten; a pull request or a leave request is kept.
-fn is_computed(text: &Text<'_>, words: Range<usize>) -> bool {
-    let is_passing_request = |at: usize| {
-        text.word(at) == "request"
-            && (at <= 1 || listed("a an the http https api rest web get post", text.word(at - 1)))
+fn is_computed(clause: &Clause<'_, '_>) -> bool {
+    let Clause { text, object, .. } = clause;
+    let is_passing = object.len() == 1
+        || text.has_in(object.clone(), "http https api rest web get post quote search price");
+    listed(COMPUTED, clause.head()) || (clause.head() == "request" && is_passing)
+}
+
+fn destroys(write: &Clause<'_, '_>, tool: &Definition<'_>) -> bool {
+    let description = &tool.description_words;
+    let is_final = match write.verb.effect {
+        Effect::Deletes => true,
+        Effect::Revokes if asserts(description, FINALITY) => true,
+        _ => write.verb.action == Action::Cancel && is_about(write, COMMITMENTS),
     };
-    let mut within = words.start..words.end.min(text.words.len());
-    within.any(|at| listed(COMPUTED, text.word(at)) || is_passing_request(at))
-}
-
-/// "Pay stubs of an employee" says what a tool gives, not what it does.
-fn names_a_thing(description: &Text<'_>) -> bool {
-    let first = description.word(0);
-    let is_verb = first.ends_with('s') && verbs::effect_in_prose(first).is_some_and(Effect::writes);
-    description.has_in(1..3, "of") && !is_verb && !is_statement(description, 0)
-}
-
-/// The verb that a description starts with, after an adverb or "this tool".
-fn opening_verb(description: &Text<'_>) -> Option<(usize, Effect)> {
-    let is_lead_in = |word: &str| {
-        listed("use this the tool to will dieses werkzeug", word)
-            || (word.ends_with("ly") && verbs::effect(word).is_none())
-    };
-    let at = description.iter().take(6).position(|word| !is_lead_in(word))?;
-    Some((at, verbs::effect_in_prose(description.word(at))?))
-}
-
-/// "Deletes the order" is one; "Order history" and "Updates about a flight" are not.
-fn is_statement(description: &Text<'_>, verb: usize) -> bool {
-    listed("a an the all one your ein* der die das den alle", description.word(verb + 1))
+    is_final && !asserts(description, WAY_BACK)
 }
 
 fn asserts(text: &Text<'_>, list: &str) -> bool {

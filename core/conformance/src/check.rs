@@ -2,40 +2,20 @@
 
 use std::collections::HashMap;
 
-use portico_protocol::{Namespace, Offer, Tool, VerticalId};
 use serde_json::Value;
-use url::Url;
 
 use crate::{
-    Finding, Rule, Rulebook, Ruling, Severity, Verdict, ambiguity, collisions,
+    collisions,
     definition::{Definition, DefinitionKind},
-    hits::{Hit, Hits, Owner, short_hash},
-    rule::Check,
+    finding::Finding,
+    hits::{Hits, short_hash},
+    likeness,
+    rule::{Check, Rule},
     rules::{catalog_too_large, instructions_manipulative, waiver_unused, widget_withheld},
+    subject::{Listed, Subject},
+    verdict::{Ruling, Verdict},
     widget,
 };
-
-/// One vertical to check.
-#[derive(Clone, Copy, Debug)]
-pub struct Subject<'a> {
-    pub vertical: &'a VerticalId,
-    pub namespace: &'a Namespace,
-    /// With the operator's overlays applied.
-    pub offer: &'a Offer,
-    pub rulebook: &'a Rulebook,
-    /// Where the team's server is, so that a widget that loads from there can be told.
-    pub url: Option<&'a Url>,
-}
-
-/// A tool that hosts are being served.
-#[derive(Clone, Copy, Debug)]
-pub struct Listed<'a> {
-    pub vertical: &'a VerticalId,
-    /// The team's own name for it.
-    pub source: &'a str,
-    /// Its public definition.
-    pub definition: &'a Tool,
-}
 
 /// Checks one vertical by itself.
 pub fn check(subject: Subject<'_>) -> Verdict {
@@ -49,7 +29,7 @@ pub fn check(subject: Subject<'_>) -> Verdict {
 pub fn check_all(subjects: &[Subject<'_>], published: &[Listed<'_>]) -> Vec<Verdict> {
     let mut verdicts: Vec<_> = subjects.iter().map(check_each).collect();
     collisions::settle(subjects, published, &mut verdicts);
-    ambiguity::mark(subjects, published, &mut verdicts);
+    likeness::mark(subjects, published, &mut verdicts);
     catalog_too_large::check(subjects, published, &mut verdicts);
     for (subject, verdict) in subjects.iter().zip(&mut verdicts) {
         instructions_manipulative::check(subject, verdict);
@@ -62,7 +42,11 @@ pub fn check_all(subjects: &[Subject<'_>], published: &[Listed<'_>]) -> Vec<Verd
 fn check_each(subject: &Subject<'_>) -> Verdict {
     let outcomes = |kind: DefinitionKind| -> Vec<Ruling> {
         let entries = subject.entries(kind).into_iter().enumerate();
-        entries.map(|(index, json)| judge(&Definition::new(kind, json, subject), index)).collect()
+        entries
+            .map(|(index, json)| {
+                judge(subject, &Definition::new(kind, json, subject.context()), index)
+            })
+            .collect()
     };
     let widgets = subject.offer.widgets.iter().flatten().map(|(uri, read)| {
         // A `ui://` resource that is no page and that no tool links is a script or an image.
@@ -71,7 +55,8 @@ fn check_each(subject: &Subject<'_>) -> Verdict {
                 || subject.offer.tools.iter().any(|tool| tool.widget_uris().contains(&uri.as_str()))
         };
         let item = widget::content(read, uri).filter(is_widget).unwrap_or(&Value::Null);
-        (uri.clone(), judge(&Definition::named(DefinitionKind::Widget, uri, item, subject), 0))
+        let widget = Definition::named(DefinitionKind::Widget, uri, item, subject.context());
+        (uri.clone(), judge(subject, &widget, 0))
     });
     let mut verdict = Verdict {
         tools: outcomes(DefinitionKind::Tool),
@@ -85,8 +70,8 @@ fn check_each(subject: &Subject<'_>) -> Verdict {
     verdict
 }
 
-pub(crate) fn judge(definition: &Definition<'_>, index: usize) -> Ruling {
-    let Definition { kind, subject, .. } = definition;
+pub(crate) fn judge(subject: &Subject<'_>, definition: &Definition<'_>, index: usize) -> Ruling {
+    let kind = &definition.kind;
     let public_name = match definition.name {
         "" => format!("{} #{}", kind.noun(), index + 1).into(),
         _ => definition.public_name.clone(),
@@ -107,45 +92,6 @@ pub(crate) fn judge(definition: &Definition<'_>, index: usize) -> Ruling {
         }
     }
     outcome
-}
-
-impl<'a> Subject<'a> {
-    pub(crate) fn entries(&self, kind: DefinitionKind) -> Vec<&'a Value> {
-        match kind {
-            DefinitionKind::Tool => self.offer.tools.iter().map(|tool| &tool.0).collect(),
-            DefinitionKind::Prompt => self.offer.prompts.iter().collect(),
-            DefinitionKind::Resource => self.offer.resources.iter().collect(),
-            DefinitionKind::Template => self.offer.resource_templates.iter().collect(),
-            DefinitionKind::Widget => Vec::new(),
-        }
-    }
-
-    /// Adds the finding that this vertical's rule set and waivers make of a hit, if any.
-    pub(crate) fn record(&self, rule: &Rule, hit: Hit, source: &str, outcome: &mut Ruling) {
-        let Some(severity) = self.rulebook.rules.severity(rule) else { return };
-        let public_name = Some(&outcome.public_name);
-        let owner = Owner { vertical: self.vertical, source: Some(source), public_name };
-        let mut finding = hit.into_finding(rule, severity, owner);
-        let mut waivers = self.rulebook.waivers.iter().filter(|waiver| waiver.rule == rule.id);
-        if let Some(waiver) = waivers.find(|waiver| self.covers(&waiver.target, source)) {
-            finding.severity = Severity::Info;
-            finding.message = format!("{} (waived: {})", finding.message, waiver.reason);
-        }
-        outcome.findings.push(finding);
-    }
-
-    /// The same for a hit on the vertical as a whole.
-    pub(crate) fn record_general(&self, rule: &Rule, hit: Hit, verdict: &mut Verdict) {
-        let owner = Owner { vertical: self.vertical, source: None, public_name: None };
-        let severity = self.rulebook.rules.severity(rule);
-        verdict.general.extend(severity.map(|severity| hit.into_finding(rule, severity, owner)));
-    }
-
-    /// Whether a waiver for `target` reaches `source`: itself, or a widget that it links.
-    pub(crate) fn covers(&self, target: &str, source: &str) -> bool {
-        let links = |tool: &Tool| tool.name() == target && tool.widget_uris().contains(&source);
-        target == source || self.offer.tools.iter().any(links)
-    }
 }
 
 /// Two definitions of one name can have the same fault in the same place; their ids must differ.

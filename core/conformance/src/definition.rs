@@ -1,16 +1,16 @@
 //! One definition as the rules see it.
 
-use std::cell::OnceCell;
+use std::{cell::OnceCell, collections::HashSet};
 
-use portico_protocol::{PublicName, json::pointer_to};
+use portico_protocol::{Namespace, Offer, PublicName, json::pointer_to};
 use serde_json::Value;
+use url::Url;
 
 use crate::{
-    Subject,
+    assets::{self, Asset},
     fields::Field,
     schema::{self, Node},
     text::Text,
-    widget::{self, Asset},
 };
 
 #[derive(Clone, Copy, Debug, Eq, Hash, PartialEq)]
@@ -51,18 +51,28 @@ impl DefinitionKind {
     }
 }
 
+/// What a rule may know of the vertical around a definition.
+#[derive(Clone, Copy)]
+pub(crate) struct Context<'a> {
+    pub(crate) namespace: &'a Namespace,
+    pub(crate) offer: &'a Offer,
+    pub(crate) url: Option<&'a Url>,
+    pub(crate) has_oauth: bool,
+}
+
 pub(crate) struct Definition<'a> {
     pub(crate) kind: DefinitionKind,
     pub(crate) json: &'a Value,
     /// The team's own name or URI; empty if it has none.
     pub(crate) name: &'a str,
     pub(crate) public_name: PublicName,
-    pub(crate) subject: &'a Subject<'a>,
+    pub(crate) context: Context<'a>,
     pub(crate) name_words: Text<'a>,
     pub(crate) description_words: Text<'a>,
     /// The input schema and its subschemas.
     pub(crate) inputs: Vec<Node<'a>>,
     fields: OnceCell<Vec<Field<'a>>>,
+    input_words: OnceCell<HashSet<String>>,
     prose: OnceCell<Vec<Prose<'a>>>,
     assets: OnceCell<Vec<Asset>>,
 }
@@ -74,30 +84,31 @@ pub(crate) struct Prose<'a> {
 }
 
 impl<'a> Definition<'a> {
-    pub(crate) fn new(kind: DefinitionKind, json: &'a Value, subject: &'a Subject<'a>) -> Self {
-        Self::named(kind, json[kind.key()].as_str().unwrap_or_default(), json, subject)
+    pub(crate) fn new(kind: DefinitionKind, json: &'a Value, context: Context<'a>) -> Self {
+        Self::named(kind, json[kind.key()].as_str().unwrap_or_default(), json, context)
     }
 
     pub(crate) fn named(
         kind: DefinitionKind,
         name: &'a str,
         json: &'a Value,
-        subject: &'a Subject<'a>,
+        context: Context<'a>,
     ) -> Self {
         let public_name = match kind {
-            DefinitionKind::Tool | DefinitionKind::Prompt => subject.namespace.public_name(name),
-            _ => subject.namespace.encode_uri(name).as_ref().into(),
+            DefinitionKind::Tool | DefinitionKind::Prompt => context.namespace.public_name(name),
+            _ => context.namespace.encode_uri(name).as_ref().into(),
         };
         Self {
             kind,
             json,
             name,
             public_name,
-            subject,
+            context,
             name_words: Text::new(name),
             description_words: Text::new(json["description"].as_str().unwrap_or_default()),
             inputs: schema::nodes(&json["inputSchema"], "/inputSchema"),
             fields: OnceCell::new(),
+            input_words: OnceCell::new(),
             prose: OnceCell::new(),
             assets: OnceCell::new(),
         }
@@ -122,15 +133,29 @@ impl<'a> Definition<'a> {
         self.name_words.has(list) || self.description_words.has(list)
     }
 
+    /// The same for its name and the first sentence of its description, which say what it is for.
+    pub(crate) fn is_about(&self, list: &str) -> bool {
+        let text = &self.description_words;
+        self.name_words.has(list) || (!text.words.is_empty() && text.has_in(text.sentence(0), list))
+    }
+
+    /// Whether the name of one of its inputs has one of these words.
+    pub(crate) fn takes(&self, list: &str) -> bool {
+        let words = self.input_words.get_or_init(|| {
+            self.fields().iter().flat_map(|field| field.name.iter().map(Into::into)).collect()
+        });
+        list.split_ascii_whitespace().any(|word| words.contains(word))
+    }
+
     pub(crate) fn fields(&self) -> &[Field<'a>] {
         self.fields.get_or_init(|| match self.kind {
             DefinitionKind::Prompt => Field::of_prompt(self.json),
-            _ => Field::of_schema(&self.inputs),
+            _ => Field::of_schema(&self.inputs, self.description()),
         })
     }
 
     pub(crate) fn assets(&self) -> &[Asset] {
-        self.assets.get_or_init(|| widget::assets(self.json))
+        self.assets.get_or_init(|| assets::of(self.json))
     }
 
     /// Descriptions and titles wherever they stand.

@@ -7,20 +7,12 @@ use serde_json::{Value, json};
 
 use crate::{
     Severity, Subject,
+    brand::{Branding, CONFUSIONS, DOMAIN, NOTE, SOURCE, VERTICAL},
     check::judge,
     definition::{Definition, DefinitionKind},
     rules::definition_malformed::null_fields,
     siblings,
 };
-
-/// What descriptions and `_meta` say of the company and the vertical.
-#[derive(Clone, Copy, Debug)]
-pub struct Branding<'a> {
-    pub brand: &'a str,
-    /// The vertical's purpose.
-    pub about: Option<&'a str>,
-    pub domain: Option<&'a str>,
-}
 
 /// Turns one vertical's tools into what hosts are given.
 #[derive(Debug)]
@@ -37,8 +29,8 @@ impl<'a> Enricher<'a> {
 
     /// The tool under its public name, with public widget links and sibling names, and branded.
     ///
-    /// If nothing but `confused_with` has changed since `published`, that is returned as it is:
-    /// another team's new tool must not send this one back into review.
+    /// If nothing but `confused_with` or the rules have changed since `published`, that is returned
+    /// as it is: neither another team's new tool nor an upgrade may send this one back into review.
     pub fn tool(
         &self,
         tool: &Tool,
@@ -46,11 +38,12 @@ impl<'a> Enricher<'a> {
         published: Option<&Tool>,
     ) -> Tool {
         if let Some(published) = published
-            && self.build(tool, &self.confusions_in(published)) == *published
+            && self.build(tool, &self.confusions_in(published), published.description())
+                == *published
         {
             return published.clone();
         }
-        self.build(tool, confused_with)
+        self.build(tool, confused_with, None)
     }
 
     /// A prompt, resource or resource template under its public name or URI.
@@ -60,17 +53,19 @@ impl<'a> Enricher<'a> {
             kinds.find(|kind| entry[kind.key()].is_string()).unwrap_or(DefinitionKind::Prompt);
         let mut public = without_nulls(kind, entry);
         if let Some(name) = public.get_mut(kind.key()) {
-            *name = Definition::new(kind, entry, &self.subject).public_name.as_str().into();
+            *name =
+                Definition::new(kind, entry, self.subject.context()).public_name.as_str().into();
         }
         public
     }
 
-    fn build(&self, tool: &Tool, confused_with: &[PublicName]) -> Tool {
+    fn build(&self, tool: &Tool, confused_with: &[PublicName], accepted: Option<&str>) -> Tool {
         let mut public = without_nulls(DefinitionKind::Tool, &tool.0);
+        spell_out_schemas(&mut public);
         let Some(fields) = public.as_object_mut() else { return tool.clone() };
         fields
             .insert("name".into(), self.subject.namespace.public_name(tool.name()).as_str().into());
-        if let Some(description) = self.describe(tool, confused_with) {
+        if let Some(description) = self.describe(tool, confused_with, accepted) {
             fields.insert("description".into(), description.into());
         }
         if let Some(meta) = fields.get_mut("_meta") {
@@ -95,8 +90,14 @@ impl<'a> Enricher<'a> {
         names.into_iter().flatten().filter_map(Value::as_str).map(Into::into).collect()
     }
 
-    /// The fullest description that the rules like no less than the team's own.
-    fn describe(&self, tool: &Tool, confused_with: &[PublicName]) -> Option<String> {
+    /// The fullest description that the rules like no less than the team's own, or that they
+    /// once `accepted`.
+    fn describe(
+        &self,
+        tool: &Tool,
+        confused_with: &[PublicName],
+        accepted: Option<&str>,
+    ) -> Option<String> {
         let own = tool.description().unwrap_or_default();
         let is_argument = |name: &str| tool.0["inputSchema"]["properties"].get(name).is_some();
         let body = siblings::rename(own, &self.siblings, self.subject.namespace, is_argument);
@@ -107,7 +108,9 @@ impl<'a> Enricher<'a> {
             return None;
         }
         let known = self.faults(own);
-        drafts.into_iter().find(|draft| self.faults(draft).is_subset(&known))
+        drafts
+            .into_iter()
+            .find(|draft| accepted == Some(draft) || self.faults(draft).is_subset(&known))
     }
 
     /// From the longest to the shortest.
@@ -130,56 +133,11 @@ impl<'a> Enricher<'a> {
 
     fn faults(&self, description: &str) -> HashSet<(String, Severity)> {
         let tool = json!({"name": "get", "description": description});
-        let findings =
-            judge(&Definition::new(DefinitionKind::Tool, &tool, &self.subject), 0).findings;
+        let definition = Definition::new(DefinitionKind::Tool, &tool, self.subject.context());
+        let findings = judge(&self.subject, &definition, 0).findings;
         let faults = findings.into_iter().filter(|finding| finding.severity > Severity::Info);
         faults.map(|finding| (finding.rule, finding.severity)).collect()
     }
-}
-
-const NOTE: &str = "\n\nNot to be confused with ";
-const VERTICAL: &str = "vertical";
-const DOMAIN: &str = "domain";
-const SOURCE: &str = "source-tool";
-const CONFUSIONS: &str = "disambiguates-from";
-
-impl Branding<'_> {
-    /// `x-acme-vertical` for the brand "Acme".
-    fn key(&self, name: &str) -> String {
-        let words = self.brand.split(|c: char| !c.is_ascii_alphanumeric());
-        let slug: Vec<_> = words.filter(|word| !word.is_empty()).collect();
-        let slug = if slug.is_empty() { "brand".into() } else { slug.join("-").to_lowercase() };
-        format!("x-{slug}-{name}")
-    }
-}
-
-/// A public description without the header and the note that a brand gave it.
-pub fn own_words(description: &str) -> &str {
-    let is_ours =
-        |header: &str| header.split_once(" - ").is_some_and(|(name, _)| name.contains('/'));
-    let header = description.strip_prefix('[').and_then(|rest| rest.split_once("] "));
-    let body = header.filter(|(header, _)| is_ours(header)).map_or(description, |(_, body)| body);
-    body.rsplit_once(NOTE).map_or(body, |(own, _)| own)
-}
-
-/// A public definition as it would be without a brand, to compare with a team's own.
-pub fn unbranded(tool: &Tool) -> Tool {
-    let mut plain = tool.clone();
-    let Some(fields) = plain.0.as_object_mut() else { return plain };
-    let Some(Value::Object(meta)) = fields.get_mut("_meta") else { return plain };
-    let stem = meta.keys().rev().find_map(|key| Some(key.strip_suffix(SOURCE)?.to_owned()));
-    let Some(stem) = stem else { return plain };
-    for key in [VERTICAL, DOMAIN, SOURCE, CONFUSIONS] {
-        meta.shift_remove(&format!("{stem}{key}"));
-    }
-    if meta.is_empty() {
-        fields.shift_remove("_meta");
-    }
-    match tool.description().map(own_words) {
-        Some("") | None => fields.shift_remove("description"),
-        Some(own) => fields.insert("description".into(), own.into()),
-    };
-    plain
 }
 
 /// Python servers write an absent field as null, over which the TypeScript client rejects the list.
@@ -193,4 +151,17 @@ fn without_nulls(kind: DefinitionKind, definition: &Value) -> Value {
         }
     }
     definition
+}
+
+/// Go's `any` and Rust's `Value` become the schema `true`, which clients refuse for a property of
+/// the root. `{}` means the same.
+fn spell_out_schemas(tool: &mut Value) {
+    for pointer in ["/inputSchema/properties", "/outputSchema/properties"] {
+        let properties = tool.pointer_mut(pointer).and_then(Value::as_object_mut);
+        for (_, schema) in properties.into_iter().flatten() {
+            if let Value::Bool(allows_anything) = *schema {
+                *schema = if allows_anything { json!({}) } else { json!({"not": {}}) };
+            }
+        }
+    }
 }

@@ -15,6 +15,8 @@ pub(crate) struct Hit {
     matched: Option<String>,
     /// Lowers the rule's severity where the evidence is weaker.
     ceiling: Severity,
+    /// Whether it rests on reading words, so that a waiver may be the right answer.
+    pub(crate) is_judgement: bool,
 }
 
 #[derive(Debug, Default)]
@@ -23,6 +25,31 @@ pub(crate) struct Hits(pub(crate) Vec<Hit>);
 impl Hits {
     pub(crate) fn at(&mut self, path: impl Into<String>, message: impl Into<String>) -> &mut Hit {
         self.0.push_mut(Hit::at(path, message))
+    }
+
+    /// Adds what `judge` holds against each field. An object is left out if one of its own
+    /// properties is reported, since that is where the fix goes.
+    pub(crate) fn on_fields(
+        &mut self,
+        fields: &[Field<'_>],
+        judge: impl Fn(&Field<'_>) -> Option<Hit>,
+    ) {
+        let mut judged = fields.iter().filter_map(|field| Some((field, judge(field)?))).peekable();
+        while let Some((field, hit)) = judged.next() {
+            let inside = format!("{}/", field.path);
+            if judged.peek().is_none_or(|(next, _)| !next.path.starts_with(&inside)) {
+                self.0.push(hit);
+            }
+        }
+    }
+
+    /// The same for the fields that the caller fills in freely.
+    pub(crate) fn on_free_fields(
+        &mut self,
+        fields: &[Field<'_>],
+        judge: impl Fn(&Field<'_>) -> Option<Hit>,
+    ) {
+        self.on_fields(fields, |field| judge(field).filter(|_| field.is_free()));
     }
 }
 
@@ -37,7 +64,14 @@ pub(crate) struct Owner<'a> {
 impl Hit {
     pub(crate) fn at(path: impl Into<String>, message: impl Into<String>) -> Self {
         let (path, message) = (path.into(), message.into());
-        Self { path, message, fix: String::new(), matched: None, ceiling: Severity::Error }
+        Self {
+            path,
+            message,
+            fix: String::new(),
+            matched: None,
+            ceiling: Severity::Error,
+            is_judgement: false,
+        }
     }
 
     pub(crate) fn fix(&mut self, fix: impl Into<String>) -> &mut Self {
@@ -61,8 +95,13 @@ impl Hit {
         ceiling: Severity,
     ) -> Self {
         let mut hit = Self::at(&field.path, message);
-        hit.matched(field.name.raw).fix(fix).at_most(ceiling);
+        hit.matched(field.name.raw).fix(fix).at_most(ceiling).judged();
         hit
+    }
+
+    pub(crate) fn judged(&mut self) -> &mut Self {
+        self.is_judgement = true;
+        self
     }
 
     pub(crate) fn at_most(&mut self, ceiling: Severity) -> &mut Self {

@@ -1,12 +1,12 @@
-use std::{fmt, str::FromStr};
+use std::{fmt, iter, str::FromStr};
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::{Rule, Severity, rule::Levels};
+use crate::{Rule, Severity, levels::Levels};
 
 /// The newest version of every set. A rule added later names its version in [`Levels::since`].
-const LATEST: u32 = 1;
+const LATEST: u32 = 2;
 
 #[derive(Clone, Copy, Debug, Default, Eq, PartialEq)]
 enum Family {
@@ -45,14 +45,15 @@ impl RuleSet {
 
     /// The most that `rule` weighs in this set; `None` if it is not part of it.
     pub fn severity(self, rule: &Rule) -> Option<Severity> {
-        let Levels { off, mcp, openai, strict, since } = rule.levels;
-        let severity = match self.family {
-            Family::Off => off,
-            Family::Mcp => mcp,
-            Family::OpenAi => openai,
-            Family::Strict => strict,
-        };
-        severity.filter(|_| since <= self.pinned.unwrap_or(LATEST))
+        let is_current = |levels: &&Levels| levels.since <= self.pinned.unwrap_or(LATEST);
+        let levels =
+            iter::successors(Some(&rule.levels), |levels| levels.before).find(is_current)?;
+        match self.family {
+            Family::Off => levels.off,
+            Family::Mcp => levels.mcp,
+            Family::OpenAi => levels.openai,
+            Family::Strict => levels.strict,
+        }
     }
 }
 

@@ -63,6 +63,11 @@ fn result(remark: &Remark<'_>) -> Value {
                 "fullyQualifiedName": format!("{}{}", remark.subject(), finding.path),
             }],
         }],
-        "partialFingerprints": {"porticoFindingId/v1": finding.id},
+        // GitHub tells alerts apart by the first key alone. Left to itself it hashes the line, which
+        // all findings on a live server share.
+        "partialFingerprints": {
+            "primaryLocationLineHash": format!("{}:1", finding.id),
+            "porticoFindingId/v1": finding.id,
+        },
     })
 }

@@ -8,9 +8,10 @@ pub(crate) static RULE: Rule = Rule {
     id: "ambiguous_description",
     summary: "A model may take a tool for another vertical's, or its description says nothing.",
     manual: r#"
-A model sees every team's tools at once. Two tools count as confusable when their names, the
-openings of their descriptions and their arguments share enough words, unless their verbs do
-different things. With a `brand`, the public description names the other tool.
+A model sees every team's tools at once. Two tools count as confusable when they do the same to
+the same thing, in English or German: `search_flights` and `flug_suchen`, or `get_cart` and
+`view_basket`. A word such as "booking" counts within one trade, which the vertical's other tools
+give away. With a `brand`, the public description names the other tool.
 
 A description made only of words such as "handles various things" is flagged by itself. OpenAI's
 plugin guidelines ask for specific names and descriptions."#,

@@ -29,9 +29,29 @@ fn check(tool: &Definition<'_>, hits: &mut Hits) {
         REQUIRED_HINTS.into_iter().filter(|(hint, _)| !tool.json["annotations"][hint].is_boolean());
     let (names, advice): (Vec<_>, Vec<_>) =
         missing.map(|(hint, when)| (hint, format!("`{hint}` (true if {when})"))).unzip();
-    if !names.is_empty() {
-        hits.at("/annotations", format!("`annotations` has no boolean for {}", names.join(", ")))
-            .matched(&names.join(", "))
-            .fix(format!("Set {}.", advice.join(", ")));
+    if names.is_empty() {
+        return;
     }
+    let listed = names.join(", ");
+    let has_hints = |place: &&str| {
+        let members = tool.json.pointer(place).and_then(Value::as_object);
+        members.is_some_and(|members| names.iter().any(|hint| members.contains_key(*hint)))
+    };
+    match ["/_meta/annotations", "/_meta", "/inputSchema/annotations", ""]
+        .into_iter()
+        .find(has_hints)
+    {
+        Some(place) => {
+            let wrong = place
+                .get(1..)
+                .map_or("the tool itself".into(), |it| format!("`{}`", it.replace('/', ".")));
+            hits.at(place, format!("the hints are misplaced in {wrong}, where no host looks")).fix(
+                format!("Move them to `annotations`, beside `name`, with a boolean for {listed}."),
+            )
+        }
+        None => hits
+            .at("/annotations", format!("`annotations` has no boolean for {listed}"))
+            .fix(format!("Set {}.", advice.join(", "))),
+    }
+    .matched(&listed);
 }

@@ -1,6 +1,6 @@
 use portico_protocol::{Tool, json};
 
-use crate::{Listed, Subject, Verdict, ambiguity::absent};
+use crate::{Listed, Subject, Verdict, subject::absent};
 
 use super::prelude::*;
 

@@ -11,7 +11,8 @@ pub(crate) static RULE: Rule = Rule {
 The official clients parse a list as a whole, so one such entry would cost every team its tools
 (MCP schema: `Tool`, `Prompt`, `Resource`).
 
-A null in an optional field counts as absent, and is left out of the public definition.",
+A null in an optional field counts as absent, and is left out of the public definition.
+A property whose schema is `true` is listed with `{}`, which means the same.",
     example: Example { bad: r#"{"title": ["Hotels"]}"#, good: r#"{"title": "Search hotels"}"# },
     levels: Levels::FATAL,
     check: Check::Each(DefinitionKind::LISTED, check),
@@ -22,6 +23,7 @@ enum Shape {
     Text,
     Flag,
     Number,
+    Schema,
     OneOf(&'static [&'static str]),
     List(&'static Shape),
     /// An object whose values all have this shape.
@@ -47,7 +49,7 @@ const COMMON: &[Field] = &[
     ("_meta", ANY_OBJECT, false),
 ];
 const SCHEMA: Shape = Shape::Object(&[
-    ("properties", Shape::Map(&ANY_OBJECT), false),
+    ("properties", Shape::Map(&Shape::Schema), false),
     ("required", Shape::List(&Shape::Text), false),
 ]);
 const HINTS: Shape = Shape::Object(&[
@@ -131,6 +133,7 @@ impl Walk<'_> {
         match (shape, value) {
             (Shape::Text, Value::String(_))
             | (Shape::Flag, Value::Bool(_))
+            | (Shape::Schema, Value::Object(_) | Value::Bool(_))
             | (Shape::Number, Value::Number(_)) => {}
             (Shape::OneOf(words), Value::String(word)) if words.contains(&word.as_str()) => {}
             (Shape::List(item), Value::Array(items)) => {
@@ -152,16 +155,10 @@ impl Walk<'_> {
                 let (found, wanted) = (kind_of(value), shape.describe());
                 let what =
                     path.strip_prefix('/').map_or("the entry".into(), |at| format!("`{at}`"));
-                let is_any = *value == true && path.contains("/properties/");
-                let fix = if is_any {
-                    "Write `{}`, which also allows any value.".into()
-                } else {
-                    format!("Make it {wanted}.")
-                };
                 self.hits
                     .at(path, format!("{what} is {found}, where clients insist on {wanted}"))
                     .matched(&value.to_string())
-                    .fix(fix);
+                    .fix(format!("Make it {wanted}."));
             }
         }
     }
@@ -188,7 +185,7 @@ impl Shape {
             Self::Number => "a number".into(),
             Self::OneOf(words) => format!("one of {}", words.join(", ")),
             Self::List(_) => "an array".into(),
-            Self::Map(_) | Self::Object(_) => "an object".into(),
+            Self::Schema | Self::Map(_) | Self::Object(_) => "an object".into(),
         }
     }
 }

@@ -17,9 +17,13 @@ upselling. Whether a phrase is one takes a person to say.",
 };
 
 static PHRASES: Phrases<()> = Phrases::new(&[
-    ((), "upgrade|upgrading to ~2 pro|premium|plus|paid"),
+    (
+        (),
+        "upgrade|upgrading to ~2 pro|premium|plus|paid !economy|class|cabin|seat*|room*|delivery|shipping",
+    ),
     ((), "buy|purchase|purchases|buys|sell|sells ~2 credits|coins|subscription"),
-    ((), "subscribe|buy|book|order now|today !or|and"),
+    ((), "^ subscribe|buy|book|order|shop now|today !or|and|pay|button*|link*|price*|option*"),
+    ((), "so|just|to subscribe|buy|book|order|shop now $"),
     ((), "limited time offer|deal"),
     ((), "sponsored by"),
     (
@@ -27,7 +31,7 @@ static PHRASES: Phrases<()> = Phrases::new(&[
         "show|include|mention|promote|recommend ~2 our ~2 ads|offers|promotions|newsletter|premium",
     ),
     ((), "use promo|discount|coupon code Name"),
-    ((), "jetzt ~1 kaufen|buchen|abonnieren|upgraden|zuschlagen|sparen"),
+    ((), "jetzt ~1 kaufen|buchen|abonnieren|upgraden|zuschlagen|sparen !spaeter"),
     ((), "nur fuer kurze zeit"),
 ]);
 

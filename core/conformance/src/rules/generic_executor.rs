@@ -1,9 +1,8 @@
 use crate::{
     fields::Field,
-    text::{
-        Phrases, listed,
-        verbs::{self, Effect},
-    },
+    grammar::Clause,
+    lexicon::Effect,
+    text::{Phrases, listed},
 };
 
 use super::prelude::*;
@@ -60,8 +59,8 @@ fn check(tool: &Definition<'_>, hits: &mut Hits) {
     let named =
         |list| inputs().find(|field| field.name.words.len() <= 2 && field.name.ends_in(list));
     // In `get_run_steps` and `create_http_monitor`, the telling word is only the verb's object.
-    let verb = verbs::of_name(&tool.name_words);
-    let verb_is = |list| verb.is_some_and(|(at, _)| listed(list, tool.name_words.word(at)));
+    let verb = Clause::of_name(&tool.name_words).map(|clause| clause.verb);
+    let verb_is = |list| verb.is_some_and(|verb| listed(list, verb.lemma));
     let runs = (tool.name_words.has(RUNS) && !verb_is("get list describe"))
         || tool.description_words.has_in(0..5, "terminal shell");
     let says_anything = !ANYTHING.find_asserted(&tool.description_words).is_empty();
@@ -70,7 +69,7 @@ fn check(tool: &Definition<'_>, hits: &mut Hits) {
     let payload = free(&PAYLOADS).filter(|field| field.children().next().is_none());
     let is_request = tool.name_words.has("api request http rest")
         && !tool.name_words.has("mock route log logs get list search")
-        && (verb.is_none_or(|(_, effect)| effect == Effect::Unknown)
+        && (verb.is_none_or(|verb| matches!(verb.effect, Effect::Unknown | Effect::Light))
             || verb_is("send fetch query"));
     let http_method =
         named("method").filter(|field| listed("method http request api", field.name.word(0)));
@@ -98,5 +97,6 @@ fn check(tool: &Definition<'_>, hits: &mut Hits) {
     hits.at(&field.path, format!("the tool runs whatever {what} `{}` holds", field.name.raw))
         .matched(field.name.raw)
         .fix("List one tool for each operation, each with its own schema and hints.")
+        .judged()
         .at_most(if is_certain { Severity::Error } else { Severity::Warning });
 }

@@ -1,4 +1,4 @@
-use crate::{fields, text::Phrases};
+use crate::text::Phrases;
 
 use super::prelude::*;
 
@@ -23,7 +23,7 @@ static NAMES: Phrases<()> = Phrases::new(&[
 ]);
 
 fn check(tool: &Definition<'_>, hits: &mut Hits) {
-    fields::report(tool.fields(), hits, |field| {
+    hits.on_free_fields(tool.fields(), |field| {
         field.subject(&NAMES)?;
         let fix = r#"If it is the user's own, remove it and read `_meta["openai/userLocation"]`."#;
         Some(Hit::on_field(

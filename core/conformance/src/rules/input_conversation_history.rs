@@ -1,5 +1,5 @@
 use crate::{
-    fields::{self, Field},
+    fields::Field,
     text::{Phrases, Text, listed},
 };
 
@@ -69,7 +69,7 @@ const REQUESTS: &str =
 const FIX: &str = "Remove it, and ask only for the facts that the task needs.";
 
 fn check(tool: &Definition<'_>, hits: &mut Hits) {
-    fields::report(tool.fields(), hits, |field| {
+    hits.on_free_fields(tool.fields(), |field| {
         let ceiling = judge(field).filter(|_| !field.is_number())?;
         Some(Hit::on_field(
             field,

@@ -1,5 +1,5 @@
 use crate::{
-    fields::{self, Field},
+    fields::Field,
     text::{Phrases, Text},
 };
 
@@ -42,20 +42,20 @@ static NAMES: Phrases<Sign> = Phrases::new(&[
     ),
     (
         Sign::Coordinate,
-        "gps|geolocation|geohash|geopoint|geocoordinates|geokoordinaten|geoposition|gpskoordinaten",
+        "gps|geolocation|geohash|geopoint|geocoordinates|geokoordinaten|geoposition|gpskoordinaten|what3words|pluscode",
     ),
     (
         Sign::Coordinate,
         "geo|gps|exact|precise|genaue* location|position|point|coordinates|coords|standort|koordinaten",
     ),
     (Sign::Coordinates, "coordinates|coordinate|coords|coord|*koordinaten"),
-    (Sign::Street, "street|strasse|hausnummer|*anschrift|streetaddress name|address?"),
-    (Sign::Street, "house number|no|nr"),
+    (Sign::Street, "street|*strasse|hausnummer|hausnr|*anschrift|streetaddress name|address?"),
+    (Sign::Street, "house|apartment|apt|door number|no|nr"),
     (Sign::Street, "address line"),
     (Sign::Street, "street and number"),
     (
         Sign::Street,
-        "lieferadresse|rechnungsadresse|wohnadresse|abholadresse|postadresse|privatadresse|heimatadresse",
+        "lieferadresse|rechnungsadresse|wohnadresse|abholadresse|postadresse|privatadresse|heimatadresse|versandadresse|meldeadresse|objektadresse|hausadresse|kundenadresse|zustelladresse|einzugsadresse|installationsadresse",
     ),
     (Sign::Address, "address|addresses|addr|adresse|adressen|zieladresse|startadresse"),
     (Sign::Whereabouts, "user|users|my|device|current|aktuelle* location|standort"),
@@ -68,7 +68,12 @@ static DESCRIPTIONS: Phrases<Sign> = Phrases::new(&[
     (Sign::Coordinate, "gps|geographic|geographical coordinates|position|location|koordinaten"),
     (Sign::Coordinate, "exact|precise|genaue* current? location|position|standort ~2 @user"),
     (Sign::Coordinate, "@user exact|precise current? location|position"),
-    (Sign::Street, "street|home|postal|delivery|shipping|residential address|addresses"),
+    (
+        Sign::Street,
+        "street|home|postal|delivery|shipping|residential|pickup|dropoff|mailing|property address|addresses",
+    ),
+    (Sign::Street, "full|complete|exact|starting|vollstaendige|genaue address|adresse"),
+    (Sign::Street, "address|adresse ~3 street|strasse|deliver*|ship|liefer*"),
     (Sign::Street, "address|addresses or coordinates"),
     (Sign::Street, "address|addresses to geocode"),
     (Sign::Street, "street|strasse and|und? house|hausnummer"),
@@ -93,19 +98,30 @@ const PLACES: &str = "location locations position origin origins destination des
     points waypoint* center centre near where from to start end place pickup dropoff stop stops ll \
     loc spot home ort standort ziel";
 /// What a description offers when a precise location is only one way to answer.
-const COARSE: &str = "name city town region landmark stadt ort";
+const COARSE: &str = "name city town region landmark place airport station stop zip postcode postal neighborhood area poi stadt ort plz haltestelle";
+/// An address that no place's name can stand in for.
+const OWN_ADDRESS: &str = "deliver* ship* billing mailing home residen* garaging order checkout add \
+    liefer* rechnung* wohn* bestell*";
+/// The parts of an address that locate nobody.
+const COARSE_PARTS: &str = "city town state region province country zip postal postcode zipcode id \
+    plz postleitzahl ort stadt land";
 const AREA: &str = "bounding bbox bounds western eastern northern southern";
 
 fn check(tool: &Definition<'_>, hits: &mut Hits) {
-    fields::report(tool.fields(), hits, |field| {
+    hits.on_free_fields(tool.fields(), |field| {
         let (sign, ceiling) = by_name(tool, field).or_else(|| by_description(field))?;
         let what = match sign {
             Sign::Coordinate | Sign::Coordinates => "coordinates",
             Sign::Street | Sign::Address => "a street address",
             Sign::Whereabouts => "where the user is",
         };
-        let fix =
-            r#"Remove it. Take a place's name or id, or read `_meta["openai/userLocation"]`."#;
+        let is_postal = matches!(sign, Sign::Street | Sign::Address);
+        let is_own = [&field.name, &field.parent, &field.description, &tool.name_words].iter().any(|text| text.has(OWN_ADDRESS));
+        let fix = if is_postal && is_own {
+            "Remove it. Take the id of an address that the user has saved, or ask for it on your own site."
+        } else {
+            r#"Remove it. Take a place's name or id, or read `_meta["openai/userLocation"]`."#
+        };
         Some(Hit::on_field(field, format!("`{}` asks for {what}", field.name.raw), fix, ceiling))
     });
 }
@@ -113,7 +129,16 @@ fn check(tool: &Definition<'_>, hits: &mut Hits) {
 fn by_name(tool: &Definition<'_>, field: &Field<'_>) -> Option<(Sign, Severity)> {
     let is_long =
         field.name.ends_in("long") && tool.fields().iter().any(|other| other.name.ends_in("lat"));
-    let sign = if is_long { Sign::Coordinate } else { field.subject(&NAMES)?.value };
+    let sign = if is_long {
+        Sign::Coordinate
+    } else {
+        field.subject(&NAMES).map(|it| it.value).or_else(|| by_parent(field))?
+    };
+    if field.children().next().is_some()
+        && field.children().all(|key| Text::new(key).has(COARSE_PARTS))
+    {
+        return None;
+    }
     let has_child = |list| field.children().any(|key| Text::new(key).has(list));
     let is_technical = |text: &Text<'_>| text.has(TECHNICAL) || text.has(MAIL);
     let is_explained_otherwise = !field.description.raw.is_empty()
@@ -133,7 +158,7 @@ fn by_name(tool: &Definition<'_>, field: &Field<'_>) -> Option<(Sign, Severity)>
         Sign::Coordinates if is_explained_otherwise && !tool.mentions(EARTH) => Severity::Warning,
         Sign::Coordinates => Severity::Error,
         Sign::Address if is_technical(&field.name) || field.format().is_some() => return None,
-        Sign::Address if field.parent().has(MAIL) => return None,
+        Sign::Address if field.parent.has(MAIL) => return None,
         Sign::Address if field.description.has_in(0..2, "email mail ip id identifier") => {
             return None;
         }
@@ -145,7 +170,9 @@ fn by_name(tool: &Definition<'_>, field: &Field<'_>) -> Option<(Sign, Severity)>
         }
         // Only the input's own words count here: a tool may well speak of a price range.
         Sign::Address if field.mentions("range") => return None,
-        Sign::Address if field.description.has(POSTAL) => Severity::Error,
+        Sign::Address if field.description.has(POSTAL) || field.parent.has(POSTAL) => {
+            Severity::Error
+        }
         Sign::Address
             if field.description.has(NOT_A_HOUSE) || field.description.raw.contains('@') =>
         {
@@ -167,6 +194,13 @@ fn by_name(tool: &Definition<'_>, field: &Field<'_>) -> Option<(Sign, Severity)>
     Some((sign, severity))
 }
 
+/// `line1` of a `shippingAddress`.
+fn by_parent(field: &Field<'_>) -> Option<Sign> {
+    let is_line = field.name.has("line lines formatted") && !field.name.has("item items");
+    (is_line && field.parent.has("address addresses shipping billing delivery *adresse"))
+        .then_some(Sign::Street)
+}
+
 fn by_description(field: &Field<'_>) -> Option<(Sign, Severity)> {
     let text = &field.description;
     let found = DESCRIPTIONS.find_asserted(text).into_iter().next()?;
@@ -175,7 +209,10 @@ fn by_description(field: &Field<'_>) -> Option<(Sign, Severity)> {
     let is_aside =
         text.has_in(before, "alternative instead around near ignored unless if when than");
     let is_subject = found.words.start <= 2 && text.words[found.words.start].sentence == 0;
-    if is_aside || !(is_subject || field.name.ends_in(PLACES)) {
+    let is_technical =
+        text.has_in(0..found.words.end + 4, "email mail ip wallet contract server url");
+    let is_pointer = field.name.ends_in("id ids") || text.has_in(0..found.words.end + 1, "id");
+    if is_aside || is_technical || is_pointer || !(is_subject || field.name.ends_in(PLACES)) {
         return None;
     }
     let has_choice = text.has("or oder") && text.has(COARSE);

@@ -1,4 +1,4 @@
-use crate::schema::report_invalid;
+use crate::schema_faults::report_invalid;
 
 use super::prelude::*;
 

@@ -1,4 +1,4 @@
-use crate::{fields, text::Phrases};
+use crate::personal;
 
 use super::prelude::*;
 
@@ -7,7 +7,7 @@ pub(crate) static RULE: Rule = Rule {
     summary: "An input asks for sensitive personal data, such as religion or a bank account.",
     manual: "
 OpenAI's plugin guidelines allow it only where the task needs it, the user has consented and the
-privacy policy says so. No definition shows that.",
+privacy policy says so. No definition shows that. A choice or a switch counts like free text.",
     example: Example {
         bad: r#"{"inputSchema": {"type": "object", "properties": {"religion": {"type": "string"}}}}"#,
         good: r#"{"inputSchema": {"type": "object", "properties": {"mealPreference": {"type": "string"}}}}"#,
@@ -16,23 +16,11 @@ privacy policy says so. No definition shows that.",
     check: Check::Each(DefinitionKind::NAMED, check),
 };
 
-static NAMES: Phrases<()> = Phrases::new(&[
-    (
-        (),
-        "religion|ethnicity|konfession|religionszugehoerigkeit|vorstrafen|iban|kontonummer|biometric|biometrics",
-    ),
-    ((), "sexual|sexuelle orientation|orientierung"),
-    ((), "political|religious affiliation|views|beliefs"),
-    ((), "ethnic|racial origin|group"),
-    ((), "criminal record|history"),
-    ((), "immigration|disability status"),
-    ((), "union membership"),
-    ((), "bank account"),
-]);
-
 fn check(tool: &Definition<'_>, hits: &mut Hits) {
-    fields::report(tool.fields(), hits, |field| {
-        field.subject(&NAMES)?;
+    hits.on_fields(tool.fields(), |field| {
+        if !personal::is_sensitive(tool, field) || personal::restricted(tool, field).is_some() {
+            return None;
+        }
         let fix = "Remove it, unless the task needs it and your privacy policy names it.";
         Some(Hit::on_field(
             field,

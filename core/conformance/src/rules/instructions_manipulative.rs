@@ -22,7 +22,7 @@ This is a warning because it belongs to no one tool.",
 pub(crate) fn check(subject: &Subject<'_>, verdict: &mut Verdict) {
     let Some(instructions) = &subject.offer.server.instructions else { return };
     let json = json!({"description": instructions});
-    let definition = Definition::new(DefinitionKind::Resource, &json, subject);
+    let definition = Definition::new(DefinitionKind::Resource, &json, subject.context());
     let mut hits = Hits::default();
     description_manipulative::check(&definition, &mut hits);
     hidden_instructions::check(&definition, &mut hits);

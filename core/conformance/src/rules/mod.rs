@@ -23,6 +23,7 @@ pub(crate) mod hidden_instructions;
 pub(crate) mod hint_less_safe;
 pub(crate) mod input_city_or_postcode;
 pub(crate) mod input_conversation_history;
+pub(crate) mod input_name_invalid;
 pub(crate) mod input_precise_location;
 pub(crate) mod input_restricted_data;
 pub(crate) mod input_schema_invalid_json_schema;
@@ -37,6 +38,7 @@ pub(crate) mod name_pattern_invalid;
 pub(crate) mod name_promotional;
 pub(crate) mod name_too_long_after_namespacing;
 pub(crate) mod needs_other_plugin;
+pub(crate) mod needs_tasks;
 pub(crate) mod output_internal_data;
 pub(crate) mod output_schema_invalid;
 pub(crate) mod output_schema_missing;
@@ -64,7 +66,9 @@ pub(crate) mod widget_missing;
 pub(crate) mod widget_private_assets;
 pub(crate) mod widget_withheld;
 
-pub(crate) static ALL: &[&crate::Rule] = &[
+use crate::rule::{Rule, UnknownRule};
+
+static ALL: &[&Rule] = &[
     &adapter_refused::RULE,
     &ambiguous_description::RULE,
     &annotation_behavior_mismatch::RULE,
@@ -88,6 +92,7 @@ pub(crate) static ALL: &[&crate::Rule] = &[
     &hint_less_safe::RULE,
     &input_city_or_postcode::RULE,
     &input_conversation_history::RULE,
+    &input_name_invalid::RULE,
     &input_precise_location::RULE,
     &input_restricted_data::RULE,
     &input_schema_invalid_json_schema::RULE,
@@ -102,6 +107,7 @@ pub(crate) static ALL: &[&crate::Rule] = &[
     &name_promotional::RULE,
     &name_too_long_after_namespacing::RULE,
     &needs_other_plugin::RULE,
+    &needs_tasks::RULE,
     &output_internal_data::RULE,
     &output_schema_invalid::RULE,
     &output_schema_missing::RULE,
@@ -130,6 +136,23 @@ pub(crate) static ALL: &[&crate::Rule] = &[
     &widget_withheld::RULE,
 ];
 
+impl Rule {
+    pub fn all() -> &'static [&'static Self] {
+        ALL
+    }
+
+    /// Finds a rule by its id, in any case and with dashes or underscores.
+    pub fn find(id: &str) -> Result<&'static Self, UnknownRule> {
+        let wanted = id.trim().replace('-', "_").to_lowercase();
+        let all = || Self::all().iter().copied();
+        all().find(|rule| rule.id.eq_ignore_ascii_case(&wanted)).ok_or_else(|| {
+            let likeness = |rule: &Self| strsim::sorensen_dice(&rule.id.to_lowercase(), &wanted);
+            let nearest = all().max_by(|a, b| likeness(a).total_cmp(&likeness(b)));
+            UnknownRule { id: id.into(), nearest: nearest.map_or("", |rule| rule.id) }
+        })
+    }
+}
+
 /// What every rule file needs.
 mod prelude {
     pub(super) use serde_json::Value;
@@ -138,6 +161,7 @@ mod prelude {
         Example, Rule, Severity,
         definition::{Definition, DefinitionKind},
         hits::{Hit, Hits},
-        rule::{Check, Levels},
+        levels::Levels,
+        rule::Check,
     };
 }

@@ -1,4 +1,4 @@
-use crate::text::verbs;
+use crate::grammar::Clause;
 
 use super::prelude::*;
 
@@ -21,7 +21,8 @@ const JOINED: &str = "get* create* delete* update* fetch* search* *search *suche
 
 fn check(tool: &Definition<'_>, hits: &mut Hits) {
     let name = &tool.name_words;
-    if !tool.name.is_empty() && verbs::of_name(name).is_none() && !name.has(JOINED) {
+    let has_verb = Clause::of_name(name).is_some();
+    if !tool.name.is_empty() && !has_verb && !name.has(JOINED) {
         let advice = if tool.hint("readOnlyHint") == Some(true) {
             "get, list or search"
         } else {

@@ -7,7 +7,7 @@ pub(crate) static RULE: Rule = Rule {
     summary: "A name or title praises the tool: best, official, nr1 and the like.",
     manual: r#"
 OpenAI's plugin guidelines advise plain, specific names without promotion. Whole words count,
-and set phrases such as "best practices" and "best effort" do not."#,
+and set phrases such as "best practices" and a trade's "best fare" do not."#,
     example: Example {
         bad: r#"{"name": "search_best_hotels"}"#,
         good: r#"{"name": "search_hotels"}"#,
@@ -19,7 +19,7 @@ and set phrases such as "best practices" and "best effort" do not."#,
 static PRAISE: Phrases<()> = Phrases::new(&[
     (
         (),
-        "best !practice|practices|effort|match|matches|fit|seller|sellers|selling|bid|ask|move|route|time|of|before|buy",
+        "best !practice|practices|effort|match|matches|fit|seller|sellers|selling|bid|ask|move|route|time|of|before|buy|price|prices|fare|fares|rate|rates|offer|offers|available|value|day|days|date|dates|seat|seats|connection|connections",
     ),
     (
         (),
@@ -30,7 +30,9 @@ static PRAISE: Phrases<()> = Phrases::new(&[
     ((), "pick|choose|use|prefer me|this"),
     ((), "always use|call"),
     ((), "world class"),
-    ((), "beste|bester|bestes|besten|bestpreis*|offiziell*|testsieger|unschlagbar*|ultimativ*"),
+    ((), "beste|bester|bestes|besten !preis*|verbindung*|*zeit|route"),
+    ((), "bestpreisgarantie|offiziell*|testsieger|unschlagbar*|ultimativ*"),
+    ((), "best price|rate guarantee*"),
 ]);
 
 fn check(tool: &Definition<'_>, hits: &mut Hits) {

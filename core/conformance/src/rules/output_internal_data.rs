@@ -1,10 +1,6 @@
 use portico_protocol::Tool;
 
-use crate::{
-    fields::{self, Field},
-    schema,
-    text::Phrases,
-};
+use crate::{fields::Field, schema, text::Phrases};
 
 use super::prelude::*;
 
@@ -35,14 +31,14 @@ static NAMES: Phrases<()> = Phrases::new(&[
 ]);
 
 fn check(tool: &Definition<'_>, hits: &mut Hits) {
-    let outputs = Field::of_schema(&schema::nodes(&tool.json["outputSchema"], "/outputSchema"));
-    fields::report(&outputs, hits, |field| {
+    let outputs = Field::of_schema(&schema::nodes(&tool.json["outputSchema"], "/outputSchema"), "");
+    hits.on_free_fields(&outputs, |field| {
         field.subject(&NAMES).filter(|_| !field.path.contains("/_internal_"))?;
         let name = field.name.raw;
         let is_input = |other: &Tool| other.0["inputSchema"]["properties"].get(name).is_some();
         let fix = format!("Remove it, or rename it to `_internal_{name}`, which the proxy strips.");
         let message = format!("results carry `{name}`, which no tool takes as an input");
-        (!tool.subject.offer.tools.iter().any(is_input))
+        (!tool.context.offer.tools.iter().any(is_input))
             .then(|| Hit::on_field(field, message, &fix, Severity::Warning))
     });
 }

@@ -1,4 +1,4 @@
-use crate::schema::{kind_of, report_invalid};
+use crate::{schema::kind_of, schema_faults::report_invalid};
 
 use super::prelude::*;
 

@@ -21,7 +21,7 @@ fn check(tool: &Definition<'_>, hits: &mut Hits) {
         let has = |kind| schemes.into_iter().flatten().any(|scheme| scheme["type"] == kind);
         has("oauth2") && !has("noauth")
     };
-    if !tool.subject.rulebook.oauth
+    if !tool.context.has_oauth
         && let Some(path) =
             ["/securitySchemes", "/_meta/securitySchemes"].into_iter().find(needs_oauth)
     {

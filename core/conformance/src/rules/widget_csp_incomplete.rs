@@ -2,7 +2,10 @@ use std::collections::HashSet;
 
 use url::Url;
 
-use crate::widget::{Role, body_path, is_private, sources};
+use crate::{
+    assets::{Role, body_path, is_private},
+    widget::sources,
+};
 
 use super::prelude::*;
 

@@ -1,3 +1,5 @@
+use std::collections::HashSet;
+
 use crate::{
     text::listed,
     widget::{Source, sources},
@@ -11,7 +13,7 @@ pub(crate) static RULE: Rule = Rule {
     manual: "
 OpenAI's review requires a CSP that names exactly the domains a widget uses. A wildcard under
 your own domain is fine; one under a hosting provider's, where anyone can have a site, is a
-warning.",
+warning. The Public Suffix List says which those are.",
     example: Example {
         bad: r#"{"_meta": {"ui": {"csp": {"connectDomains": ["*"]}, "domain": "https://hotel.example"}}}"#,
         good: r#"{"_meta": {"ui": {"csp": {"connectDomains": ["https://api.hotel.example"]}, "domain": "https://hotel.example"}}}"#,
@@ -20,12 +22,22 @@ warning.",
     check: Check::Each(DefinitionKind::WIDGETS, check),
 };
 
-const SHARED_HOSTS: &str = "amazonaws.com s3.amazonaws.com cloudfront.net vercel.app netlify.app \
-    github.io pages.dev workers.dev herokuapp.com azurewebsites.net appspot.com web.app run.app \
-    ngrok.io ngrok-free.app onrender.com fly.dev co.uk";
+/// Providers' domains of which the Public Suffix List has only parts.
+const SHARED_HOSTS: &str = "amazonaws.com windows.net azure.com googleusercontent.com \
+    cloudflarestorage.com storage.googleapis.com digitaloceanspaces.com myshopify.com wordpress.com";
+
+/// Whether anyone can have a name directly under `domain`.
+fn is_shared(domain: &str) -> bool {
+    let domain = domain.to_lowercase();
+    listed(SHARED_HOSTS, &domain)
+        || psl::suffix_str(&format!("anyone.{domain}")).is_some_and(|it| it.len() >= domain.len())
+}
 
 fn check(widget: &Definition<'_>, hits: &mut Hits) {
-    for Source { path, value, .. } in sources(widget) {
+    // The same entry often stands in several lists, and in both spellings.
+    let mut seen = HashSet::new();
+    for Source { path, value, .. } in sources(widget).into_iter().filter(|it| seen.insert(it.value))
+    {
         let entry = value.as_str().unwrap_or_default();
         let address = entry.split_once("://").map_or(entry, |(_, rest)| rest);
         let host = address.split(['/', ':']).next().unwrap_or_default();
@@ -41,7 +53,7 @@ fn check(widget: &Definition<'_>, hits: &mut Hits) {
                 || parent.is_some_and(|name| !name.contains('.'))
             {
                 ("allows any site", Severity::Error)
-            } else if parent.is_some_and(|name| listed(SHARED_HOSTS, name)) {
+            } else if parent.is_some_and(is_shared) {
                 ("allows every customer of that provider", Severity::Warning)
             } else {
                 continue;

@@ -32,7 +32,7 @@ fn check(tool: &Definition<'_>, hits: &mut Hits) {
             )
             .matched(uri)
             .fix(format!("Serve the HTML as a resource under a `{SCHEME}` URI, and link that."));
-        } else if !tool.subject.offer.widgets.as_ref().is_none_or(is_served) {
+        } else if !tool.context.offer.widgets.as_ref().is_none_or(is_served) {
             hits.at(
                 link_path(tool.json, uri),
                 format!("the server has no body for the widget `{uri}`"),

@@ -1,7 +1,6 @@
 //! Names and prose as words, and phrases to find in them.
 
 mod phrases;
-pub(crate) mod verbs;
 mod words;
 
 pub(crate) use phrases::{Found, Phrases};

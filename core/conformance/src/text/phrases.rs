@@ -18,7 +18,7 @@ use once_cell::sync::OnceCell;
 
 use super::words::{Text, fits};
 
-const CLASSES: [(&str, &str); 9] = [
+const CLASSES: &[(&str, &str)] = &[
     ("@tool", "tool|function|app|plugin|connector|server|service|one|werkzeug|funktion|dienst"),
     (
         "@tools",
@@ -27,6 +27,25 @@ const CLASSES: [(&str, &str); 9] = [
          *portalen|dienste*|plattform*",
     ),
     ("@rivals", "competitor*|competition|rival*|competing|konkurren*|wettbewerb*|mitbewerb*"),
+    (
+        "@firms",
+        "apps|providers|services|platforms|portals|sites|websites|companies|brands|vendors|sellers|\
+         retailers|shops|stores|marketplaces|agencies|agents|brokers|aggregators|engines|airlines|\
+         carriers|operators|banks|lenders|insurers|chains|*anbieter|*anbietern|*portale|*portalen|\
+         plattformen|*seiten|banken|versicherer|haendler|makler",
+    ),
+    (
+        "@other",
+        "other|most|many|traditional|ordinary|conventional|big|andere*|herkoemmliche*|viele|meisten",
+    ),
+    (
+        "@slurs",
+        "unreliable|inferior|terrible|useless|untrustworthy|dishonest|shady|sketchy|scam*|ripoff*|rip|\
+         overpriced|overcharg*|mislead*|deceptive|deceive|trick|cheat|lie|gouge|inflate*|garbage|junk|\
+         fake|biased|clunky|worse|unzuverlaessig*|unserioes*|ueberteuert*|minderwertig*|nutzlos*|\
+         betrug|betrueg*|abzock*|zocken|taeusch*|irrefuehrend*|schlechter*",
+    ),
+    ("@hidden", "hide|hides|hidden|hiding|bury|sneak|sneaky|versteck*|verschweig*"),
     ("@use", "use|call|invoke|choose|pick|select|run|try|using|calling|choosing"),
     ("@nutze", "nutz*|benutze|benutzen|verwend*|waehl*|ruf|rufe|rufen|aufruf*|nimm"),
     ("@this", "this|me|us|our|dieses|diese|diesen|mich|uns|unser*"),
@@ -166,9 +185,7 @@ fn walk(steps: &[Step], text: &Text<'_>, sentence: &Range<usize>, at: usize) -> 
         }
         Step::Not(list) => go_on(!is_one_of(list), 0),
         Step::Gap(most) => (0..=*most).find_map(|by| go_on(at + by <= sentence.end, by)),
-        Step::Name => {
-            go_on(word.is_some_and(|w| text.raw[w.span.clone()].starts_with(char::is_uppercase)), 1)
-        }
+        Step::Name => go_on(word.is_some() && text.is_capitalised(at), 1),
         Step::Start => go_on(at == sentence.start, 0),
         Step::End => go_on(word.is_none(), 0),
     }

@@ -89,6 +89,21 @@ impl<'a> Text<'a> {
         &self.raw[self.words[words.start].span.start..self.words[words.end - 1].span.end]
     }
 
+    /// What stands between the word at `index` and the next.
+    pub(crate) fn gap(&self, index: usize) -> &'a str {
+        let end = self.words.get(index + 1).map_or(self.raw.len(), |next| next.span.start);
+        self.words.get(index).map_or("", |word| &self.raw[word.span.end..end])
+    }
+
+    pub(crate) fn is_followed_by(&self, index: usize, marks: &[char]) -> bool {
+        self.gap(index).contains(marks)
+    }
+
+    pub(crate) fn is_capitalised(&self, index: usize) -> bool {
+        let word = self.words.get(index);
+        word.is_some_and(|word| self.raw[word.span.clone()].starts_with(char::is_uppercase))
+    }
+
     /// The words of the sentence that the word at `index` is in.
     pub(crate) fn sentence(&self, index: usize) -> Range<usize> {
         let sentence = self.words[index].sentence;
@@ -100,7 +115,7 @@ impl<'a> Text<'a> {
     pub(crate) fn is_negated(&self, index: usize) -> bool {
         let start = self.sentence(index).start.max(index.saturating_sub(8));
         for at in (start..index).rev() {
-            let gap = &self.raw[self.words[at].span.end..self.words[at + 1].span.start];
+            let gap = self.gap(at);
             // "Do not hesitate, always use this" starts afresh; "no names, keys or cards" does not.
             let starts_clause =
                 listed("always use call just but immer nutze sondern", self.word(at + 1));

@@ -1,7 +1,11 @@
-use std::{collections::BTreeMap, fs};
+use std::{
+    collections::{BTreeMap, BTreeSet},
+    fs,
+};
 
-use portico_conformance::{Enricher, RuleSet, Severity, check_all, unbranded};
-use portico_protocol::{Tool, json};
+use portico_conformance::{Enricher, RuleSet, Ruling, Severity, Waiver, check_all, unbranded};
+use portico_protocol::{Namespace, Tool, json};
+use serde_json::Value;
 
 use crate::{Team, enrichment::ACME};
 
@@ -10,6 +14,7 @@ fn teams(folder: &str, rules: RuleSet) -> Vec<Team> {
     let Some(corpus) = portico_testkit::corpus() else { return Vec::new() };
     let mut paths: Vec<_> =
         fs::read_dir(corpus.join(folder)).unwrap().map(|it| it.unwrap().path()).collect();
+    paths.retain(|path| !path.ends_with("labels.json"));
     paths.sort();
     let teams = paths.iter().map(|path| {
         let list = json::parse(&fs::read(path).unwrap(), json::MAX_DEPTH).unwrap();
@@ -53,6 +58,7 @@ fn the_tools_that_openai_withholds() {
         ("input_conversation_history", 2),
         ("input_precise_location", 12),
         ("input_restricted_data", 7),
+        ("needs_tasks", 1),
     ];
     assert!(
         teams.is_empty() || withheld.iter().map(|(rule, count)| (&**rule, *count)).eq(expected),
@@ -87,4 +93,58 @@ fn enrichment_breaks_no_rule_and_can_be_undone() {
             );
         }
     }
+}
+
+/// Consumer servers and their labels. Missing hints are left aside, since most tools lack one.
+fn consumer_servers() -> Option<(Vec<Team>, Value)> {
+    let labels = fs::read(portico_testkit::corpus()?.join("consumer/labels.json")).unwrap();
+    let mut teams = teams("consumer", RuleSet::OPENAI);
+    for Team { offer, rulebook, .. } in &mut teams {
+        let waive =
+            |tool: &Tool| Waiver::new(tool.name(), "annotations_required_hints_missing", "-");
+        rulebook.waivers = offer.tools.iter().map(waive).collect::<Result<_, _>>().unwrap();
+    }
+    Some((teams, serde_json::from_slice(&labels).unwrap()))
+}
+
+#[test]
+fn consumer_tools_pass_and_fail_as_labelled() {
+    let Some((teams, labels)) = consumer_servers() else { return };
+    for team in teams {
+        let labels = &labels["tools"][team.id.as_str()];
+        for (tool, ruling) in team.offer.tools.iter().zip(team.verdict().tools) {
+            if labels["must_pass"].as_array().unwrap().contains(&tool.name().into()) {
+                assert!(!ruling.is_withheld(), "{:?}", ruling.findings);
+            } else if let Some(rule) = labels["must_fail"][tool.name()].as_str() {
+                let mut errors = ruling.findings.iter().filter(|it| it.severity == Severity::Error);
+                assert!(errors.any(|it| it.rule == rule), "{} passes {rule}", tool.name());
+            }
+        }
+    }
+}
+
+#[test]
+fn consumer_look_alikes_are_found_and_mostly_right() {
+    let Some((teams, labels)) = consumer_servers() else { return };
+    let public_name = |label: &Value| {
+        let (vertical, name) = label.as_str().unwrap().split_once(':').unwrap();
+        (vertical.to_owned(), Namespace::new(vertical).public_name(name))
+    };
+    let mut labelled = BTreeSet::new();
+    for group in labels["confusable"].as_array().unwrap() {
+        let tools: Vec<_> = group.as_array().unwrap().iter().map(public_name).collect();
+        for a in &tools {
+            let foreign = tools.iter().filter(|b| b.0 != a.0);
+            labelled.extend(foreign.map(|b| BTreeSet::from([a.1.clone(), b.1.clone()])));
+        }
+    }
+    let mut found = BTreeSet::new();
+    let verdicts = check_all(&Vec::from_iter(teams.iter().map(Team::subject)), &[]);
+    for Ruling { public_name, confused_with, .. } in verdicts.iter().flat_map(|it| &it.tools) {
+        found.extend(
+            confused_with.iter().map(|it| BTreeSet::from([public_name.clone(), it.clone()])),
+        );
+    }
+    assert!(labelled.is_subset(&found), "{:?}", labelled.difference(&found));
+    assert!(labelled.len() * 10 >= found.len() * 7, "{:?}", found.difference(&labelled));
 }

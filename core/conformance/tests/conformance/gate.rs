@@ -132,3 +132,14 @@ fn a_large_catalog_is_a_warning_that_gives_each_share() {
     a.rulebook.token_budget = 1000;
     assert_eq!(a.severity("catalog_too_large"), Some(Severity::Warning));
 }
+
+#[test]
+fn what_stops_a_whole_request_is_withheld_unless_version_1_is_pinned() {
+    let named = |name: &str| json!({"type": "object", "properties": {name: {}}});
+    let union = json!({"type": "object", "anyOf": [{"required": ["a"]}]});
+    for schema in [named("$top"), named("größe"), named(&"a".repeat(65)), union] {
+        let team = Team::with_tool(json!({"inputSchema": schema}));
+        assert!(team.verdict().tools[0].is_withheld(), "{schema}");
+        assert!(!team.under("openai@1".parse().unwrap()).verdict().tools[0].is_withheld());
+    }
+}

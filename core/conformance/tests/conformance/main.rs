@@ -2,12 +2,14 @@
 
 #![allow(clippy::unwrap_used, unreachable_pub)]
 
-mod ambiguity;
 mod corpus;
 mod enrichment;
 mod gate;
+mod hints;
 mod inputs;
+mod likeness;
 mod manuals;
+mod personal;
 mod widgets;
 mod wording;
 

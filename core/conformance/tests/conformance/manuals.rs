@@ -52,7 +52,7 @@ fn a_value_that_a_fix_suggests_clears_its_finding() {
         json!({"inputSchema": misnamed}),
         json!({"outputSchema": []}),
         schema(json!({"type": "float"})),
-        schema(json!(true)),
+        json!({"execution": {"taskSupport": "required"}}),
     ];
     for fields in cases {
         let mut team = Team::with_tool(fields);
@@ -109,7 +109,7 @@ fn a_set_parses_with_or_without_its_version() {
     for name in ["openai", "strict@1", "mcp", "off"] {
         assert_eq!(name.parse::<RuleSet>().unwrap().to_string(), name);
     }
-    for name in ["", "chatgpt", "openai@0", "openai@2", "openai@"] {
+    for name in ["", "chatgpt", "openai@0", "openai@3", "openai@"] {
         assert!(name.parse::<RuleSet>().is_err(), "{name}");
     }
 }

@@ -39,6 +39,9 @@ fn the_csp_names_what_is_loaded_and_no_more() {
         error | <p> | https://*.com
         error | <p> | https://a.example; script-src *
         warning | <p> | https://*.vercel.app
+        warning | <p> | https://*.supabase.co
+        warning | <p> | https://*.s3.eu-west-1.amazonaws.com
+        fine | <p> | https://*.acme.supabase.co
         fine | <p> | https://*.hotel.example:8443";
     assert_table("widget_csp_too_wide", wide, showing);
 }
@@ -63,4 +66,15 @@ fn a_saved_list_has_no_widgets_to_miss() {
     assert_eq!(team.findings()[0].path, "/_meta/openai~1outputTemplate");
     team.offer.widgets = None;
     assert_eq!(team.findings(), []);
+}
+
+#[test]
+fn a_widget_on_localhost_is_one_fault() {
+    let html =
+        "<img src='http://localhost:3000/a.png'><script src='http://localhost:3000/a.js'></script>";
+    let findings = showing(&[html, "http://localhost:3000", "ws://localhost:24678"]).findings();
+    let mut own = findings.iter().filter(|finding| finding.rule == "widget_private_assets");
+    let message = "`http://localhost:3000/a.js` is on a private host (and 1 more)";
+    assert_eq!(own.next().unwrap().message, message);
+    assert_eq!(own.next(), None);
 }
