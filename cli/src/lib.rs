@@ -3,6 +3,7 @@
 //! A [`tool`] is an async function, a [`ToolServer`] holds some, and [`Portico`] is the `portico`
 //! command with such servers inside. `portico new` writes a crate that shows all three.
 
+mod cases;
 mod commands;
 pub mod functions;
 mod globals;

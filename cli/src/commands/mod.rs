@@ -20,6 +20,7 @@ mod rotate_key;
 mod serve;
 mod store;
 mod token;
+mod verify;
 
 use tracing::Level;
 
@@ -70,6 +71,7 @@ commands! {
     Explain => explain,
     Diff => diff,
     Eval => eval,
+    Verify => verify,
 
     // Releasing
     Refresh => releases::refresh,

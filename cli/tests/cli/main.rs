@@ -35,3 +35,4 @@ mod sandbox;
 mod serve;
 mod surface;
 mod token;
+mod verify;

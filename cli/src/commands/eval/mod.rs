@@ -1,17 +1,21 @@
-mod cases;
 mod report;
 
 use std::{num::NonZero, path::PathBuf, time::Duration};
 
-use anyhow::{Context, anyhow};
-use cases::Case;
+use anyhow::{Context, anyhow, bail};
 use futures_util::{StreamExt, TryStreamExt, stream};
 use portico_models::{Conversation, Message, Model, Models, host_prompt};
 use portico_protocol::{LEGACY_VERSIONS, Schema, Tool};
 use report::{CaseResult, Report};
 use serde_json::json;
 
-use crate::{Exit, globals::Globals, output, session::Session};
+use crate::{
+    Exit,
+    cases::{self, Case, NO_TOOL},
+    globals::Globals,
+    output,
+    session::Session,
+};
 
 const REPLY_LIMIT: Duration = Duration::from_mins(2);
 
@@ -52,7 +56,7 @@ pub(crate) async fn run(args: Args, globals: &Globals) -> anyhow::Result<Exit> {
         Models::new(&globals.config()?.models, variable, &portico_verticals::http_client());
     let model = models.choose(args.model.as_deref())?;
     let (system, tools) = catalog(globals, args.vertical.as_deref()).await?;
-    cases::check_names(&cases, &tools)?;
+    check_names(&cases, &tools)?;
 
     output::note(format!("Asking {} about {} tools…", model.id(), tools.len()));
     let conversation = Conversation { system: &system, tools: &tools, messages: &[] };
@@ -77,6 +81,18 @@ async fn catalog(globals: &Globals, scope: Option<&str>) -> anyhow::Result<(Stri
     let tools = list["tools"].as_array().into_iter().flatten().cloned().map(Tool);
     let system = host_prompt(welcome["instructions"].as_str().unwrap_or_default());
     Ok((system, tools.filter(Tool::is_for_model).collect()))
+}
+
+/// A case that expects a tool which the model is not shown would only lower the score.
+fn check_names(cases: &[Case], tools: &[Tool]) -> anyhow::Result<()> {
+    let is_known = |name: &String| name == NO_TOOL || tools.iter().any(|tool| tool.name() == name);
+    for (case, number) in cases.iter().zip(1..) {
+        if let Some(unknown) = case.expected.iter().find(|name| !is_known(name)) {
+            let advice = cases::advice(unknown, tools);
+            bail!("case {number} expects {unknown:?}, which the catalog does not offer; {advice}");
+        }
+    }
+    Ok(())
 }
 
 async fn ask(model: &Model, start: Conversation<'_>, case: Case) -> anyhow::Result<CaseResult> {

@@ -5,8 +5,10 @@ use portico_models::ToolCall;
 use serde::Serialize;
 use serde_json::Value;
 
-use super::cases::{Case, NO_TOOL};
-use crate::output::{one_line, table};
+use crate::{
+    cases::{Case, NO_TOOL},
+    output::{one_line, table},
+};
 
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
@@ -24,7 +26,7 @@ impl CaseResult {
     pub(super) fn new(case: Case, call: Option<ToolCall>, argument_problems: Vec<String>) -> Self {
         let (taken, arguments) = call.map(|call| (call.name, call.arguments)).unzip();
         let taken = taken.unwrap_or_else(|| NO_TOOL.into());
-        let Case { prompt, expected } = case;
+        let Case { prompt, expected, .. } = case;
         Self {
             correct: expected.contains(&taken),
             prompt,
