@@ -82,8 +82,7 @@ fn context(view: &View, is_signed_in: bool) -> Context {
     Context {
         view: view.clone(),
         access: Access::Reviewer,
-        user: is_signed_in
-            .then(|| User { subject: "ada".into(), scopes, claims: Object::new() }.into()),
+        user: is_signed_in.then(|| User { subject: "ada".into(), scopes, claims: Object::new() }),
         resource_metadata: Some("https://app.example/metadata".into()),
         ..Context::default()
     }
