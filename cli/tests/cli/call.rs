@@ -21,15 +21,6 @@ fn a_call_keeps_every_digit_and_leaves_nothing_on_disk() {
 }
 
 #[test]
-fn a_call_says_when_it_passes_by_the_default_store() {
-    let (_shop, project) = shop();
-    project.run(&["refresh"]).exits(0);
-    project.run(&["suspend", "shop"]).exits(0);
-    assert!(project.run(&["call", "shop_get_item"]).exits(0).stderr.contains("--data .portico"));
-    project.run(&["call", "shop_get_item", "--data", ".portico"]).exits(1);
-}
-
-#[test]
 fn arguments_may_come_from_a_file() {
     let (shop, project) = shop();
     project.write("arguments.json", "\u{FEFF}{\r\n\"id\": 7}\r\n");

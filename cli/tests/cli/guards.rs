@@ -138,7 +138,7 @@ async fn a_cancelled_call_is_still_recorded() {
 #[tokio::test]
 async fn an_output_error_does_not_quote_a_sensitive_key() {
     let mut book = booking_tool();
-    book["outputSchema"]["additionalProperties"] = false.into();
+    book["outputSchema"]["additionalProperties"] = json!({"type": "string"});
     let hotel = Stub::legacy().with_tools([book]);
     let portico = Project::new(&hotel.config("hotel")).dev();
     let result = portico.client().call("hotel_book_room", json!({"code": "a", CARD: 1})).await;

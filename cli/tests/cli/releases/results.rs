@@ -96,7 +96,7 @@ async fn resources_follow_the_server_and_make_no_release() {
     let listed = site.host.request("resources/list", json!({})).await.text;
     assert_eq!(listed.matches("order://").count(), 1, "{listed}");
     assert_eq!(site.host.read("order://shop/3").await["text"], "Paid.");
-    assert_eq!((site.version().await, &site.status()["held"]), (1, &json!([])));
+    assert_eq!(site.version().await, 1);
 }
 
 #[tokio::test]

@@ -1,12 +1,20 @@
 //! A tool and its widget are published or held together.
 
 use portico_ledger::{Command, Publish};
-use portico_testkit::{Reply, Stub, widget_tool};
+use portico_testkit::{Reply, Stub};
+use serde_json::{Value, json};
 
 use crate::harness::*;
 
 const CARD: &str = "ui://card.html";
 const PUBLIC_CARD: &str = "ui://shop/card.html";
+
+/// With an `outputSchema`, without which a widget's body is not held.
+fn widget_tool(name: &str, uri: &str) -> Value {
+    let mut tool = portico_testkit::widget_tool(name, uri);
+    tool["outputSchema"] = json!({"type": "object"});
+    tool
+}
 
 async fn shop_with(tools: &[&str]) -> (Stub, World) {
     let tools = tools.iter().map(|name| widget_tool(name, CARD));

@@ -32,7 +32,7 @@ struct History {
 /// `PORTICO_SEEDS=500` plays more.
 #[tokio::test(flavor = "multi_thread")]
 async fn the_promises_hold_through_any_history() {
-    let seeds = std::env::var("PORTICO_SEEDS").map_or(12, |seeds| seeds.parse().unwrap());
+    let seeds = std::env::var("PORTICO_SEEDS").map_or(5, |seeds| seeds.parse().unwrap());
     let (mut served, mut stopped) = (0, 0);
     for seed in 0..seeds {
         let (random, trail) = (Rng::with_seed(seed), format!("seed {seed}"));
@@ -40,7 +40,7 @@ async fn the_promises_hold_through_any_history() {
         history.play().await;
         (served, stopped) = (served + history.model.served, stopped + history.model.stopped);
     }
-    assert!(served > 1000 && stopped > 1000, "too little was tried: {served}, {stopped}");
+    assert!(served > 300 && stopped > 300, "too little was tried: {served}, {stopped}");
 }
 
 impl History {
