@@ -20,7 +20,7 @@ pub(crate) struct Globals {
     #[arg(long, global = true, value_name = "FILE")]
     config: Option<PathBuf>,
 
-    /// How results are printed; `sarif` and `github` are for `check`
+    /// How results are printed; `sarif` and `github` are for `check` and `plan`
     #[arg(long, global = true, value_enum, default_value_t)]
     pub(crate) format: Format,
 
@@ -36,7 +36,7 @@ pub(crate) struct Globals {
     #[arg(long, global = true, value_name = "NAME")]
     stack: Option<String>,
 
-    /// Read from a running Portico, with the token in PORTICO_TOKEN
+    /// Use a running Portico, with the token in PORTICO_TOKEN
     #[arg(long, global = true, value_name = "URL")]
     remote: Option<WebUrl>,
 

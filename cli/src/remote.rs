@@ -34,6 +34,16 @@ impl Remote {
         self.send(self.request(Method::POST, path).json(body)).await
     }
 
+    pub(crate) async fn ask<T: DeserializeOwned>(
+        &self,
+        path: &str,
+        body: &impl serde::Serialize,
+    ) -> anyhow::Result<T> {
+        let reply = self.send(self.request(Method::POST, path).json(body)).await?;
+        serde_json::from_value(reply)
+            .with_context(|| format!("the reply to {path} is not Portico's"))
+    }
+
     pub(crate) fn request(&self, method: Method, path: &str) -> RequestBuilder {
         let (path, query) = path.split_once('?').map_or((path, None), |(a, b)| (a, Some(b)));
         let mut url = self.url.route(path);

@@ -1,6 +1,7 @@
 //! One module a command, each with its `Args` (whose doc comment is its help) and its `run`.
 
 mod add;
+mod audit;
 mod call;
 mod check;
 mod dev;
@@ -13,14 +14,17 @@ mod list;
 mod logs;
 mod manifest;
 mod mock;
+mod plan;
 mod preview;
 mod releases;
 mod replay;
+mod revoke;
 mod rotate_key;
 mod serve;
 mod store;
 mod token;
 mod verify;
+mod tokens;
 
 use tracing::Level;
 
@@ -62,6 +66,8 @@ commands! {
     Add => add,
     Doctor => doctor,
     Token => token,
+    Tokens => tokens,
+    Revoke => revoke,
     Preview => preview,
     RotateKey => rotate_key,
 
@@ -70,6 +76,7 @@ commands! {
     Check => check,
     Explain => explain,
     Diff => diff,
+    Plan => plan,
     Eval => eval,
     Verify => verify,
 
@@ -85,6 +92,7 @@ commands! {
 
     // Watching
     Logs => logs,
+    Audit => audit,
     Replay => replay,
 
     // Standing in for other servers
@@ -95,7 +103,8 @@ commands! {
 impl Command {
     pub(crate) async fn run(self, globals: &Globals) -> anyhow::Result<Exit> {
         let is_report = matches!(globals.format, Format::Sarif | Format::Github);
-        anyhow::ensure!(!is_report || self.name() == "Check", "only `check` has that format");
+        let reports = matches!(self.name(), "Check" | "Plan");
+        anyhow::ensure!(!is_report || reports, "only `check` and `plan` have that format");
         self.dispatch(globals).await
     }
 

@@ -1,6 +1,7 @@
 use anyhow::ensure;
 use jiff::Timestamp;
 use portico_access::KeyRing;
+use portico_ledger::Action;
 use serde_json::json;
 
 use crate::{Exit, globals::Globals, output};
@@ -14,6 +15,9 @@ pub(crate) struct Args {
     /// The keys have leaked: withdraw them all now. Calls fail until each server has reread the keys
     #[arg(long)]
     leaked: bool,
+
+    #[command(flatten)]
+    actor: super::releases::ActorArgs,
 }
 
 pub(crate) async fn run(args: Args, globals: &Globals) -> anyhow::Result<Exit> {
@@ -21,6 +25,8 @@ pub(crate) async fn run(args: Args, globals: &Globals) -> anyhow::Result<Exit> {
     ensure!(app.signer().is_some(), "no vertical has `auth = {{ type = \"signed\" }}`");
     let change = if args.leaked { KeyRing::replace_all } else { KeyRing::announce_successor };
     let ring = app.change_signing_keys(change).await?;
+    let summary = if args.leaked { "withdrew all signing keys" } else { "announced a signing key" };
+    app.ledger.remark(Action::RotateKey, summary, &args.actor.actor(globals)).await?;
 
     let now = Timestamp::now();
     let keys = ring.keys().iter().map(|key| {

@@ -35,7 +35,7 @@ pub(crate) async fn run(args: Args, globals: &Globals) -> anyhow::Result<Exit> {
     app.refresh(false).await?;
     let mut context = Context { scopes: args.vertical.into_iter().collect(), ..Context::default() };
     context.access =
-        app.access_control().admit(Area::Endpoint, &context.headers).unwrap_or_default();
+        app.access_control().admit(Area::Endpoint, &context.headers).await.unwrap_or_default();
     // A wrong scope should fail here and now, not in a host's log on every request.
     proxy.scope_summary(&context).await?;
 

@@ -9,6 +9,7 @@ use std::{fmt, io::Read, path::PathBuf, sync::Arc, time::Duration};
 use anyhow::{Context, anyhow, bail};
 use portico_config::{WebUrl, decode_text, parse_duration};
 use portico_conformance::{Enricher, Rulebook, Subject};
+use portico_ledger::ReleaseQuery;
 use portico_protocol::{Namespace, Offer, Vertical};
 use portico_verticals::{ChildSettings, ChildVertical, HttpSettings, HttpVertical, probe};
 use reqwest::header::{HeaderName, HeaderValue};
@@ -55,8 +56,8 @@ pub(crate) enum Source {
     File(PathBuf),
     Stdin,
     Url(WebUrl),
-    /// `V@published`.
-    Published(String),
+    /// `V@published`, `V@ID` or `ID`.
+    Release(ReleaseQuery),
     Command(String, Vec<String>),
 }
 
@@ -67,23 +68,25 @@ pub(crate) struct Listing {
     pub(crate) saved: Option<SavedList>,
     /// Its prefix, if it is a published release. Its names are then public ones, with no brand.
     pub(crate) published_under: Option<Namespace>,
+    /// All of a release. `offer` then has only its tools.
+    pub(crate) release: Option<Offer>,
 }
 
 impl Source {
     fn parse(text: &str) -> anyhow::Result<Self> {
         let path = PathBuf::from(text);
         let host = text.split('/').next().and_then(|first| first.rsplit_once(':'));
-        Ok(match text.strip_suffix("@published") {
+        Ok(match published::query(text) {
             _ if text == "-" => Self::Stdin,
             _ if path.exists() => Self::File(path),
-            Some(vertical) => Self::Published(vertical.into()),
+            Some(query) => Self::Release(query),
             None if text.contains("://") => Self::Url(text.parse().map_err(anyhow::Error::msg)?),
             None if host.is_some_and(|(_, port)| port.parse::<u16>().is_ok()) => {
                 bail!("there is no file {text}; for a server, write http://{text}")
             }
             None => bail!(
-                "there is no file {text}; give a saved tools/list, a URL, VERTICAL@published, or \
-                 a command after `--`"
+                "there is no file {text}; give a saved tools/list, a URL, VERTICAL@published, a \
+                 release id, or a command after `--`"
             ),
         })
     }
@@ -127,11 +130,11 @@ impl Source {
     ) -> anyhow::Result<Listing> {
         let unreadable = || format!("cannot read {self}");
         let bytes = match self {
-            Self::Published(vertical) => return published::load(vertical, globals).await,
+            Self::Release(query) => return published::load(query, globals).await,
             Self::Url(_) | Self::Command(..) => {
                 let offer = probe(&*self.connect(args)?, Instant::now() + args.timeout).await;
                 let offer = offer.map_err(|error| anyhow!("{self} {error}"))?;
-                return Ok(Listing { offer, saved: None, published_under: None });
+                return Ok(Listing { offer, saved: None, published_under: None, release: None });
             }
             Self::File(path) => std::fs::read(path).with_context(unreadable)?,
             Self::Stdin => {
@@ -145,7 +148,7 @@ impl Source {
         if saved.is_partial {
             output::note(format!("{self} ends with a nextCursor, so the server has more tools."));
         }
-        Ok(Listing { offer, saved: Some(saved), published_under: None })
+        Ok(Listing { offer, saved: Some(saved), published_under: None, release: None })
     }
 }
 
@@ -156,7 +159,10 @@ impl fmt::Display for Source {
             Self::File(path) => path.display().fmt(f),
             Self::Stdin => f.write_str("stdin"),
             Self::Url(url) => f.write_str(&url.origin().ascii_serialization()),
-            Self::Published(vertical) => write!(f, "{vertical}@published"),
+            Self::Release(ReleaseQuery { vertical, release }) => {
+                let of = vertical.as_ref().map(|name| format!("{name}@")).unwrap_or_default();
+                write!(f, "{of}{}", release.as_deref().unwrap_or("published"))
+            }
             Self::Command(program, _) => f.write_str(program),
         }
     }

@@ -1,46 +1,57 @@
-//! `V@published`: a vertical's current release, from the store or from a running Portico.
+//! A release, from the store or from a running Portico.
 
-use anyhow::{Context, bail};
+use anyhow::Context;
 use portico_conformance::unbranded;
-use portico_ledger::Reader;
-use portico_protocol::{Namespace, Offer, Tool, json};
-use portico_proxy::View;
+use portico_ledger::{Reader, ReleaseListing, ReleaseQuery};
+use portico_protocol::{Access, Namespace, Offer, Tool, json};
 use serde_json::{Value, json};
 
 use super::Listing;
 use crate::{
     globals::{Globals, Target},
+    output,
     remote::Remote,
 };
 
-pub(super) async fn load(vertical: &str, globals: &Globals) -> anyhow::Result<Listing> {
-    let (namespace, tools) = match globals.target()? {
-        Target::Remote(url) => from_remote(vertical, &globals.remote(url)).await?,
-        _ => from_store(vertical, globals).await?,
-    };
-    let offer = Offer { tools: tools.iter().map(unbranded).collect(), ..Offer::default() };
-    Ok(Listing { offer, saved: None, published_under: Some(namespace) })
+/// Reads `V@published`, `V@ID` or `ID`, where an id may be cut short.
+pub(super) fn query(text: &str) -> Option<ReleaseQuery> {
+    let (vertical, release) = text.rsplit_once('@').map_or((None, text), |(v, it)| (Some(v), it));
+    let is_id =
+        (4..=16).contains(&release.len()) && release.bytes().all(|it| it.is_ascii_hexdigit());
+    let is_meant = !text.contains("://") && (is_id || vertical.is_some() && release == "published");
+    let (vertical, release) = (vertical.map(String::from), is_id.then(|| release.to_owned()));
+    is_meant.then_some(ReleaseQuery { vertical, release })
 }
 
-async fn from_store(vertical: &str, globals: &Globals) -> anyhow::Result<(Namespace, Vec<Tool>)> {
-    let catalog = Reader::new(&globals.store().await?).catalog(&View::Published).await?;
-    let catalog = catalog.unwrap_or_default();
-    let verticals = || catalog.verticals.iter();
-    let Some(served) =
-        verticals().find(|it| **it.id() == *vertical || it.contract.has_scope_alias(vertical))
-    else {
-        let (target, known) =
-            (globals.target()?, Vec::from_iter(verticals().map(|it| it.id().as_str())));
-        match known.as_slice() {
-            [] => bail!("nothing is published in {target}; run `portico refresh` first"),
-            _ => bail!("{target} has no release of {vertical}, only of {}", known.join(", ")),
+pub(super) async fn load(query: &ReleaseQuery, globals: &Globals) -> anyhow::Result<Listing> {
+    let (namespace, release) = match globals.target()? {
+        Target::Remote(url) => from_remote(query, &globals.remote(url)).await?,
+        target => {
+            let found =
+                Reader::new(&globals.store().await?).listing(query, &Access::Reviewer).await;
+            let found = found.with_context(|| format!("cannot read it from {target}"))?;
+            (found.namespace, found.offer)
         }
     };
-    let tools = served.tools().map(|tool| tool.definition.clone());
-    Ok((served.contract.namespace.clone(), tools.collect()))
+    let offer = Offer { tools: release.tools.iter().map(unbranded).collect(), ..Offer::default() };
+    Ok(Listing { offer, saved: None, published_under: Some(namespace), release: Some(release) })
 }
 
-async fn from_remote(vertical: &str, remote: &Remote) -> anyhow::Result<(Namespace, Vec<Tool>)> {
+async fn from_remote(query: &ReleaseQuery, remote: &Remote) -> anyhow::Result<(Namespace, Offer)> {
+    let path = format!("/control/release?{}", serde_urlencoded::to_string(query)?);
+    match (remote.get::<ReleaseListing>(&path).await, query) {
+        (Ok(found), _) => Ok((found.namespace, found.offer)),
+        // What is listed today is public.
+        (Err(_), ReleaseQuery { vertical: Some(vertical), release: None }) => {
+            let (namespace, tools) = as_a_host(vertical, remote).await?;
+            output::note(format!("Without a token for {vertical}, only its tools can be read."));
+            Ok((namespace, Offer { tools, ..Offer::default() }))
+        }
+        (Err(error), _) => Err(error),
+    }
+}
+
+async fn as_a_host(vertical: &str, remote: &Remote) -> anyhow::Result<(Namespace, Vec<Tool>)> {
     let path = format!("/mcp/scope/{vertical}");
     let ask = async |method: &str, params: Value| {
         let request = json!({"jsonrpc": "2.0", "id": 1, "method": method, "params": params});

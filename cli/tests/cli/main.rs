@@ -34,5 +34,6 @@ mod resilience;
 mod sandbox;
 mod serve;
 mod surface;
+mod teams;
 mod token;
 mod verify;

@@ -64,3 +64,15 @@ async fn a_team_gets_a_preview_of_its_own_vertical_for_no_longer_than_its_token_
     assert!(team.run(&preview("depot")).exits(2).stderr.contains("403"));
     assert!(Project::demo().run(&preview("shop")).exits(2).stderr.contains("PORTICO_TOKEN"));
 }
+
+#[tokio::test]
+async fn a_team_bypasses_under_its_scope_alias() {
+    let server = Stub::legacy().with_tools([tool("get_item")]);
+    let project = Project::new(&(server.config("shop") + "scope_aliases = [\"store\"]\n"));
+    let portico = project.start(&BEHIND_A_TUNNEL);
+    let bearer = format!("Bearer {}", print(&project, &["token", "--vertical", "shop"]));
+    let client = Client::new(&portico.url("/mcp/scope/store?bypass-conformance=true"));
+    let answer =
+        client.with_header("authorization", &bearer).request("tools/list", json!({})).await;
+    assert_eq!(answer.status, 200);
+}

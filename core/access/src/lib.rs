@@ -11,7 +11,7 @@ mod perimeter;
 mod renewing;
 mod token;
 
-pub use control::{AccessControl, Area, COOKIE, Dashboards, Exposure, bearer};
+pub use control::{AccessControl, Area, COOKIE, Dashboards, Exposure, TokenList, bearer};
 pub use oauth::{
     Issuer, IssuerError, IssuerKeys, IssuerMetadata, OAuth, OAuthError, OAuthSettings,
 };

@@ -1,10 +1,12 @@
-//! Portico's own access tokens: signed, expiring and kept nowhere, so a new secret revokes them all.
+//! Portico's own access tokens: signed and expiring, so a new secret revokes them all. A named one
+//! also has to be on a list, from which it can be revoked alone.
 
 use std::time::Duration;
 
+use http::StatusCode;
 use jiff::Timestamp;
 use jsonwebtoken::{Algorithm, DecodingKey, EncodingKey, Header, Validation, errors::ErrorKind};
-use portico_protocol::VerticalId;
+use portico_protocol::{TokenId, VerticalId};
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 
@@ -42,6 +44,31 @@ impl Pass {
     }
 }
 
+/// All that is signed.
+#[derive(Debug, Deserialize, PartialEq, Serialize)]
+pub(crate) struct Claims {
+    #[serde(flatten)]
+    pub(crate) pass: Pass,
+    /// A named token's own secret. The list has only its hash, so whoever can read both the list
+    /// and the signing secret, as the pages can, still cannot make a token that writes.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    jti: Option<String>,
+    /// The named token that a preview was made with, and ends with.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    parent: Option<TokenId>,
+}
+
+impl Claims {
+    pub(crate) fn own_id(&self) -> Option<TokenId> {
+        self.jti.as_ref().map(|secret| TokenId(hex::encode(&Sha256::digest(secret)[..16])))
+    }
+
+    /// What has to be on the list for this token to hold.
+    pub(crate) fn depends_on(&self) -> Option<TokenId> {
+        self.own_id().or_else(|| self.parent.clone())
+    }
+}
+
 #[derive(Clone, Copy, Debug, Eq, PartialEq, thiserror::Error)]
 pub enum TokenError {
     #[error("This needs an access token. An operator makes one with `portico token`.")]
@@ -52,8 +79,24 @@ pub enum TokenError {
     Invalid,
     #[error("The token has expired. Ask an operator for a new one.")]
     Expired,
+    #[error("The token has been revoked. Ask an operator for a new one.")]
+    Revoked,
+    #[error("The store does not answer, so the token cannot be checked. Try again shortly.")]
+    Unchecked,
     #[error("The token was made for something else.")]
     WrongPurpose,
+}
+
+impl TokenError {
+    pub fn status(self) -> StatusCode {
+        match self {
+            Self::Missing | Self::Invalid | Self::Expired | Self::Revoked => {
+                StatusCode::UNAUTHORIZED
+            }
+            Self::WrongPurpose => StatusCode::FORBIDDEN,
+            Self::Unchecked => StatusCode::SERVICE_UNAVAILABLE,
+        }
+    }
 }
 
 /// Issues and checks tokens under one secret.
@@ -74,11 +117,26 @@ impl Tokens {
     }
 
     pub fn issue(&self, pass: &Pass) -> String {
-        let jwt = jsonwebtoken::encode(&Header::new(Algorithm::HS256), pass, &self.signing);
+        self.issue_under(pass, None)
+    }
+
+    /// A token that holds only while the list has its id.
+    pub fn issue_named(&self, pass: &Pass) -> std::io::Result<(String, TokenId)> {
+        let claims = Claims { pass: pass.clone(), jti: Some(new_secret()?), parent: None };
+        Ok((self.sign(&claims), claims.own_id().expect("it has a jti")))
+    }
+
+    pub(crate) fn issue_under(&self, pass: &Pass, parent: Option<TokenId>) -> String {
+        self.sign(&Claims { pass: pass.clone(), jti: None, parent })
+    }
+
+    fn sign(&self, claims: &Claims) -> String {
+        let jwt = jsonwebtoken::encode(&Header::new(Algorithm::HS256), claims, &self.signing);
         format!("{PREFIX}{}", jwt.expect("a pass serialises and the key fits the algorithm"))
     }
 
-    pub fn verify(&self, token: &str) -> Result<Pass, TokenError> {
+    /// Checks the signature and the expiry, but not the list.
+    pub(crate) fn verify(&self, token: &str) -> Result<Claims, TokenError> {
         let jwt = token.trim().strip_prefix(PREFIX).ok_or(TokenError::Invalid)?;
         let mut rules = Validation::new(Algorithm::HS256);
         rules.leeway = 0;
@@ -117,7 +175,7 @@ mod tests {
     #[test]
     fn a_token_holds_until_it_expires_or_the_secret_changes() {
         let (tokens, pass) = (Tokens::new("one"), team_pass(60));
-        assert_eq!(tokens.verify(&tokens.issue(&pass)), Ok(pass.clone()));
+        assert_eq!(tokens.verify(&tokens.issue(&pass)).unwrap().pass, pass);
         assert_eq!(Tokens::new("two").verify(&tokens.issue(&pass)), Err(TokenError::Invalid));
         assert_eq!(tokens.verify(&tokens.issue(&team_pass(-5))), Err(TokenError::Expired));
     }

@@ -15,6 +15,7 @@ use portico_releases::Manifest;
 use portico_store::Store;
 use tokio::sync::OnceCell;
 
+use crate::token_list::StoredTokens;
 use crate::{Program, runtime::Runtime};
 use portico_config::{Config, Environment, WebUrl, decode_text, read_text};
 
@@ -158,7 +159,8 @@ impl App {
             _ => self.listens_on_loopback() && !self.invites_strangers(),
         };
         let exposure = if is_local { Exposure::Local } else { Exposure::Exposed };
-        AccessControl::new(tokens, self.config.access.dashboards, exposure)
+        let list = StoredTokens::new(self.ledger.reader(), self.config.catalog_ttl);
+        AccessControl::new(tokens, Arc::new(list), self.config.access.dashboards, exposure)
     }
 
     /// Through a tunnel, which arrives on loopback, or from any page in the user's browser.

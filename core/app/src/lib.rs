@@ -16,6 +16,7 @@ mod refreshing;
 mod runtime;
 mod serving;
 mod sessions;
+mod token_list;
 
 pub use app::{App, LAMBDA_RESULT_BYTES, Place};
 pub use aws::aws_config;

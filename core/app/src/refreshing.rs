@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use portico_ledger::{Actor, Plan, RefreshOptions, Refresher, VerticalPlan};
+use portico_ledger::{Actor, Address, Addresses, Plan, RefreshOptions, Refresher, VerticalPlan};
 
 use crate::{App, SetupError};
 use portico_config::{VerticalConfig, WebUrl};
@@ -18,6 +18,7 @@ impl App {
             profile: self.config.profile(id, vertical),
             client: vertical_client.client.clone(),
             staging: vertical_client.staging.clone(),
+            addresses: addresses(vertical),
             publish: vertical.publish,
             timeout: match vertical {
                 VerticalConfig { command: Some(_), timeout: None, .. } => FIRST_START,
@@ -36,6 +37,16 @@ impl App {
         self.tend_signing_keys().await;
         Ok(Refresher::new(self.plan().await?, self.ledger.clone()))
     }
+}
+
+fn addresses(
+    VerticalConfig { url, command, builtin, candidate_url, .. }: &VerticalConfig,
+) -> Addresses {
+    let of_url = |url: &WebUrl| Address::of_url(url);
+    let server = (url.as_ref().map(of_url))
+        .or_else(|| command.as_ref().map(|command| Address::of_command(command.expose())))
+        .or_else(|| builtin.as_deref().map(Address::of_builtin));
+    Addresses { server, staging: candidate_url.as_ref().map(of_url) }
 }
 
 /// The refreshes of a process that has no refresh function beside it.
@@ -82,9 +93,9 @@ impl App {
     /// A refresh that no operator asked for by name.
     pub async fn refresh(&self, fresh: bool) -> Result<(), SetupError> {
         let options = RefreshOptions { fresh, ..RefreshOptions::default() };
-        let outcome = self.refresh_as(&Actor::new("schedule"), options).await?;
+        let outcome = self.refresh_as(&Actor::schedule(), options).await?;
         for change in outcome.changes {
-            tracing::info!(vertical = %change.vertical, "{}", change.summary);
+            tracing::info!(vertical = change.vertical.as_deref(), "{}", change.summary);
         }
         // Once the catalog is in memory, no outage of the store stops calls.
         let _read_again_on_demand = self.proxy().await?.catalog().await;

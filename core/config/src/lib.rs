@@ -140,6 +140,14 @@ impl Config {
         })
     }
 
+    /// The vertical that each scope alias stands for.
+    pub fn scope_aliases(&self) -> std::collections::HashMap<String, VerticalId> {
+        let aliases = self.verticals.iter().flat_map(|(id, vertical)| {
+            vertical.scope_aliases.iter().map(move |alias| (alias.clone(), id.clone()))
+        });
+        aliases.collect()
+    }
+
     /// How one of its verticals is checked.
     pub fn rulebook(&self, vertical: &VerticalConfig) -> Rulebook {
         let waivers = vertical.tools.iter().flat_map(|(name, tool)| {

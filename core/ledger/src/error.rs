@@ -20,6 +20,28 @@ pub enum Error {
 /// Why a command changed nothing.
 #[derive(Debug, PartialEq, thiserror::Error)]
 pub enum Refusal {
+    #[error("the token was not made for {0:?}")]
+    NotYours(String),
+    #[error("only an operator can {0}")]
+    OperatorOnly(String),
+    #[error(
+        "a token's name has up to 64 letters, digits and `_-.@`, and is not `schedule` or `deploy`"
+    )]
+    UnfitTokenName,
+    #[error(
+        "there is already a token named {0}; choose another name, or `portico revoke {0}` first"
+    )]
+    TokenNameTaken(String),
+    #[error("there are {0} named tokens already; revoke one first")]
+    TooManyTokens(usize),
+    #[error("there is no token named {name:?}; there are: {known}")]
+    UnknownToken { name: String, known: String },
+    #[error("there is no release {0}; `portico status V` and `portico audit` have their ids")]
+    NoSuchRelease(String),
+    #[error("several releases start with {0}; give more of the id")]
+    AmbiguousRelease(String),
+    #[error("the server {0}")]
+    UnfitOffer(String),
     #[error("there is no vertical {name:?}; there are: {known}")]
     UnknownVertical { name: String, known: String },
     #[error("there is no vertical, tool, prompt or resource {name:?}{hint}")]

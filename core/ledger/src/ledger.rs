@@ -13,7 +13,11 @@ use tokio::runtime::{Handle, RuntimeFlavor};
 use crate::{
     Actor, AuditEntry, Error, Reader, Status,
     backend::Backend,
-    model::{Edition, NewBlobs, State, Stored, Transaction, VerticalState, audit::Event, encode},
+    model::{
+        Edition, NewBlobs, State, Stored, Transaction, VerticalState,
+        audit::{self, Event},
+        encode,
+    },
 };
 
 /// Each lost race means that another writer has won, so this many can race at once.
@@ -74,6 +78,20 @@ impl Ledger {
 
     pub fn reader(&self) -> Reader {
         self.reader.clone()
+    }
+
+    /// Enters in the audit trail something that was done outside the ledger.
+    pub async fn remark(
+        &self,
+        action: crate::Action,
+        summary: &str,
+        actor: &Actor,
+    ) -> Result<(), Error> {
+        let edit = |state: &mut State, _: &Transaction<'_>| {
+            state.head.remarks += 1;
+            Ok(vec![Event { action, vertical: None, summary: summary.into() }])
+        };
+        self.change(actor, false, &HashMap::new(), edit).await.map(drop)
     }
 
     pub(crate) fn is_stored(&self) -> bool {
@@ -182,17 +200,7 @@ impl Draft {
         }
         // A refresh marks the version that it ends with, and cannot know if that is a new one.
         after.head.compared_at = after.head.compared_at.min(after.head.version);
-        let entry = |event: Event| AuditEntry {
-            at: transaction.now,
-            who: actor.who.clone(),
-            why: actor.why.clone(),
-            action: event.action,
-            release: after.verticals.get(&event.vertical).and_then(VerticalState::release),
-            vertical: event.vertical,
-            summary: event.summary,
-            catalog_version: after.head.version,
-        };
-        let entries = events.into_iter().map(entry).collect();
+        let entries = audit::entries(events, &before, &after, &transaction);
         Ok(Self { before, after, entries })
     }
 

@@ -11,10 +11,18 @@ mod ledger;
 mod model;
 mod read;
 mod refresh;
+mod tokens;
 
 pub use command::{Command, Subject};
 pub use error::{Error, Refusal};
 pub use ledger::{Ledger, Outcome};
-pub use model::{Action, Actor, AuditEntry, FindingRecord, HistoryEntry, Outage, Publish, Staging};
-pub use read::{Catalogs, HeldChange, Reader, Status, ToolState, VerticalStatus};
+pub use model::{
+    Action, Actor, Address, Addresses, AuditEntry, Edit, FindingRecord, HistoryEntry, ItemChange,
+    Outage, Proof, Publish, Staging,
+};
+pub use read::{
+    Catalogs, Fate, Forecast, Harm, HeldChange, ItemForecast, Reader, ReleaseListing, ReleaseQuery,
+    Status, ToolState, TrailPage, TrailQuery, VerticalStatus,
+};
 pub use refresh::{Plan, RefreshOptions, Refresher, VerticalPlan};
+pub use tokens::NamedToken;

@@ -1,3 +1,5 @@
+use serde::{Deserialize, Serialize};
+
 use crate::{Object, VerticalId};
 
 /// Whose findings, logs and withheld tools a caller may see.
@@ -19,6 +21,11 @@ impl Access {
         }
     }
 }
+
+/// Stands for a named token, and is no secret.
+#[derive(Clone, Debug, Deserialize, Eq, Hash, PartialEq, Serialize)]
+#[serde(transparent)]
+pub struct TokenId(pub String);
 
 /// An end user whose OAuth token has been verified.
 #[derive(Clone, Debug, Eq, PartialEq)]

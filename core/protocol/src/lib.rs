@@ -22,7 +22,7 @@ mod tool;
 mod vertical;
 pub mod widget;
 
-pub use access::{Access, User, challenge};
+pub use access::{Access, TokenId, User, challenge};
 pub use credential::{Credential, CredentialError};
 pub use era::{Era, LEGACY_VERSIONS, MODERN_VERSION, VERSIONS, meta_key};
 pub use fault::{Fault, RpcError, SignInNeeded, code};

@@ -37,3 +37,15 @@ pub fn encode_links(meta: &mut Value, namespace: &Namespace) {
         }
     }
 }
+
+/// Every origin that a widget's `_meta` lets it reach, load, frame or link to, in either spelling.
+pub fn domains(meta: &Value) -> impl Iterator<Item = &str> {
+    let policies = [&meta["ui"]["csp"], &meta["openai/widgetCSP"]];
+    let lists = policies.into_iter().filter_map(Value::as_object).flat_map(|lists| lists.values());
+    lists.filter_map(Value::as_array).flatten().filter_map(Value::as_str)
+}
+
+/// The same for a `resources/read` result.
+pub fn body_domains(body: &Value) -> impl Iterator<Item = &str> {
+    body["contents"].as_array().into_iter().flatten().flat_map(|it| domains(&it["_meta"]))
+}

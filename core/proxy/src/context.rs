@@ -26,6 +26,8 @@ pub struct Context {
     pub view: View,
     pub access: Access,
     pub user: Option<User>,
+    /// Why the transport has turned the request away. Its calls are only recorded.
+    pub turned_away: Option<String>,
     /// The URL of the protected-resource metadata; set only where OAuth is configured.
     pub resource_metadata: Option<String>,
     /// The URL that the host was given.

@@ -63,6 +63,7 @@ impl<'a> Exchange<'a> {
         VerticalRequest {
             input_capabilities,
             request_id,
+            user: self.context.user.clone().map(std::sync::Arc::new),
             ..VerticalRequest::new(method, params, deadline)
         }
     }

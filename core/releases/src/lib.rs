@@ -29,7 +29,7 @@ pub use contract::{
     UriTemplate, Widget, strip_internal, strip_internal_keys,
 };
 pub use decide::{Calls, Decision, Difference, Gate, Reason, Standing, decide};
-pub use diff::{Change, ChangeKind, Diff, diff_lists, diff_tools};
+pub use diff::{Change, ChangeKind, Diff, changed_fields, diff_lists, diff_tools};
 pub use manifest::{Component, GitState, Manifest, ManifestError};
 pub use observed::{
     CandidateId, Observed, Overlay, Probe, Profile, Resources, UnlistedAlias, observe,

@@ -43,7 +43,11 @@ pub(crate) fn challenge(
     next: &str,
     headers: &HeaderMap,
 ) -> Response {
-    let status = StatusCode::UNAUTHORIZED;
+    // A token for something else is no token here, and the form asks for another.
+    let status = match error {
+        TokenError::WrongPurpose => StatusCode::UNAUTHORIZED,
+        _ => error.status(),
+    };
     let body = if visit.is_browser() {
         render(visit, error, next, headers)
     } else {
@@ -58,10 +62,11 @@ pub(crate) async fn sign_in(
     Form(submitted): Form<Submitted>,
 ) -> Response {
     let token = submitted.token.trim();
-    let checked = visit.mount.site.access_control.verify(token).and_then(|pass| match pass.grant {
-        Grant::Reviewer | Grant::Team { .. } => Ok(pass.expires),
-        Grant::Preview { .. } => Err(TokenError::WrongPurpose),
-    });
+    let checked =
+        visit.mount.site.access_control.verify(token).await.and_then(|pass| match pass.grant {
+            Grant::Reviewer | Grant::Team { .. } => Ok(pass.expires),
+            Grant::Preview { .. } => Err(TokenError::WrongPurpose),
+        });
     match checked {
         Ok(expires) => {
             let lifetime = expires.duration_since(Timestamp::now()).as_secs() + KEPT_AFTER_EXPIRY;

@@ -103,7 +103,9 @@ async fn surround(State(mount): State<Arc<Mount>>, mut request: Request, next: N
 }
 
 async fn admit(mut visit: Visit, mut request: Request, next: Next) -> Response {
-    match visit.mount.site.access_control.admit(visit.mount.section.area, request.headers()) {
+    let (mount, headers) = (visit.mount.clone(), request.headers());
+    let admitted = mount.site.access_control.admit(mount.section.area, headers).await;
+    match admitted {
         Ok(access) => visit.access = access,
         Err(error) => {
             let asked_for = request.uri().path_and_query().map_or("", |path| path.as_str());

@@ -59,7 +59,7 @@ pub(crate) async fn page(State(dashboard): Shared, visit: Visit) -> Result<Respo
     let (status, audit) =
         tokio::join!(status(&dashboard, &visit), dashboard.ledger.audit(None, CHANGES_READ));
     let mut audit = audit.map_err(PageError::unavailable)?;
-    audit.retain(|entry| visit.access().covers(&entry.vertical));
+    audit.retain(|entry| entry.is_shown_to(visit.access()));
     let mut git = dashboard.manifest.clone();
     if let Some(manifest) = &mut git {
         manifest

@@ -3,9 +3,7 @@
 use std::time::{Duration, SystemTime};
 
 use http::{HeaderMap, StatusCode, header, request::Parts};
-use portico_access::{
-    Area, Grant, OAuth, OAuthError, REQUEST_ID, Tokens, bearer, requested_origin,
-};
+use portico_access::{Area, OAuth, OAuthError, REQUEST_ID, Tokens, bearer, requested_origin};
 use portico_protocol::{User, challenge};
 use portico_proxy::{Context, Transport, View};
 use tokio::time::Instant;
@@ -16,66 +14,69 @@ const SCOPE_HEADER: &str = "x-mcp-vertical";
 /// What a function keeps of its time, to reply and to write the call's record.
 const RESERVE: Duration = Duration::from_millis(1500);
 
+/// The context is there for a request that is turned away too, since its calls are recorded.
 pub(crate) async fn identify(
     endpoint: &Endpoint,
     address: Address,
     request: Parts,
-) -> Result<Context, HttpError> {
+) -> (Context, Result<(), HttpError>) {
     let headers = &request.headers;
-    let mut scopes = address.scopes;
+    let mut scopes = address.scopes.clone();
     let named_in_headers = headers.get_all(SCOPE_HEADER).iter().filter(|name| !name.is_empty());
     scopes
         .extend(named_in_headers.map(|name| String::from_utf8_lossy(name.as_bytes()).into_owned()));
+    let base = endpoint.base_url(headers);
+    let resource_metadata = endpoint.oauth.as_ref().map(|_| {
+        let path = Address::resource_path(request.uri.path()).unwrap_or_default();
+        format!("{base}{}{path}", well_known::RESOURCE_METADATA)
+    });
+    let mut context = Context {
+        transport: Transport::Http,
+        request_id: headers.get(REQUEST_ID).and_then(|id| id.to_str().ok()).map(String::from),
+        scopes,
+        resource_metadata,
+        connector_url: Some(base + request.uri.path_and_query().map_or("", |rest| rest.as_str())),
+        deadline: request.extensions.get::<lambda_http::Context>().map(function_deadline),
+        headers: request.headers,
+        ..Context::default()
+    };
+    let admitted = admit(endpoint, address, &mut context).await;
+    context.turned_away = admitted.as_ref().err().map(|refusal| refusal.error.clone());
+    (context, admitted)
+}
 
-    let admitted = endpoint.access_control.admit(Area::Endpoint, headers);
-    let view = match (address.preview_token, address.version) {
+/// Fills in the view, the access and the user.
+async fn admit(
+    endpoint: &Endpoint,
+    address: Address,
+    context: &mut Context,
+) -> Result<(), HttpError> {
+    let admitted = endpoint.access_control.admit(Area::Endpoint, &context.headers).await;
+    context.view = match (address.preview_token, address.version) {
         (Some(token), _) => {
             let hint = "An operator makes a preview URL with `portico preview <vertical>`.";
-            View::Candidate(
-                endpoint
-                    .access_control
-                    .admit_preview(&token)
-                    .map_err(|error| HttpError::token(error, hint))?,
-            )
+            let vertical = endpoint.access_control.admit_preview(&token).await;
+            View::Candidate(vertical.map_err(|error| HttpError::token(error, hint))?)
         }
         (None, Some(version)) => View::Version(version),
         (None, None) if address.bypass => {
             let hint =
                 "bypass-conformance needs dashboard access: send Authorization: Bearer <token>.";
             let access = admitted.as_ref().map_err(|error| HttpError::token(*error, hint))?;
-            if !scopes.iter().all(|scope| access.covers(endpoint.vertical_named(scope))) {
-                return Err(HttpError::new(
-                    StatusCode::FORBIDDEN,
-                    "The token is not for this vertical.",
-                    hint,
-                ));
+            if !context.scopes.iter().all(|scope| access.covers(endpoint.vertical_named(scope))) {
+                let error = "The token is not for this vertical.";
+                return Err(HttpError::new(StatusCode::FORBIDDEN, error, hint));
             }
             View::Bypass
         }
         (None, None) => View::Published,
     };
-
-    let base = endpoint.base_url(headers);
-    let resource_metadata = endpoint.oauth.as_ref().map(|_| {
-        let path = Address::resource_path(request.uri.path()).unwrap_or_default();
-        format!("{base}{}{path}", well_known::RESOURCE_METADATA)
-    });
-    let user = match endpoint.oauth.as_ref().zip(resource_metadata.as_deref()) {
-        Some((oauth, metadata)) => Box::pin(sign_in(endpoint, oauth, metadata, headers)).await?,
-        None => None,
-    };
-    Ok(Context {
-        transport: Transport::Http,
-        request_id: headers.get(REQUEST_ID).and_then(|id| id.to_str().ok()).map(String::from),
-        scopes,
-        view,
-        access: admitted.unwrap_or_default(),
-        user,
-        resource_metadata,
-        connector_url: Some(base + request.uri.path_and_query().map_or("", |rest| rest.as_str())),
-        deadline: request.extensions.get::<lambda_http::Context>().map(function_deadline),
-        headers: request.headers,
-    })
+    context.access = admitted.unwrap_or_default();
+    if let (Some(oauth), Some(metadata)) = (&endpoint.oauth, &context.resource_metadata) {
+        let user = Box::pin(sign_in(endpoint, oauth, metadata, &context.headers)).await?;
+        context.user = user;
+    }
+    Ok(())
 }
 
 async fn sign_in(
@@ -95,11 +96,9 @@ async fn sign_in(
             .with_header(header::WWW_AUTHENTICATE, &challenge)
     };
     // A preview token travels in a URL that is handed around, and opens that URL alone.
-    let is_staff = |token: &str| {
-        endpoint
-            .access_control
-            .verify(token)
-            .is_ok_and(|pass| !matches!(pass.grant, Grant::Preview { .. }))
+    let is_staff = match bearer(headers).filter(|token| Tokens::is_own(token)) {
+        Some(token) => endpoint.access_control.identify(token).await.is_ok(),
+        None => false,
     };
     match bearer(headers) {
         Some(token) if !Tokens::is_own(token) => match oauth.verify(token).await {
@@ -114,7 +113,7 @@ async fn sign_in(
             )),
         },
         // Reviewers and teams may look at the catalog, but are no end user.
-        Some(token) if is_staff(token) => Ok(None),
+        _ if is_staff => Ok(None),
         _ if oauth.settings().required => Err(unauthorised("", "Sign in to use this server").await),
         _ => Ok(None),
     }

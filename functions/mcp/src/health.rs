@@ -25,7 +25,7 @@ pub(crate) async fn report(State(endpoint): State<Arc<Endpoint>>, headers: Heade
     let is_stale = refreshed_at
         .is_some_and(|at| Timestamp::now().duration_since(at).as_secs_f64() > tolerated);
     let is_healthy = catalog.as_deref().is_some_and(all_reachable) && !is_stale;
-    let has_access = endpoint.access_control.admit(Area::Page, &headers).is_ok();
+    let has_access = endpoint.access_control.admit(Area::Page, &headers).await.is_ok();
     let mut body = json!({"status": if is_healthy { "healthy" } else { "degraded" }});
     for fact in &endpoint.health_facts {
         body[fact.key] = json!((fact.is_public || has_access).then_some(&fact.value));

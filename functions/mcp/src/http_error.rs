@@ -12,7 +12,7 @@ use serde_json::json;
 #[derive(Debug)]
 pub(crate) struct HttpError {
     status: StatusCode,
-    error: String,
+    pub(crate) error: String,
     hint: &'static str,
     header: Option<Box<(HeaderName, HeaderValue)>>,
 }
@@ -47,12 +47,8 @@ impl HttpError {
     }
 
     pub(crate) fn token(error: TokenError, hint: &'static str) -> Self {
-        let status = if error == TokenError::WrongPurpose {
-            StatusCode::FORBIDDEN
-        } else {
-            StatusCode::UNAUTHORIZED
-        };
-        Self::new(status, error.to_string(), hint).with_header(header::WWW_AUTHENTICATE, "Bearer")
+        Self::new(error.status(), error.to_string(), hint)
+            .with_header(header::WWW_AUTHENTICATE, "Bearer")
     }
 }
 

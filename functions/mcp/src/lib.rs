@@ -53,16 +53,14 @@ impl Endpoint {
     pub fn of(app: &App, proxy: Arc<Proxy>) -> Result<Self, SetupError> {
         let verticals = &app.config.verticals;
         let tools = verticals.values().flat_map(|vertical| vertical.tools.values());
-        let aliases = verticals.iter().flat_map(|(id, vertical)| {
-            vertical.scope_aliases.iter().map(|alias| (alias.clone(), id.clone()))
-        });
+        let scopes = tools.map(|tool| &tool.scopes).chain(verticals.values().map(|it| &it.scopes));
         Ok(Self {
             proxy,
             access_control: app.access_control(),
             oauth: app.oauth(),
-            oauth_scopes: tools.flat_map(|tool| tool.scopes.iter().flatten()).cloned().collect(),
+            oauth_scopes: scopes.flatten().flatten().cloned().collect(),
             signer: app.signer(),
-            scope_aliases: aliases.collect(),
+            scope_aliases: app.config.scope_aliases(),
             public_url: app.config.public_url.as_ref().map(|url| url.base()),
             challenge_token: app.config.openai_apps_challenge.clone(),
             health_facts: app.health_facts(),

@@ -11,7 +11,8 @@ use axum::{
 use http::{HeaderMap, HeaderValue, Method, StatusCode, header};
 use http_body_util::BodyExt;
 use portico_protocol::headers;
-use portico_proxy::{Context, Reply};
+use portico_proxy::{Context, Proxy, Reply};
+use serde_json::Value;
 
 use crate::{Endpoint, address::Address, caller, envelope, event_stream, http_error::HttpError};
 
@@ -29,7 +30,13 @@ pub(crate) async fn handle(
     if method != Method::POST && method != Method::GET {
         return Err(HttpError::post_only());
     }
-    let context = caller::identify(&endpoint, address, request).await?;
+    let (context, admitted) = caller::identify(&endpoint, address, request).await;
+    if let Err(refusal) = admitted {
+        if method == Method::POST {
+            Box::pin(record_refused(&endpoint.proxy, body, &context)).await;
+        }
+        return Err(refusal);
+    }
     if method == Method::GET {
         return Box::pin(get(endpoint, context)).await;
     }
@@ -46,6 +53,28 @@ pub(crate) async fn handle(
         Some(stream) => Ok(Box::pin(stream.answer(proxy.clone(), message, context)).await),
         None => Ok(respond(proxy.handle_parsed(message, &context).await)),
     }
+}
+
+/// Has the calls of a request that was turned away recorded as blocked. None of them runs.
+async fn record_refused(proxy: &Proxy, body: Body, context: &Context) {
+    let Ok(bytes) = read(body, proxy.limits().request_bytes).await else { return };
+    match proxy.parse(&bytes) {
+        Ok(message) if envelope::is_plain(&message) => {
+            envelope::answer(proxy, message, context.clone()).await;
+        }
+        Ok(Value::Array(mut batch)) => {
+            batch.retain(is_call);
+            proxy.handle_parsed(batch.into(), context).await;
+        }
+        Ok(message) if is_call(&message) => {
+            proxy.handle_parsed(message, context).await;
+        }
+        Ok(_) | Err(_) => {}
+    }
+}
+
+fn is_call(message: &Value) -> bool {
+    message["method"] == portico_protocol::Method::CallTool.as_str()
 }
 
 async fn get(endpoint: Arc<Endpoint>, context: Context) -> Result<Response, HttpError> {

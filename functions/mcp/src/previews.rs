@@ -31,7 +31,7 @@ pub(crate) async fn issue(
     let vertical = VerticalId::from(endpoint.vertical_named(&vertical));
     let lifetime = Duration::from_secs(seconds.into());
     let (token, expires) =
-        (endpoint.access_control.issue_preview(&headers, &vertical, lifetime))
+        (endpoint.access_control.issue_preview(&headers, &vertical, lifetime).await)
             .map_err(|error| HttpError::token(error, "Send the token of this vertical's team."))?;
     let catalog = endpoint.proxy.catalog().await;
     if catalog.is_ok_and(|catalog| !catalog.reports.contains_key(&vertical)) {

@@ -68,6 +68,15 @@ pub(crate) async fn resource_metadata(
 impl Endpoint {
     /// Those of the config, and those that teams have declared.
     pub(crate) async fn scopes_supported(&self) -> BTreeSet<String> {
-        self.oauth_scopes.clone()
+        let catalog = self.proxy.catalog().await.unwrap_or_default();
+        let mut scopes = self.oauth_scopes.clone();
+        for served in &catalog.verticals {
+            for source in served.tools().map(|tool| Some(&tool.source)).chain([None]) {
+                scopes.extend(
+                    served.policy.sign_in_for(source).scopes().into_iter().map(String::from),
+                );
+            }
+        }
+        scopes
     }
 }

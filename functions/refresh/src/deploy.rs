@@ -49,7 +49,7 @@ pub(crate) async fn handle(request: &Request, deadline: SystemTime) -> Result<Va
 }
 
 async fn first_publish(deadline: SystemTime) -> Result<Outcome, String> {
-    let actor = Actor::new("deploy");
+    let actor = Actor::deploy();
     // A role that the same deploy has just made takes some seconds to be honoured.
     let attempts = (|| refresh(&actor, false))
         .retry(ExponentialBuilder::new().with_max_times(4))

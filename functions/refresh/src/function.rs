@@ -7,6 +7,10 @@ use serde_json::Value;
 /// Runs as a Lambda function.
 pub fn run(program: Program) -> ExitCode {
     lambda::start(stamp!("refresh"), program);
+    // The template runs this binary a second time, behind the API.
+    if std::env::var_os("PORTICO_SERVES").is_some_and(|routes| routes == "control") {
+        return lambda::serve_control(crate::control::router);
+    }
     match serve() {
         Ok(()) => ExitCode::SUCCESS,
         Err(error) => {

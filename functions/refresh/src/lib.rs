@@ -1,5 +1,6 @@
 //! Refreshes the catalog: on a schedule, at the end of a deploy, and for `portico --stack`.
 
+pub mod control;
 mod deploy;
 mod function;
 
@@ -42,13 +43,13 @@ pub async fn handle(event: Value, deadline: SystemTime) -> Result<Value, Error> 
         return deploy::handle(&serde_json::from_value(event)?, deadline).await;
     }
     if event.get("action").is_none() {
-        let outcome = refresh(&Actor::new("schedule"), false).await?;
+        let outcome = refresh(&Actor::schedule(), false).await?;
         return Ok(brief(&outcome));
     }
     match serde_json::from_value(event)? {
         Request::Describe => Ok(json!(lambda::describe()?)),
         Request::Refresh { who, why, dry_run } => {
-            let actor = Actor { who: who.unwrap_or_else(|| "unknown".into()), why };
+            let actor = Actor { why, ..Actor::new(who.unwrap_or_else(|| "unknown".into())) };
             Ok(json!(refresh(&actor, dry_run).await?))
         }
     }
@@ -66,7 +67,12 @@ async fn refresh(actor: &Actor, dry_run: bool) -> Result<Outcome, Error> {
     let outcome = app.refresher().await?.refresh(actor, options).await?;
     if !dry_run {
         for change in &outcome.changes {
-            tracing::info!(vertical = %change.vertical, version = change.catalog_version.0, "{}", change.summary);
+            tracing::info!(
+                vertical = change.vertical.as_deref(),
+                version = change.catalog_version.0,
+                "{}",
+                change.summary
+            );
         }
         // The stale-refresh alarm goes off when these stop.
         app.count_metric("Refreshes");

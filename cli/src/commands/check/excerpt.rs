@@ -1,18 +1,18 @@
 //! Finds the text that a finding is about: in the user's file, or else in the definition.
 
-use std::ops::Range;
+use std::{collections::HashMap, ops::Range};
 
 use portico_conformance::{Finding, Ruling};
 use serde_json::Value;
 
 use super::server::Server;
-use crate::listing::{SavedList, child, range_in};
+use crate::listing::{Listing, SavedList, child, range_in};
 
 /// How much of a long line is shown: a minified list is a single one.
 const CONTEXT_CHARS: usize = 44;
 const MARKED_CHARS: usize = 72;
 
-pub(super) struct Remark<'a> {
+pub(crate) struct Remark<'a> {
     pub(super) finding: &'a Finding,
     pub(super) place: Option<Excerpt<'a>>,
 }
@@ -64,6 +64,22 @@ pub(super) fn remarks(server: &Server) -> Vec<Remark<'_>> {
     }
     remarks.extend(verdict.general.iter().map(|finding| Remark { finding, place: None }));
     remarks
+}
+
+/// Findings that were made elsewhere, each at its place in the saved list if there is one.
+pub(crate) fn place<'a>(findings: &'a [Finding], listing: &'a Listing) -> Vec<Remark<'a>> {
+    let Some(saved) = &listing.saved else {
+        return findings.iter().map(|finding| Remark { finding, place: None }).collect();
+    };
+    let lines: Vec<_> = saved.text.match_indices('\n').map(|(at, _)| at).collect();
+    let names = listing.offer.tools.iter().map(|tool| tool.name());
+    let tools: HashMap<_, _> = names.zip(&saved.tools).collect();
+    let remark =
+        |finding: &'a Finding| match finding.tool_name.as_deref().and_then(|it| tools.get(it)) {
+            Some(tool) => in_file(finding, saved, &lines, tool),
+            None => Remark { finding, place: None },
+        };
+    findings.iter().map(remark).collect()
 }
 
 fn in_file<'a>(

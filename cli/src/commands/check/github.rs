@@ -8,7 +8,7 @@ use super::{
 };
 
 /// Infos are only counted: GitHub shows no more than ten annotations of a kind for a step.
-pub(super) fn render(report: &Report, remarks: &[Remark<'_>]) -> String {
+pub(crate) fn render(report: &Report, remarks: &[Remark<'_>]) -> String {
     let shown = remarks.iter().filter(|remark| remark.finding.severity > Severity::Info);
     let lines = shown.map(|remark| {
         let place = match &remark.place {
@@ -26,10 +26,10 @@ pub(super) fn render(report: &Report, remarks: &[Remark<'_>]) -> String {
 }
 
 /// With line breaks escaped, no description can start a command of its own.
-fn data(text: &str) -> String {
+pub(crate) fn data(text: &str) -> String {
     text.replace('%', "%25").replace('\r', "%0D").replace('\n', "%0A")
 }
 
-fn property(text: &str) -> String {
+pub(crate) fn property(text: &str) -> String {
     data(text).replace(':', "%3A").replace(',', "%2C")
 }

@@ -1,7 +1,7 @@
 mod deep;
 mod excerpt;
-mod github;
-mod sarif;
+pub(super) mod github;
+pub(super) mod sarif;
 mod server;
 mod text;
 
@@ -13,6 +13,7 @@ use portico_protocol::VerticalId;
 use portico_proxy::View;
 use portico_releases::Profile;
 
+pub(super) use self::excerpt::place;
 use self::{excerpt::Remark, server::Server};
 use crate::{
     Exit,
@@ -136,7 +137,7 @@ fn short_name(source: &Source) -> String {
     match source {
         Source::File(path) => path.file_stem().unwrap_or_default().to_string_lossy().into(),
         Source::Url(url) => url.host_str().unwrap_or_default().into(),
-        Source::Published(vertical) => vertical.clone(),
+        Source::Release(query) => query.vertical.clone().unwrap_or_else(|| "release".into()),
         Source::Stdin | Source::Command(..) => "server".into(),
     }
 }

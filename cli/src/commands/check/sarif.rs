@@ -12,7 +12,7 @@ use super::excerpt::{Excerpt, Remark};
 const NOT_IN_PATH: &AsciiSet =
     &NON_ALPHANUMERIC.remove(b'/').remove(b'.').remove(b'-').remove(b'_');
 
-pub(super) fn log(remarks: &[Remark<'_>]) -> Value {
+pub(crate) fn log(remarks: &[Remark<'_>]) -> Value {
     let ids: BTreeSet<_> = remarks.iter().map(|remark| &remark.finding.rule).collect();
     let rules = ids.into_iter().filter_map(|id| Rule::find(id).ok()).map(|rule| {
         json!({

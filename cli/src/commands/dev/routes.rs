@@ -12,6 +12,7 @@ use tokio::sync::watch;
 pub(super) async fn all(app: &App, origin: &str) -> anyhow::Result<Router> {
     let endpoint = Endpoint::of(app, app.proxy().await?.clone())?;
     let routes = portico_fn_mcp::router(endpoint)
+        .merge(portico_fn_refresh::control::router(app, app.plan().await?))
         .merge(portico_fn_dashboard::router(app))
         .merge(portico_fn_logs::router(app))
         .merge(portico_fn_sandbox::router(app, Some(origin.parse()?)));

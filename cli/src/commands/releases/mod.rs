@@ -10,6 +10,7 @@ pub(super) mod suspend;
 mod text;
 
 use anyhow::bail;
+use portico_fn_refresh::control::Change;
 use portico_ledger::{Actor, Command, Ledger, Outcome, Subject};
 use portico_store::Store;
 use serde::Serialize;
@@ -18,6 +19,7 @@ use crate::{
     Exit,
     globals::{Globals, Target},
     output,
+    remote::Remote,
 };
 
 /// The flags of every command that writes.
@@ -27,11 +29,18 @@ struct WriteArgs {
     #[arg(long)]
     dry_run: bool,
 
+    #[command(flatten)]
+    actor: ActorArgs,
+}
+
+/// The flags of every command that enters the audit trail.
+#[derive(clap::Args)]
+pub(super) struct ActorArgs {
     /// Why, for the audit trail
     #[arg(long, value_name = "TEXT", value_parser = short_text)]
     reason: Option<String>,
 
-    /// Who, for the audit trail [env: PORTICO_ACTOR] [default: your user name]
+    /// Who, for the audit trail; with --remote, always the token's name [env: PORTICO_ACTOR] [default: your user name]
     #[arg(long, value_name = "NAME", value_parser = short_text)]
     actor: Option<String>,
 }
@@ -53,19 +62,32 @@ impl From<SubjectArgs> for Subject {
     }
 }
 
-impl WriteArgs {
-    fn actor(&self, globals: &Globals) -> Actor {
+impl ActorArgs {
+    pub(super) fn actor(&self, globals: &Globals) -> Actor {
         let variables = ["PORTICO_ACTOR", "GITHUB_ACTOR", "USER", "USERNAME", "LOGNAME"];
         let mut names = variables.into_iter().filter_map(|name| globals.variable(name));
         let who = self.actor.clone().or_else(|| names.find_map(|name| short_text(&name).ok()));
-        Actor { who: who.unwrap_or_else(|| "unknown".into()), why: self.reason.clone() }
+        Actor { why: self.reason.clone(), ..Actor::new(who.unwrap_or_else(|| "unknown".into())) }
+    }
+}
+
+impl WriteArgs {
+    /// Has a running Portico carry out a command or, with `None`, a refresh.
+    async fn send(&self, command: Option<Command>, remote: Remote) -> anyhow::Result<Outcome> {
+        let change = Change { command, why: self.actor.reason.clone(), dry_run: self.dry_run };
+        remote.ask("/control/changes", &change).await
     }
 
     /// Carries out a command on the target's ledger, and shows how its vertical stands afterwards.
     async fn apply(&self, command: Command, globals: &Globals) -> anyhow::Result<Exit> {
-        let ledger = Ledger::stored(&existing_store(globals).await?);
-        let outcome = ledger.apply(&command, &self.actor(globals), self.dry_run).await?;
-        let changed = outcome.changes.first().and_then(|it| outcome.status.vertical(&it.vertical));
+        let outcome = if let Target::Remote(url) = globals.target()? {
+            self.send(Some(command.clone()), globals.remote(url)).await?
+        } else {
+            let ledger = Ledger::stored(&existing_store(globals).await?);
+            ledger.apply(&command, &self.actor.actor(globals), self.dry_run).await?
+        };
+        let changed =
+            outcome.changes.first().and_then(|it| outcome.status.vertical(it.vertical.as_deref()?));
         let shown = match &command {
             Command::Publish { vertical, .. } => outcome.status.vertical(vertical),
             _ => changed,
@@ -75,7 +97,7 @@ impl WriteArgs {
 }
 
 /// Opening a folder makes a store in it, which a mistyped `--data` should not.
-async fn existing_store(globals: &Globals) -> anyhow::Result<Store> {
+pub(super) async fn existing_store(globals: &Globals) -> anyhow::Result<Store> {
     match globals.target()? {
         Target::Data(folder) if !folder.exists() => bail!(
             "there is no store in {}; run `portico refresh` or `portico dev` first, or name \

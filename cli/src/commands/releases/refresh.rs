@@ -11,7 +11,8 @@ use crate::{
 
 /// Probe the verticals now, and publish what may pass
 ///
-/// With --stack it is the stack's refresh function that does so, with the deployed config.
+/// With --stack it is the stack's refresh function that does so, with the deployed config. With
+/// --remote, only the token's verticals are probed.
 #[derive(clap::Args)]
 pub(crate) struct Args {
     #[command(flatten)]
@@ -19,12 +20,14 @@ pub(crate) struct Args {
 }
 
 pub(crate) async fn run(Args { write }: Args, globals: &Globals) -> anyhow::Result<Exit> {
-    let (actor, dry_run) = (write.actor(globals), write.dry_run);
+    let (actor, dry_run) = (write.actor.actor(globals), write.dry_run);
     let outcome: Outcome = if let Target::Stack(name) = globals.target()? {
         let event =
             json!({"action": "refresh", "who": actor.who, "why": actor.why, "dryRun": dry_run});
         serde_json::from_value(Stack(&name).invoke(&event).await?)
             .context("the refresh ran, but its answer cannot be read; see `portico status`")?
+    } else if let Target::Remote(url) = globals.target()? {
+        write.send(None, globals.remote(url)).await?
     } else {
         let options = RefreshOptions { dry_run, ..RefreshOptions::default() };
         globals.app().await?.refresh_as(&actor, options).await?

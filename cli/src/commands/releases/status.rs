@@ -97,7 +97,7 @@ impl Standing {
         self.status.verticals.retain(|status| status.vertical == *id);
         let tools = self.status.verticals.iter().flat_map(|status| &status.tools);
         self.previous_use.retain(|name, _| tools.clone().any(|tool| *tool.name == **name));
-        self.audit.retain(|entry| entry.vertical == *id);
+        self.audit.retain(|entry| entry.vertical.as_ref() == Some(id));
         Ok(())
     }
 }

@@ -38,7 +38,10 @@ pub(super) fn outcome(outcome: &Outcome, target: &str) -> String {
             format!("Dry run: {target} is unchanged. It would be at version {version}")
         }
     };
-    let changes = outcome.changes.iter().map(|it| format!("{}: {}", it.vertical, it.summary));
+    let changes = outcome
+        .changes
+        .iter()
+        .map(|it| format!("{}: {}", it.vertical.as_deref().unwrap_or("the app"), it.summary));
     block(&heading, changes)
 }
 
@@ -171,7 +174,7 @@ pub(super) fn audit(entries: &[AuditEntry]) -> String {
             time(entry.at),
             entry.who.clone(),
             entry.action.to_string(),
-            entry.vertical.to_string(),
+            entry.vertical.as_deref().unwrap_or("-").to_owned(),
             what,
         ]
     });

@@ -38,6 +38,17 @@ fn shop_team() -> String {
     token(SECRET, Grant::Team { verticals: vec!["shop".into()] }, 60)
 }
 
+fn named(site: &Site, name: &str, grant: &[&str]) -> String {
+    let made = site.portico.project.run(&[&["token", "--name", name][..], grant].concat());
+    made.exits(0).stdout.trim().to_owned()
+}
+
+fn revoked(site: &Site) -> String {
+    let token = named(site, "leaked", &["--write"]);
+    site.portico.project.run(&["revoke", "leaked"]).exits(0);
+    token
+}
+
 /// Both teams get a good and a refused call. Returns the route of vault's last one.
 async fn make_calls(site: &Site) -> String {
     let mut last = json!(null);
@@ -60,6 +71,7 @@ async fn no_route_opens_without_a_good_token() {
         (Some("nonsense".into()), "not valid"),
         (Some(token("another secret", Grant::Reviewer, 60)), "not valid"),
         (Some(token(SECRET, Grant::Reviewer, -1)), "has expired"),
+        (Some(revoked(&site)), "revoked"),
         (Some(token(SECRET, Grant::Preview { vertical: "shop".into() }, 60)), "something else"),
     ];
     for route in SHARED_ROUTES.into_iter().chain(VAULT_ROUTES).chain([call.as_str(), "/sandbox"]) {
@@ -99,6 +111,60 @@ async fn a_team_sees_its_own_vertical_and_no_other() {
     }
     let by_tool = site.fetch("/logs?tool=vault_get_item", JSON, Some(&team)).await;
     assert_eq!(by_tool.json["calls"], json!([]));
+}
+
+#[tokio::test]
+async fn each_token_reaches_just_what_it_was_made_for() {
+    let site = Site::start();
+    let tokens = [
+        None,
+        Some(revoked(&site)),
+        Some(token(SECRET, Grant::Preview { vertical: "shop".into() }, 60)),
+        Some(named(&site, "vault-ci", &["--vertical", "vault", "--write"])),
+        Some(named(&site, "shop-pr", &["--vertical", "shop"])),
+        Some(reviewer()),
+        Some(named(&site, "shop-ci", &["--vertical", "shop", "--write"])),
+    ];
+    let change = |command: serde_json::Value| Some(json!({"command": command, "dryRun": true}));
+    let (shop, offer) = (json!({"name": "shop"}), json!(portico_protocol::Offer::default()));
+    let publish =
+        |force: bool| json!({"publish": {"vertical": "shop", "only": [], "force": force}});
+    let list = json!({"jsonrpc": "2.0", "id": 1, "method": "tools/list"});
+    // None, revoked, preview, another team's, read-only, a reviewer's, the team's that writes.
+    let reads = [401, 401, 403, 403, 200, 200, 200];
+    let writes = [401, 401, 403, 403, 403, 403, 200];
+    for (route, body, expected) in [
+        ("/control/audit?vertical=shop", None, reads),
+        ("/control/release?vertical=shop", None, reads),
+        ("/control/plan/shop", Some(offer), reads),
+        ("/previews?vertical=shop&seconds=60", Some(json!({})), reads),
+        ("/mcp/scope/shop?bypass-conformance=true", Some(list), reads),
+        ("/control/changes", change(publish(false)), writes),
+        ("/control/changes", change(json!({"retire": shop})), writes),
+        ("/control/changes", change(json!({"resume": shop})), writes),
+        ("/control/changes", change(json!({"suspend": {"subject": shop, "message": "x"}})), writes),
+        // It has no earlier release.
+        (
+            "/control/changes",
+            change(json!({"rollback": {"vertical": "shop"}})),
+            [401, 401, 403, 403, 403, 403, 409],
+        ),
+        ("/control/changes", change(publish(true)), [401, 401, 403, 403, 403, 403, 403]),
+        // A refresh, of the token's own verticals.
+        ("/control/changes", change(json!(null)), [401, 401, 403, 200, 403, 403, 200]),
+    ] {
+        let mut statuses = Vec::new();
+        for token in &tokens {
+            let url = site.portico.url(route);
+            let request =
+                body.as_ref().map_or(http().get(&url), |body| http().post(&url).json(body));
+            // A reviewer's cookie counts for nothing on these routes.
+            let request = request.header("cookie", format!("portico_token={}", reviewer()));
+            let request = token.iter().fold(request, |request, it| request.bearer_auth(it));
+            statuses.push(Answer::to(request).await.status);
+        }
+        assert_eq!(statuses, expected, "{route} {body:?}");
+    }
 }
 
 async fn post(site: &Site, path: &str, fields: &[(&str, &str)]) -> Answer {

@@ -15,7 +15,7 @@ use std::sync::OnceLock;
 
 pub use deployment::Deployment;
 use portico_store::Store;
-pub use runtime::{serve_endpoint, serve_pages};
+pub use runtime::{serve_control, serve_endpoint, serve_pages};
 use tracing::Level;
 
 use crate::{App, LogFormat, Place, Program, SetupError, aws::add_secret};

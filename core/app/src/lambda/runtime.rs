@@ -8,6 +8,7 @@ use std::{
 
 use axum::Router;
 use lambda_http::{Error, IntoResponse, Request, service_fn};
+use portico_ledger::Plan;
 use portico_proxy::Proxy;
 use tokio::{runtime::Builder, sync::Mutex, time::timeout};
 use tower::{ServiceExt, util::MapFutureLayer};
@@ -32,8 +33,14 @@ pub fn serve_pages(routes: fn(&App) -> Result<Router, SetupError>) -> ExitCode {
     main(Function::Pages(routes))
 }
 
+/// The same for the function that takes teams' writes.
+pub fn serve_control(routes: fn(&App, Plan) -> Router) -> ExitCode {
+    main(Function::Control(routes))
+}
+
 #[derive(Clone, Copy)]
 enum Function {
+    Control(fn(&App, Plan) -> Router),
     Endpoint(fn(&App, Arc<Proxy>) -> Result<Router, SetupError>),
     Pages(fn(&App) -> Result<Router, SetupError>),
 }
@@ -92,7 +99,7 @@ async fn serve(function: Function) -> Result<(), Error> {
 async fn prepare_catalog(function: Function, app: &Arc<App>) -> Result<(), SetupError> {
     match (function, &app.store) {
         (_, None) => app.refresh(false).await?,
-        (Function::Pages(_), Some(_)) => {}
+        (Function::Pages(_) | Function::Control(_), Some(_)) => {}
         (Function::Endpoint(_), Some(_)) if app.place == Place::Watch => {
             let (app, mut schedule) = (app.clone(), Schedule::default());
             schedule.refresh(&app).await?;
@@ -131,6 +138,7 @@ impl Serving {
         let routes = match function {
             Function::Endpoint(routes) => routes(&app, app.proxy().await?.clone())?,
             Function::Pages(routes) => routes(&app)?,
+            Function::Control(routes) => routes(&app, app.plan().await?),
         };
         let router = app.perimeter().protect(routes);
         Ok(Self { app: Arc::new(app), router, secret_read_at: SystemTime::now() })

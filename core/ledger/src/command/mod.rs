@@ -1,14 +1,16 @@
-//! What operators do to the ledger. None of it needs the config or a team's server.
+//! What operators and teams do to the ledger. None of it needs the config or a team's server.
 
 mod publish;
 mod rollback;
 mod subject;
 mod switches;
+mod team;
 
 use std::collections::HashMap;
 
 use portico_protocol::VerticalId;
 use portico_releases::CandidateId;
+use serde::{Deserialize, Serialize};
 pub use subject::Subject;
 use subject::vertical_of;
 
@@ -17,7 +19,8 @@ use crate::{
     model::{State, Transaction, audit::Event},
 };
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Deserialize, Serialize)]
+#[serde(rename_all = "camelCase")]
 pub enum Command {
     /// Ships the stored candidate, and lifts a rollback's pin.
     Publish {
@@ -50,6 +53,7 @@ impl Ledger {
         actor: &Actor,
         dry_run: bool,
     ) -> Result<Outcome, Error> {
+        check_reach(command, actor)?;
         let restored = match command {
             Command::Rollback { vertical, to } => {
                 Some(rollback::prepare(&self.reader(), vertical, to.as_deref()).await?)
@@ -57,15 +61,32 @@ impl Ledger {
             _ => None,
         };
         let edit = |state: &mut State, transaction: &Transaction<'_>| {
-            if state.head.revision == 0 {
+            if state.head.is_blank() {
                 return Err(Error::NothingPublished);
             }
             let before = state.clone();
-            let event = run(command, restored.as_ref(), state, transaction)?;
-            check_claims(&before, state, &event.vertical)?;
-            Ok(vec![event])
+            let (id, action, summary) = run(command, restored.as_ref(), state, transaction)?;
+            check_claims(&before, state, &id)?;
+            if actor.is_team() {
+                team::check(&before.verticals[&id], &state.verticals[&id])?;
+            }
+            Ok(vec![Event { action, vertical: Some(id), summary }])
         };
         Ok(self.change(actor, dry_run, &HashMap::new(), edit).await?.into_outcome(dry_run))
+    }
+}
+
+fn check_reach(command: &Command, actor: &Actor) -> Result<(), Refusal> {
+    match command {
+        Command::Publish { vertical, .. } | Command::Rollback { vertical, .. }
+            if !actor.may_change(vertical) =>
+        {
+            Err(Refusal::NotYours(vertical.to_string()))
+        }
+        Command::Publish { force: true, .. } if actor.is_team() => {
+            Err(Refusal::OperatorOnly("use --force".into()))
+        }
+        _ => Ok(()),
     }
 }
 
@@ -74,7 +95,7 @@ fn run(
     restored: Option<&rollback::Restored>,
     state: &mut State,
     transaction: &Transaction<'_>,
-) -> Result<Event, Refusal> {
+) -> Result<(VerticalId, Action, String), Refusal> {
     let (vertical, name) = match command {
         Command::Publish { vertical, .. } | Command::Rollback { vertical, .. } => {
             (vertical_of(state, vertical)?, None)
@@ -82,7 +103,7 @@ fn run(
         Command::Retire(subject)
         | Command::RetirePrevious(subject)
         | Command::Suspend { subject, .. }
-        | Command::Resume(subject) => subject::find(state, subject)?,
+        | Command::Resume(subject) => subject::find(state, subject, transaction.actor)?,
     };
     let name = name.as_deref();
     let (action, summary) = match command {
@@ -102,7 +123,7 @@ fn run(
         }
         Command::Resume(_) => (Action::Resume, switches::resume(vertical, name, transaction)),
     };
-    Ok(Event { action, vertical: vertical.id.clone(), summary })
+    Ok((vertical.id.clone(), action, summary))
 }
 
 /// A name that was free when a tool was held, retired or replaced may have been taken since.

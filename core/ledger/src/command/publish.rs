@@ -40,7 +40,8 @@ pub(super) fn publish(
             vertical.notes.edit(|notes| notes.checked = None);
         }
     }
-    let was_pinned = vertical.policy.edit(|policy| std::mem::take(&mut policy.pinned));
+    let was_pinned = vertical.policy.pinned;
+    vertical.policy.edit(|policy| (policy.pinned, policy.pinned_by_team) = (false, false));
     let shipped = vertical.settle(Gate::Approved { only: &only, force }, transaction);
 
     let left = vertical.notes.held.iter().map(|(change, _)| change);

@@ -20,7 +20,7 @@ pub(super) async fn prepare(
     to: Option<&str>,
 ) -> Result<Restored, Error> {
     let mut state = reader.state().await?;
-    if state.head.revision == 0 {
+    if state.head.is_blank() {
         return Err(Error::NothingPublished);
     }
     let vertical = &*vertical_of(&mut state, id)?;
@@ -37,8 +37,8 @@ pub(super) async fn prepare(
     let restored = Stored { id: release.0.clone(), value: reader.release(release).await? };
 
     // After a bad deploy that the team has undone itself, the previous release is the bad one.
-    let offered = vertical.observed.iter().map(|observed| &observed.contract);
-    for offered in offered.filter(|it| to.is_none() && !it.defines_the_same_as(&restored)) {
+    let offered = vertical.observed.as_ref().map(|observed| &observed.contract);
+    if let Some(offered) = offered.filter(|it| to.is_none() && !it.defines_the_same_as(&restored)) {
         for &older in earlier.iter().skip(1).take(LOOKED_AT) {
             if offered.defines_the_same_as(&*reader.release(older).await?) {
                 let (vertical, matches, previous) = (id.clone(), older.clone(), release.clone());
@@ -62,7 +62,7 @@ pub(super) fn restore(
 
     let outgoing = vertical.contract.replace(restored.clone());
     vertical.policy.edit(|policy| {
-        policy.pinned = true;
+        (policy.pinned, policy.pinned_by_team) = (true, transaction.actor.is_team());
         policy.require_declared(&restored.tools);
     });
     vertical.bindings.edit(|bindings| {

@@ -10,7 +10,7 @@ use crate::{
 
 /// A vertical, or else the public name of a tool, alias or prompt, or the URI of a resource.
 /// `alias:NAME` and `prompt:NAME` tell those from a tool of the same name.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, serde::Deserialize, serde::Serialize)]
 pub struct Subject {
     pub name: String,
     /// Look for `name` in this vertical only.
@@ -38,15 +38,29 @@ pub(super) fn vertical_of<'a>(
 pub(super) fn find<'a>(
     state: &'a mut State,
     subject: &Subject,
+    actor: &crate::Actor,
 ) -> Result<(&'a mut VerticalState, Option<String>), Refusal> {
     let name = subject.name.as_str();
+    // Of another team's things, a team learns only of those that are public.
+    let mut others = state.verticals.values().filter(|vertical| !actor.may_change(&vertical.id));
+    let is_foreign = match &subject.within {
+        Some(id) => !actor.may_change(id),
+        None => {
+            others.any(|it| *it.id == *name || it.claims().iter().any(|item| item.name == name))
+        }
+    };
+    if is_foreign {
+        return Err(Refusal::NotYours(subject.within.as_deref().unwrap_or(name).into()));
+    }
     match &subject.within {
         Some(id) => _ = vertical_of(state, id)?,
         None if state.verticals.contains_key(name) => return Ok((vertical_of(state, name)?, None)),
         None => {}
     }
-    let in_scope =
-        |vertical: &&VerticalState| subject.within.as_ref().is_none_or(|id| *id == vertical.id);
+    let in_scope = |vertical: &&VerticalState| {
+        actor.may_change(&vertical.id)
+            && subject.within.as_ref().is_none_or(|id| *id == vertical.id)
+    };
     let verticals = || state.verticals.values().filter(in_scope);
     let having = |has: &dyn Fn(&VerticalState) -> bool| -> Vec<_> {
         verticals().filter(|vertical| has(vertical)).map(|vertical| vertical.id.clone()).collect()

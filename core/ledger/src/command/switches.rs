@@ -16,14 +16,17 @@ pub(super) fn retire(
     let source =
         name.filter(|it| !vertical.is_superseded(it)).and_then(|it| vertical.source_of(it));
     let is_missing = source.as_ref().is_some_and(|source| !vertical.is_offered(source));
+    let by_team = transaction.actor.is_team();
     vertical.policy.edit(|policy| {
         match name {
-            Some(name) => policy.edit_name(name, |switches| switches.retired = true),
-            None => policy.vertical.retired = true,
+            Some(name) => policy.edit_name(name, |switches| switches.retire(by_team)),
+            None => policy.vertical.retire(by_team),
         }
         if let Some(source) = &source {
-            policy
-                .edit_tool(source, |it| (it.switches.retired, it.written_off) = (true, is_missing));
+            policy.edit_tool(source, |tool| {
+                tool.switches.retire(by_team);
+                tool.written_off = is_missing;
+            });
         }
     });
     vertical.settle(Gate::Closed, transaction);
@@ -61,7 +64,7 @@ pub(super) fn suspend(
     if let Some(name) = name.filter(|name| source.is_none() && !is_alias(name)) {
         return Err(Refusal::NotSuspendable(name.into()));
     }
-    let suspend = |switches: &mut Switches| switches.suspended = Some(message.into());
+    let suspend = |switches: &mut Switches| switches.suspend(message, transaction.actor.is_team());
     vertical.policy.edit(|policy| match (&source, name) {
         (Some(source), _) => policy.edit_tool(source, |tool| suspend(&mut tool.switches)),
         (None, Some(alias)) => policy.edit_name(alias, suspend),

@@ -11,6 +11,8 @@ use super::{VerticalState, notes::Concern};
 
 const DOWN: &str = "down";
 const RETIRED: &str = "retired";
+/// Starts the key of each thing that is public. Alone, it says that those are being followed.
+const PUBLIC: &str = "public ";
 
 pub(crate) fn of(vertical: &VerticalState) -> Concerns {
     let mut concerns = Concerns::new();
@@ -53,6 +55,24 @@ pub(crate) fn of(vertical: &VerticalState) -> Concerns {
     concerns
 }
 
+/// What a webhook is to know: its concerns, and the tools and widget domains that are published.
+pub(crate) fn for_webhook(vertical: &VerticalState) -> Concerns {
+    let mut concerns = of(vertical);
+    let mut add = |key: String, began: String| {
+        concerns.insert(format!("{PUBLIC}{key}"), Concern { began, ended: String::new() });
+    };
+    add(String::new(), String::new());
+    for (item, definition) in vertical.published_definitions() {
+        if item.kind == ItemKind::Tool {
+            add(format!("tool {}", item.name), format!("the new tool {} is published", item.name));
+        }
+        for domain in super::definitions::domains(&item, &definition) {
+            add(format!("domain {domain}"), format!("a published widget may now reach {domain}"));
+        }
+    }
+    concerns
+}
+
 /// The prompts, resources and aliases that fail the rules and have never been published.
 fn withheld_beside_tools(vertical: &VerticalState) -> Vec<PublicName> {
     let published: HashSet<_> =
@@ -69,11 +89,16 @@ fn withheld_beside_tools(vertical: &VerticalState) -> Vec<PublicName> {
 pub(crate) fn news<'a>(before: &'a Concerns, now: &'a Concerns) -> Vec<&'a str> {
     // An outage is one outage, however its symptoms change.
     let is_new = |key: &str, concern: &Concern| {
-        before.get(key).is_none_or(|known| known != concern && key != DOWN)
+        // What was public before anyone followed that is not new.
+        let is_followed = !key.starts_with(PUBLIC) || before.contains_key(PUBLIC);
+        is_followed && before.get(key).is_none_or(|known| known != concern && key != DOWN)
     };
     let began = now.iter().filter(|(key, it)| is_new(key, it)).map(|(_, it)| it.began.as_str());
     // Retirement ends every concern without resolving any.
     let ended =
         before.iter().filter(|(key, _)| !now.contains_key(*key) && !now.contains_key(RETIRED));
-    began.chain(ended.map(|(_, concern)| concern.ended.as_str())).collect()
+    began
+        .chain(ended.map(|(_, concern)| concern.ended.as_str()))
+        .filter(|line| !line.is_empty())
+        .collect()
 }

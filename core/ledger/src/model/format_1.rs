@@ -67,12 +67,13 @@ pub(crate) fn migrate(vertical: &mut VerticalState, controls: &[u8]) -> Result<(
     vertical.notes = Stored::new(super::Notes::clone(&vertical.notes));
 
     let mut policy = Policy::default();
-    (policy.vertical, policy.pinned) = (Switches { suspended, retired }, pinned);
+    (policy.vertical, policy.pinned) =
+        (Switches { suspended, retired, ..Switches::default() }, pinned);
     let renames = vertical.observed.iter().flat_map(|observed| observed.renames());
     renames.for_each(|(old, new)| policy.join(old, new));
     policy.require_declared(vertical.contract.iter().flat_map(|contract| &contract.tools));
     vertical.policy.set(policy.clone());
-    for (key, Switches { suspended, retired }) in tools {
+    for (key, Switches { suspended, retired, .. }) in tools {
         policy.edit_name(&key, |switches| switches.retired = retired);
         let Some(source) = vertical.source_of(&key) else {
             policy.edit_name(&key, |switches| switches.suspended = suspended);

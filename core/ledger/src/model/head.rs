@@ -7,6 +7,7 @@ use portico_releases::{AppSettings, CatalogVersion, ServedVertical};
 use serde::{Deserialize, Serialize};
 
 use super::VerticalState;
+use crate::NamedToken;
 
 #[derive(Clone, Debug, Default, Deserialize, PartialEq, Serialize)]
 pub(crate) struct Head {
@@ -19,6 +20,11 @@ pub(crate) struct Head {
     pub(crate) compared_at: CatalogVersion,
     /// The revision at which unused blobs are next looked for.
     pub(crate) sweep_at: u64,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub(crate) tokens: Vec<NamedToken>,
+    /// Counts the audit entries about what lies outside the ledger, so that each is a change.
+    #[serde(default)]
+    pub(crate) remarks: u64,
     #[serde(skip)]
     pub(crate) revision: u64,
     #[serde(skip)]
@@ -70,6 +76,11 @@ impl Entry {
 }
 
 impl Head {
+    /// No refresh has run yet. There may be tokens all the same.
+    pub(crate) fn is_blank(&self) -> bool {
+        self.app.is_none() && self.verticals.is_empty() && !self.is_migrated
+    }
+
     pub(crate) fn blobs(&self) -> impl Iterator<Item = &str> {
         self.verticals.iter().flat_map(Entry::blobs)
     }

@@ -1,7 +1,9 @@
 //! The ledger's documents. The pointer holds a [`Head`], which names all the others by content.
 
+mod address;
 pub(crate) mod audit;
 pub(crate) mod concerns;
+pub(crate) mod definitions;
 mod edition;
 pub(crate) mod findings;
 pub(crate) mod format_1;
@@ -11,7 +13,9 @@ mod settle;
 mod stored;
 mod vertical;
 
-pub use audit::{Action, Actor, AuditEntry};
+pub use address::{Address, Addresses};
+pub use audit::{Action, Actor, AuditEntry, Proof};
+pub use definitions::{Edit, ItemChange};
 pub(crate) use edition::Edition;
 pub(crate) use head::{Entry, Head, State};
 pub(crate) use notes::Notes;

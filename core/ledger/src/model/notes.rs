@@ -1,4 +1,4 @@
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use jiff::Timestamp;
 use portico_conformance::{Finding, Report};
@@ -31,6 +31,10 @@ pub(crate) struct Notes {
     pub(crate) resolved: Vec<FindingRecord>,
     /// The concerns of which the webhook has been told.
     pub(crate) told: Concerns,
+    /// `None` until a refresh has noted them.
+    pub(crate) addresses: Option<super::Addresses>,
+    /// What each widget body declares, by its id.
+    pub(crate) domains: BTreeMap<String, BTreeSet<String>>,
 }
 
 #[derive(Clone, Copy, Debug, Default, Deserialize, Eq, JsonSchema, PartialEq, Serialize)]
@@ -73,6 +77,9 @@ pub struct HistoryEntry {
     pub who: String,
     pub why: Option<String>,
     pub rolled_back: bool,
+    /// An operator's `publish` made it, so no team can roll it back.
+    #[serde(default)]
+    pub by_operator: bool,
 }
 
 #[derive(Clone, Debug, Deserialize, PartialEq, Serialize)]

@@ -41,7 +41,9 @@ impl VerticalState {
             self.bindings.set(decision.bindings);
             self.policy.set(decision.policy);
             if let Some(contract) = decision.contract {
-                self.begin_release(Stored::new(contract), transaction);
+                let by_operator =
+                    matches!(gate, Gate::Approved { .. }) && !transaction.actor.is_team();
+                self.begin_release(Stored::new(contract), by_operator, transaction);
             }
             if let Some(contract) = &self.contract {
                 self.resources.set(observed.resources.under(&contract.namespace));
@@ -53,7 +55,12 @@ impl VerticalState {
         shipped
     }
 
-    fn begin_release(&mut self, contract: Stored<Contract>, transaction: &Transaction<'_>) {
+    fn begin_release(
+        &mut self,
+        contract: Stored<Contract>,
+        by_operator: bool,
+        transaction: &Transaction<'_>,
+    ) {
         let entry = HistoryEntry {
             release: ReleaseId(contract.id.clone()),
             catalog_version: transaction.next_version,
@@ -63,6 +70,7 @@ impl VerticalState {
             who: transaction.actor.who.clone(),
             why: transaction.actor.why.clone(),
             rolled_back: false,
+            by_operator,
         };
         self.contract = Some(contract);
         self.notes.edit(|notes| {

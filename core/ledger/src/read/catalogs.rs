@@ -170,7 +170,7 @@ impl Inner {
 
     async fn read(&self, known: Option<&Snapshot>) -> Result<(Head, Arc<Catalog>), Error> {
         let read = |head: Option<Head>| async move {
-            let Some(head) = head else { return Ok(None) };
+            let Some(head) = head.filter(|head| !head.is_blank()) else { return Ok(None) };
             let published = match known {
                 Some(known) if known.head.serves_the_same_as(&head) => known.published.clone(),
                 _ => Arc::new(views::published(&self.reader, &head).await?),

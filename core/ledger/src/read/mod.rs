@@ -2,7 +2,10 @@
 
 mod blobs;
 mod catalogs;
+mod forecast;
+mod releases;
 mod status;
+mod trail;
 mod views;
 
 use std::{
@@ -13,7 +16,7 @@ use std::{
     },
 };
 
-use portico_protocol::{VerticalId, json};
+use portico_protocol::json;
 use portico_proxy::View;
 use portico_releases::{BodyId, Catalog, Contract, ReleaseId};
 use portico_store::{LEDGER_FORMAT, Pointer, Store, StoreError};
@@ -21,15 +24,16 @@ use serde_json::Value;
 
 use blobs::Blobs;
 pub use catalogs::Catalogs;
+pub use forecast::{Fate, Forecast, Harm, ItemForecast};
+pub use releases::{ReleaseListing, ReleaseQuery};
 pub use status::{HeldChange, Status, ToolState, VerticalStatus};
+pub use trail::{TrailPage, TrailQuery};
 
 use crate::{
-    AuditEntry, Error, FindingRecord,
+    Error, FindingRecord,
     backend::{Backend, lock},
     model::{Document, Head, NewBlobs, State, decode, findings, format_1},
 };
-
-const AUDIT_PAGE: u16 = 50;
 
 /// Shows the ledger, and cannot change it. Cheap to clone.
 #[derive(Clone)]
@@ -59,32 +63,10 @@ impl Reader {
         Ok(self.state().await?.verticals.values().flat_map(findings::records).collect())
     }
 
-    /// Who changed what, when and why; newest first.
-    pub async fn audit(
-        &self,
-        vertical: Option<&VerticalId>,
-        limit: usize,
-    ) -> Result<Vec<AuditEntry>, Error> {
-        let (mut entries, mut before) = (Vec::new(), u64::MAX);
-        while entries.len() < limit {
-            let page = self.backend().audit(before, AUDIT_PAGE).await?;
-            let Some((oldest, _)) = page.last() else { break };
-            before = *oldest;
-            let mut blobs = self.fetch(page.iter().map(|(_, id)| id.as_str()).collect()).await?;
-            for (_, id) in &page {
-                let step = blobs.get::<Vec<AuditEntry>>(id)?;
-                let wanted = |entry: &&AuditEntry| vertical.is_none_or(|id| entry.vertical == *id);
-                entries.extend(step.iter().rev().filter(wanted).cloned());
-            }
-        }
-        entries.truncate(limit);
-        Ok(entries)
-    }
-
     /// As it is now. `None` before the first refresh, and for a view that does not exist.
     pub async fn catalog(&self, view: &View) -> Result<Option<Catalog>, Error> {
         let read = |head: Option<Head>| async move {
-            let Some(head) = head else { return Ok(None) };
+            let Some(head) = head.filter(|head| !head.is_blank()) else { return Ok(None) };
             views::catalog(self, &head, view).await
         };
         Ok(self.at_one_revision(read).await?)

@@ -84,7 +84,7 @@ impl Status {
 }
 
 impl VerticalStatus {
-    fn of(vertical: &VerticalState, state: &State) -> Self {
+    pub(super) fn of(vertical: &VerticalState, state: &State) -> Self {
         let (notes, policy) = (&vertical.notes, &vertical.policy);
         let candidate = vertical.observed.as_ref().map(|observed| observed.id());
         let new_prefix = notes.held.iter().any(|(change, _)| change.reason == Reason::NewPrefix);

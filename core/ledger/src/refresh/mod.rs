@@ -4,6 +4,7 @@ mod fingerprint;
 mod notify;
 mod plan;
 mod probes;
+mod rehearsal;
 mod staging;
 mod sweep;
 mod update;
@@ -13,7 +14,6 @@ use std::collections::HashMap;
 use futures_util::future::join_all;
 use jiff::Timestamp;
 use portico_protocol::VerticalId;
-use portico_releases::BodyId;
 use reqwest::Client;
 use serde::{Deserialize, Serialize};
 use update::Update;
@@ -54,13 +54,15 @@ impl Refresher {
     }
 
     /// A vertical that is down is a finding. Only the store can make this fail.
+    ///
+    /// A team refreshes its own verticals, and nothing that they share with others.
     pub async fn refresh(&self, actor: &Actor, options: RefreshOptions) -> Result<Outcome, Error> {
         let revision = self.ledger.reader().head().await?.map_or(0, |head| head.revision);
         let began = Timestamp::now();
-        let probed = join_all(self.plan.verticals.iter().map(probes::probe)).await;
-        let offers = probed.iter().flat_map(probes::Probed::offers);
-        let bodies = offers.flat_map(|offer| offer.widgets.iter().flatten());
-        let bodies = bodies.map(|(_, body)| (BodyId::of(body), body)).collect();
+        let own: Vec<_> =
+            self.plan.verticals.iter().filter(|it| actor.may_change(&it.profile.id)).collect();
+        let probed = join_all(own.into_iter().map(probes::probe)).await;
+        let (bodies, is_partial) = (probes::bodies(&probed), actor.is_team());
 
         let mut notices = Notices::new();
         let edit = |state: &mut State, transaction: &Transaction<'_>| {
@@ -68,14 +70,27 @@ impl Refresher {
                 state.verticals.clear();
             }
             let raced = state.head.revision != revision;
-            state.head.app = Some(self.plan.app.clone());
+            if !is_partial {
+                state.head.app = Some(self.plan.app.clone());
+            }
             let brand = self.plan.brand.as_deref();
-            let events = Update { probed: &probed, brand, began, raced, transaction }.apply(state);
+            let events = Update {
+                probed: &probed,
+                bodies: &bodies,
+                brand,
+                is_partial,
+                began,
+                raced,
+                transaction,
+            }
+            .apply(state);
             notices = self.claim_notices(state);
             Ok(events)
         };
         let mut draft = self.ledger.change(actor, options.dry_run, &bodies, edit).await?;
-        if !options.dry_run {
+        if !options.dry_run && is_partial {
+            self.tell(notices, actor).await?;
+        } else if !options.dry_run {
             let now = Timestamp::now();
             self.ledger.mark_refreshed(now).await?;
             draft.after.head.refreshed_at = Some(now);
@@ -91,9 +106,12 @@ impl Refresher {
         let with_webhook = self.plan.verticals.iter().filter(|it| it.notify.is_some());
         for plan in with_webhook.filter(|_| self.webhooks.is_some()) {
             let Some(vertical) = state.verticals.get_mut(&plan.profile.id) else { continue };
-            let (told, now) = (vertical.notes.told.clone(), concerns::of(vertical));
-            if !concerns::news(&told, &now).is_empty() {
+            let (told, now) = (vertical.notes.told.clone(), concerns::for_webhook(vertical));
+            let has_news = !concerns::news(&told, &now).is_empty();
+            if has_news || !told.keys().eq(now.keys()) {
                 vertical.notes.edit(|notes| notes.told = now.clone());
+            }
+            if has_news {
                 notices.insert(vertical.id.clone(), (told, now));
             }
         }

@@ -22,6 +22,7 @@ pub struct VerticalPlan {
     pub client: Arc<dyn Vertical>,
     /// The server at `candidate_url`.
     pub staging: Option<Arc<dyn Vertical>>,
+    pub addresses: crate::Addresses,
     pub publish: Publish,
     /// For the whole probe.
     pub timeout: Duration,

@@ -1,7 +1,9 @@
-use std::time::Duration;
+use std::{collections::HashMap, time::Duration};
 
 use jiff::Timestamp;
 use portico_protocol::{Offer, Vertical, VerticalId, json};
+use portico_releases::BodyId;
+use serde_json::Value;
 use tokio::time::Instant;
 
 use super::VerticalPlan;
@@ -26,6 +28,13 @@ impl Probed<'_> {
     }
 }
 
+/// Every widget body that these probes have read.
+pub(super) fn bodies<'a>(probed: &'a [Probed<'_>]) -> HashMap<BodyId, &'a Value> {
+    let offers = probed.iter().flat_map(Probed::offers);
+    let widgets = offers.flat_map(|offer| offer.widgets.iter().flatten());
+    widgets.map(|(_, body)| (BodyId::of(body), body)).collect()
+}
+
 /// An outage keeps its beginning for as long as it lasts.
 pub(super) fn outage(answer: &Answer, known: Option<&Outage>, now: Timestamp) -> Option<Outage> {
     let since = known.map_or(now, |outage| outage.since);
@@ -40,11 +49,14 @@ pub(super) async fn probe(plan: &VerticalPlan) -> Probed<'_> {
 
 async fn ask(vertical: &dyn Vertical, timeout: Duration) -> Answer {
     let offer = portico_verticals::probe(vertical, Instant::now() + timeout).await;
-    let offer = offer.map_err(|error| error.to_string())?;
+    storable(offer.map_err(|error| error.to_string())?)
+}
+
+pub(super) fn storable(offer: Offer) -> Answer {
     // Stored, a definition that cannot be read back would take the whole catalog with it.
     let listed = [&offer.prompts, &offer.resources, &offer.resource_templates];
     let stored = json::to_bytes(&[[(&offer.server, &offer.tools, listed)]]);
-    match serde_json::from_slice::<serde_json::Value>(&stored) {
+    match serde_json::from_slice::<Value>(&stored) {
         Ok(_) => Ok(offer),
         Err(_) => Err("lists a definition that is nested too deeply or uses a reserved key".into()),
     }

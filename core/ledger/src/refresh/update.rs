@@ -4,7 +4,8 @@ use std::collections::{HashMap, HashSet};
 
 use jiff::Timestamp;
 use portico_protocol::{PublicName, VerticalId};
-use portico_releases::{Difference, Gate, Observed, Probe, observe};
+use portico_releases::{BodyId, Difference, Gate, Observed, Probe, observe};
+use serde_json::Value;
 
 use super::{
     fingerprint,
@@ -25,7 +26,10 @@ const SHARED_RULES: [&str; 2] = ["public_name_collision", "catalog_too_large"];
 
 pub(super) struct Update<'a> {
     pub(super) probed: &'a [Probed<'a>],
+    pub(super) bodies: &'a HashMap<BodyId, &'a Value>,
     pub(super) brand: Option<&'a str>,
+    /// Only some verticals were probed, so the others have not left the config.
+    pub(super) is_partial: bool,
     /// When the probes began, and whether another writer has committed since.
     pub(super) began: Timestamp,
     pub(super) raced: bool,
@@ -37,7 +41,8 @@ type Shipped = HashMap<VerticalId, Vec<Difference>>;
 impl Update<'_> {
     pub(super) fn apply(&self, state: &mut State) -> Vec<Event> {
         let configured: HashSet<_> = self.probed.iter().map(Probed::id).collect();
-        state.verticals.retain(|id, it| it.contract.is_some() || configured.contains(id));
+        let has_left = |id: &VerticalId| !self.is_partial && !configured.contains(id);
+        state.verticals.retain(|id, it| it.contract.is_some() || !has_left(id));
         for id in self.probed.iter().map(Probed::id) {
             state.verticals.entry(id.clone()).or_insert_with(|| VerticalState::new(id.clone()));
         }
@@ -49,7 +54,7 @@ impl Update<'_> {
         let probed: Vec<_> = self.probed.iter().filter(is_current).collect();
 
         let mut shipped = Shipped::new();
-        for vertical in state.verticals.values_mut().filter(|it| !configured.contains(&it.id)) {
+        for vertical in state.verticals.values_mut().filter(|it| has_left(&it.id)) {
             vertical.notes.edit(|notes| (notes.left_config, notes.outage) = (true, None));
             self.settle(vertical, Gate::Closed);
         }
@@ -64,11 +69,15 @@ impl Update<'_> {
             || Edition::of(state).differs_from(&Edition::of(&before))
         {
             self.check(&entangled(same, state), state, &mut shipped);
-            state.head.compared_at = self.transaction.next_version;
+            if !self.is_partial {
+                state.head.compared_at = self.transaction.next_version;
+            }
         }
         self.probed
             .iter()
             .for_each(|it| staging::update(it, state, self.brand, self.transaction.now));
+
+        self.probed.iter().for_each(|it| state.verticals[it.id()].note_domains(self.bodies));
 
         let of = |it: &VerticalState| events(&before.verticals[&it.id], it, shipped.get(&it.id));
         state.verticals.values().flat_map(of).collect()
@@ -87,6 +96,7 @@ impl Update<'_> {
             }
             (notes.left_config, notes.publish) = (false, plan.publish);
             (notes.outage, notes.checked) = (outage, checked);
+            notes.addresses = Some(plan.addresses.clone());
         });
         is_news
     }
@@ -186,6 +196,10 @@ fn events(
     let news = concerns::news(&known, &now);
     let published = shipped.filter(|it| !it.is_empty()).map(|it| audit::published(it));
     let summaries = published.into_iter().chain((!news.is_empty()).then(|| some_of(news)));
-    let event = |summary| Event { action: Action::Refresh, vertical: after.id.clone(), summary };
-    summaries.map(event).collect()
+    let addresses = after.notes.addresses.iter().zip(&before.notes.addresses);
+    let moves = addresses.flat_map(|(now, known)| now.changes_since(known));
+    let all =
+        summaries.map(|it| (Action::Refresh, it)).chain(moves.map(|it| (Action::Address, it)));
+    all.map(|(action, summary)| Event { action, vertical: Some(after.id.clone()), summary })
+        .collect()
 }

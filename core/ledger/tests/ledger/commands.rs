@@ -113,7 +113,7 @@ async fn a_dry_run_says_what_a_real_one_does_and_writes_nothing() {
     let shop = offering(&["get_a"]);
     let world = World::new(&[("shop", &shop)]);
     let before = world.refresh().await.status;
-    let actor = Actor { who: "ada".into(), why: Some("recall".into()) };
+    let actor = Actor { why: Some("recall".into()), ..Actor::new("ada") };
     let retire = Command::Retire("shop_get_a".into());
     let dry = world.ledger.apply(&retire, &actor, true).await.unwrap();
     assert_eq!(world.ledger.reader().status().await.unwrap(), before);

@@ -109,6 +109,7 @@ pub fn vertical(id: &str, stub: &Stub) -> VerticalPlan {
         profile: Profile { rulebook: RuleSet::MCP.into(), ..Profile::new(id) },
         client: client(stub),
         staging: None,
+        addresses: Default::default(),
         publish: Publish::Auto,
         timeout: Duration::from_secs(60),
         notify: None,

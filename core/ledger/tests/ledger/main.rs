@@ -6,6 +6,7 @@
 mod commands;
 mod config;
 mod faults;
+mod forecast;
 mod format;
 mod harness;
 mod lists;

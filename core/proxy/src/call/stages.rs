@@ -49,6 +49,9 @@ impl<'a> Routed<'a> {
         arguments: &Value,
         params: &Object,
     ) -> Result<Permitted<'a>, Box<Stop>> {
+        if let Some(reason) = &self.exchange.context.turned_away {
+            return Err(Stop::tool_error(FailureKind::SignInRequired, reason.clone()));
+        }
         self.check_mirrored_headers(arguments)?;
         let permit = Permit::for_call(self.exchange, self.route);
         let permit = permit.map_err(|denial| self.denied(denial, params))?;

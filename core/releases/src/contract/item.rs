@@ -22,7 +22,7 @@ impl ItemKind {
     pub(crate) const LISTS: [Self; 3] = [Self::Prompt, Self::Resource, Self::ResourceTemplate];
 
     /// The field of a definition that holds its name.
-    fn name_field(self) -> &'static str {
+    pub fn name_field(self) -> &'static str {
         match self {
             Self::Vertical | Self::Tool | Self::Alias | Self::Prompt => "name",
             Self::Resource => "uri",

@@ -1,11 +1,13 @@
 //! What changed between two definitions of a tool, and whether its callers survive that.
 
+mod fields;
 pub(crate) mod schema;
 mod schemas;
 mod tool;
 
 use std::{collections::HashMap, fmt};
 
+pub use fields::changed_fields;
 use portico_protocol::Tool;
 pub(crate) use schemas::{breaking_changes, unprojectable_changes};
 use serde::{Deserialize, Serialize};

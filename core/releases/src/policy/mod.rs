@@ -3,6 +3,7 @@
 
 mod protection;
 mod sign_in;
+mod switches;
 
 use std::collections::BTreeMap;
 
@@ -10,6 +11,7 @@ use portico_protocol::ToolName;
 pub use protection::Protection;
 use serde::{Deserialize, Serialize};
 pub use sign_in::SignIn;
+pub use switches::Switches;
 
 use crate::contract::{Contract, Item, ItemKind, PublishedTool};
 
@@ -25,6 +27,8 @@ pub struct Policy {
     pub vertical: Switches,
     /// Rolled back: refreshes publish nothing until the next `publish`.
     pub pinned: bool,
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub pinned_by_team: bool,
     /// For its tools, resources and prompts alike.
     pub sign_in: SignIn,
     /// By [`Item::key`]: what holds for one public name, whatever it leads to.
@@ -36,16 +40,6 @@ pub struct Policy {
     configured: Protection,
     /// Whether sign-ins count. They stay so when OAuth leaves the config.
     enforces_sign_in: bool,
-}
-
-/// What an operator has switched off.
-#[derive(Clone, Debug, Default, Deserialize, PartialEq, Serialize)]
-#[serde(default)]
-pub struct Switches {
-    /// The message to callers. It stays listed.
-    pub suspended: Option<String>,
-    /// Neither listed nor callable.
-    pub retired: bool,
 }
 
 #[derive(Clone, Debug, Default, Deserialize, PartialEq, Serialize)]
@@ -171,8 +165,7 @@ impl Policy {
         self.ids.insert(ended.0.clone(), kept);
         let ToolPolicy { switches, sign_in, .. } = self.tools.remove(&ended).unwrap_or_default();
         self.edit_tool(earlier, |tool| {
-            tool.switches.retired |= switches.retired;
-            tool.switches.suspended = tool.switches.suspended.take().or(switches.suspended);
+            tool.switches.merge(&switches);
             tool.sign_in.require(&sign_in);
         });
     }

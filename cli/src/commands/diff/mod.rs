@@ -1,4 +1,7 @@
+mod others;
+
 use anyhow::bail;
+use others::Others;
 use portico_protocol::Tool;
 use portico_releases::{Adapter, Change, ChangeKind, diff_lists};
 use serde::Serialize;
@@ -10,7 +13,7 @@ use crate::{
     output::{self, one_line},
 };
 
-/// Say what changed between two tool lists, what breaks, and what ChatGPT will do about it
+/// Say what changed between two servers or releases, what breaks, and what ChatGPT will do about it
 ///
 /// It compares the values that two schemas accept, not their text. It follows `$ref` (recursion
 /// included), `allOf`, `anyOf`, `oneOf`, `not`, `type` lists, `enum` and `const`, and compares
@@ -34,11 +37,12 @@ use crate::{
 /// `--format json` gives `{changes, tools}`. A change is `{tool, kind, path, message}`: `kind` is
 /// `added`, `removed`, `compatible` or `breaking`, and `path` points into the tool as if each
 /// `$ref` and union were written out. A less safe hint is `compatible` with `"lessSafe": true`.
-/// `tools` has each changed tool's `verdict` and `chatgpt` sentence. The exit code is 1 when a tool
-/// breaks, even with an adapter, or is removed.
+/// `tools` has each changed tool's `verdict` and `chatgpt` sentence. Unless a side is a saved list,
+/// `widgets` and `prompts` have a `{name, change, details}` for each that differs. The exit code is 1
+/// when a tool breaks, even with an adapter, or is removed.
 #[derive(clap::Args)]
 pub(crate) struct Args {
-    /// A saved tools/list (`-` for stdin), a URL, or V@published
+    /// A saved tools/list (`-` for stdin), a URL, V@published, or a release: ID or V@ID
     old: String,
 
     /// The same; or leave it out and give a command after `--`
@@ -53,6 +57,8 @@ struct Report<'a> {
     changes: &'a [Change],
     /// Each changed tool once, the gravest first.
     tools: Vec<ChangedTool<'a>>,
+    #[serde(flatten)]
+    others: Others,
 }
 
 #[derive(Serialize)]
@@ -109,9 +115,10 @@ pub(crate) async fn run(args: Args, globals: &Globals) -> anyhow::Result<Exit> {
         let adapter = changes[0].breaks().then(|| check_adapter(tool, &old, &adapted)).flatten();
         ChangedTool { tool, verdict, chatgpt: verdict.in_chatgpt(), adapter, changes }
     });
-    let mut report = Report { changes: &diff.changes, tools: tools.collect() };
+    let others = Others::between(&old, &new);
+    let mut report = Report { changes: &diff.changes, tools: tools.collect(), others };
     report.tools.sort_by_key(|tool| tool.verdict);
-    globals.format.print(&report, || to_text(&report.tools))?;
+    globals.format.print(&report, || to_text(&report))?;
     Ok(Exit::findings_if(diff.breaks()))
 }
 
@@ -176,8 +183,8 @@ impl Verdict {
     }
 }
 
-fn to_text(tools: &[ChangedTool<'_>]) -> String {
-    if tools.is_empty() {
+fn to_text(Report { tools, others, .. }: &Report<'_>) -> String {
+    if tools.is_empty() && others.is_empty() {
         return "No changes.".into();
     }
     let (mut lines, mut counts) = (Vec::new(), Vec::new());
@@ -188,7 +195,9 @@ fn to_text(tools: &[ChangedTool<'_>]) -> String {
         lines.push(String::new());
         counts.push(format!("{} {}", group.len(), verdict.label()));
     }
-    lines.push(format!("Tools: {}.", counts.join(", ")));
+    lines.extend(others.lines());
+    let counts = if counts.is_empty() { "no changes".into() } else { counts.join(", ") };
+    lines.push(format!("Tools: {counts}."));
     lines.join("\n")
 }
 
