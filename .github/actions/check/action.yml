@@ -1,5 +1,5 @@
 name: Portico check
-description: Lints an MCP server, and can compare it with its published release.
+description: Lints an MCP server, or says what Portico would do with it once it is deployed.
 
 inputs:
   target:
@@ -7,16 +7,16 @@ inputs:
   command:
     description: The shell command that starts a stdio server.
   rules:
-    description: The rule set. Pinned, a new rule cannot fail an unchanged server.
+    description: The rule set, without `remote`. Pinned, a new rule cannot fail an unchanged server.
     default: openai@1
   vertical:
     description: The team's vertical. Names are then checked with its prefix.
   header:
     description: 'Headers for the server at `target`, one "Name: value" a line.'
   remote:
-    description: The URL of the running Portico. With it, a change that breaks the published release fails.
+    description: The URL of the running Portico. With it, the job fails if a tool would newly be withheld, or a call that works today would not.
   token:
-    description: The team's token for `remote`.
+    description: The team's token for `remote`. One that may only read will do.
   sarif:
     description: A file to write the findings to, for code scanning.
   portico:

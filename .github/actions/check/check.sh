@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Runs `portico check`, and `portico diff` against the published release. Exits with the worse code.
+# With a remote, runs `portico plan` there; without, `portico check`. Either goes in the job's summary.
 set -euo pipefail
 
 fail() {
@@ -19,32 +19,29 @@ elif [[ -n ${INPUT_COMMAND:-} && -z ${INPUT_TARGET:-} ]]; then
 else
   fail "Give either target or command."
 fi
-[[ -z ${INPUT_REMOTE:-} || -n ${INPUT_VERTICAL:-} ]] || fail "With remote, give vertical too."
+summary=${GITHUB_STEP_SUMMARY:-/dev/null}
+
+if [[ -n ${INPUT_REMOTE:-} ]]; then
+  [[ -n ${INPUT_VERTICAL:-} ]] || fail "With remote, give vertical too."
+  plan=("$PORTICO" plan --remote "$INPUT_REMOTE" --format github --summary "$summary")
+  [[ -z ${INPUT_SARIF:-} ]] || plan+=(--sarif "$INPUT_SARIF")
+  exec "${plan[@]}" "$INPUT_VERTICAL" "${server[@]}"
+fi
 
 check=("$PORTICO" check --rules "${INPUT_RULES:-openai@1}")
 [[ -z ${INPUT_VERTICAL:-} ]] || check+=(--vertical "$INPUT_VERTICAL")
 
-worst=0
-run() {
-  local code=0
-  "$@" || code=$?
-  ((code <= worst)) || worst=$code
-}
+code=0
+found=$("${check[@]}" --format github "${server[@]}") || code=$?
+echo "$found"
+((code < 2)) || exit "$code"
 
-run "${check[@]}" --format github "${server[@]}"
-if [[ -n ${INPUT_SARIF:-} ]] && ((worst < 2)); then
-  run "${check[@]}" --format sarif "${server[@]}" >"$INPUT_SARIF"
-fi
+# Indented, a server's text is a block of code, whatever is in it.
+printf '### Portico\n\n' >>"$summary"
+sed -e 's/^::\([a-z]*\) .*title=\([A-Za-z_]*\)::/\1 \2: /' -e 's/%0A/ /g' -e 's/%25/%/g' \
+  -e 's/^/    /' <<<"$found" >>"$summary"
 
-if [[ -n ${INPUT_REMOTE:-} ]] && ((worst < 2)); then
-  findings=$worst
-  worst=0
-  # A diff quotes the server's text, which must not pass for a workflow command.
-  pause=portico-$RANDOM$RANDOM$RANDOM
-  echo "::stop-commands::$pause"
-  run "$PORTICO" diff --remote "$INPUT_REMOTE" "$INPUT_VERTICAL@published" "${server[@]}"
-  echo "::$pause::"
-  ((worst != 1)) || echo "::error::This breaks the published release of $INPUT_VERTICAL; the log says how."
-  ((findings <= worst)) || worst=$findings
+if [[ -n ${INPUT_SARIF:-} ]]; then
+  "${check[@]}" --format sarif "${server[@]}" >"$INPUT_SARIF" || code=$?
 fi
-exit "$worst"
+exit "$code"
