@@ -23,8 +23,8 @@ mod rotate_key;
 mod serve;
 mod store;
 mod token;
-mod verify;
 mod tokens;
+mod verify;
 
 use tracing::Level;
 
