@@ -4,11 +4,12 @@ use serde_json::{Map, Value};
 
 use crate::{
     Sensitive,
-    kinds::{card, credential, email, iban, phone},
+    kinds::{Setting, Strictness, card, credential, email, iban, phone},
 };
 
 /// As in `a@b.de`.
 const SHORTEST_OF_ANY_KIND: usize = 6;
+const LONGEST_NAME: usize = 48;
 
 #[derive(Clone, Debug, Eq, PartialEq)]
 pub struct Found {
@@ -23,20 +24,34 @@ pub struct Finder {
     kinds: u8,
     /// No value of those kinds is shorter, and most strings of a result are.
     shortest: usize,
+    strictness: Strictness,
 }
 
 impl Finder {
-    pub const ALL: Self = Self { kinds: u8::MAX, shortest: SHORTEST_OF_ANY_KIND };
+    /// For what is recorded: every kind, and whatever might be one.
+    pub const ALL: Self =
+        Self { kinds: u8::MAX, shortest: SHORTEST_OF_ANY_KIND, strictness: Strictness::Suspected };
 
+    /// For what is passed on: a credential or a card counts only if its form or its name leaves no
+    /// doubt, so that links, ids and source code stay whole.
     pub fn new(kinds: impl IntoIterator<Item = Sensitive>) -> Self {
         let add = |finder: Self, kind: Sensitive| {
             let shortest = match kind {
                 Sensitive::Credential | Sensitive::Card => credential::SHORTEST,
                 Sensitive::Email | Sensitive::Phone | Sensitive::Iban => SHORTEST_OF_ANY_KIND,
             };
-            Self { kinds: finder.kinds | 1 << kind as u8, shortest: finder.shortest.min(shortest) }
+            Self {
+                kinds: finder.kinds | 1 << kind as u8,
+                shortest: finder.shortest.min(shortest),
+                ..finder
+            }
         };
-        kinds.into_iter().fold(Self { kinds: 0, shortest: usize::MAX }, add)
+        kinds.into_iter().fold(Self { kinds: 0, shortest: usize::MAX, ..Self::default() }, add)
+    }
+
+    /// For what only a widget sees: it leaves the keys and tokens that a browser may be meant to have.
+    pub fn for_widget(self) -> Self {
+        Self { strictness: Strictness::ServerOnly, ..self }
     }
 
     fn wants(self, kind: Sensitive) -> bool {
@@ -46,16 +61,30 @@ impl Finder {
     /// Every value in `text`, in order. Values that overlap count as one.
     #[inline]
     pub fn find(self, text: &str) -> Vec<Found> {
-        if text.len() < self.shortest { Vec::new() } else { self.search(text) }
+        self.find_in(text, self.top())
     }
 
-    fn search(self, text: &str) -> Vec<Found> {
+    #[inline]
+    fn find_in(self, text: &str, setting: Setting<'_>) -> Vec<Found> {
+        if text.len() < self.shortest { Vec::new() } else { self.search(text, setting) }
+    }
+
+    /// The setting of what is in no JSON field.
+    fn top(self) -> Setting<'static> {
+        Setting { strictness: self.strictness, field: "", parent: "" }
+    }
+
+    fn search(self, text: &str, setting: Setting<'_>) -> Vec<Found> {
         let (bytes, mut found) = (text.as_bytes(), Vec::new());
         if self.wants(Sensitive::Credential) {
-            find_each(Sensitive::Credential, |from| credential::find(bytes, from), &mut found);
+            find_each(
+                Sensitive::Credential,
+                |from| credential::find(bytes, from, setting),
+                &mut found,
+            );
         }
         if self.wants(Sensitive::Card) {
-            find_each(Sensitive::Card, |from| card::find(bytes, from), &mut found);
+            find_each(Sensitive::Card, |from| card::find(bytes, from, setting), &mut found);
         }
         if self.wants(Sensitive::Email) {
             find_each(Sensitive::Email, |from| email::find(text, from), &mut found);
@@ -85,34 +114,49 @@ impl Finder {
     /// Redacts the strings and keys of `value`, and adds the kinds that it found to `kinds`, each
     /// once. Here a field's name counts too: `password` for a string, `cardNumber` for a number.
     pub fn redact_json(self, value: &mut Value, kinds: &mut Vec<Sensitive>) {
-        match value {
-            Value::String(text) => self.redact_string(text, kinds),
-            Value::Array(items) => items.iter_mut().for_each(|item| self.redact_json(item, kinds)),
-            Value::Object(fields) => self.redact_fields(fields, kinds),
-            Value::Null | Value::Bool(_) | Value::Number(_) => {}
-        }
+        self.redact_value(value, self.top(), kinds);
     }
 
     /// Like [`Self::redact_json`], for one string.
     pub fn redact_string(self, text: &mut String, kinds: &mut Vec<Sensitive>) {
-        let found = self.find(text);
+        self.redact_text(text, self.top(), kinds);
+    }
+
+    fn redact_value(self, value: &mut Value, setting: Setting<'_>, kinds: &mut Vec<Sensitive>) {
+        if let Some(kind) = self.kind_by_name(value, setting) {
+            *value = kind.marker().into();
+            return note(kinds, kind);
+        }
+        match value {
+            Value::String(text) => self.redact_text(text, setting, kinds),
+            Value::Array(items) => {
+                items.iter_mut().for_each(|item| self.redact_value(item, setting, kinds));
+            }
+            Value::Object(fields) => self.redact_fields(fields, setting, kinds),
+            Value::Null | Value::Bool(_) | Value::Number(_) => {}
+        }
+    }
+
+    fn redact_text(self, text: &mut String, setting: Setting<'_>, kinds: &mut Vec<Sensitive>) {
+        let found = self.find_in(text, setting);
         if !found.is_empty() {
             *text = with_markers(text, &found);
             found.iter().for_each(|found| note(kinds, found.kind));
         }
     }
 
-    fn redact_fields(self, fields: &mut Map<String, Value>, kinds: &mut Vec<Sensitive>) {
+    fn redact_fields(
+        self,
+        fields: &mut Map<String, Value>,
+        outer: Setting<'_>,
+        kinds: &mut Vec<Sensitive>,
+    ) {
         let mut has_sensitive_key = false;
         for (name, value) in fields.iter_mut() {
             has_sensitive_key |= !self.find(name).is_empty();
-            match self.kind_by_name(name, value) {
-                Some(kind) => {
-                    *value = kind.marker().into();
-                    note(kinds, kind);
-                }
-                None => self.redact_json(value, kinds),
-            }
+            // Each item of an array is judged by this name, so it must be short to read.
+            let field = &name[name.ceil_char_boundary(name.len().saturating_sub(LONGEST_NAME))..];
+            self.redact_value(value, Setting { field, parent: outer.field, ..outer }, kinds);
         }
         if has_sensitive_key {
             for (position, (mut name, value)) in std::mem::take(fields).into_iter().enumerate() {
@@ -125,17 +169,18 @@ impl Finder {
         }
     }
 
-    fn kind_by_name(self, name: &str, value: &Value) -> Option<Sensitive> {
+    fn kind_by_name(self, value: &Value, setting: Setting<'_>) -> Option<Sensitive> {
+        // A number has no groups of digits, so in a record too only its name can make it a card's.
+        let by_name = Setting { strictness: Strictness::Unmistakable, ..setting };
         let kind = match value {
             Value::String(text)
-                if credential::is_secret_name(name) && credential::is_secret_value(text) =>
+                if credential::is_secret_field(setting.field, text, self.strictness) =>
             {
                 Sensitive::Credential
             }
             Value::Number(number)
                 if number.as_str().len() >= card::FEWEST_DIGITS
-                    && name.to_ascii_lowercase().contains("card")
-                    && card::find(number.as_str().as_bytes(), 0).is_some() =>
+                    && card::find(number.as_str().as_bytes(), 0, by_name).is_some() =>
             {
                 Sensitive::Card
             }

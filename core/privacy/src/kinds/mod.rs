@@ -8,9 +8,12 @@ pub(crate) mod credential;
 pub(crate) mod email;
 pub(crate) mod iban;
 pub(crate) mod phone;
+mod setting;
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
+
+pub(crate) use self::setting::{Setting, Strictness};
 
 #[derive(
     Clone, Copy, Debug, Deserialize, Eq, Hash, JsonSchema, Ord, PartialEq, PartialOrd, Serialize,

@@ -59,7 +59,11 @@ fn only_the_chosen_kinds_are_found() {
     let finder = Finder::new([Sensitive::Credential, Sensitive::Card]);
     for (kind, value) in sensitive() {
         let is_chosen = matches!(kind, Sensitive::Credential | Sensitive::Card);
-        assert_eq!(finder.find(&value).len(), usize::from(is_chosen), "{value}");
+        assert_eq!(
+            finder.find(&format!("Paid with {value}")).len(),
+            usize::from(is_chosen),
+            "{value}"
+        );
     }
 }
 

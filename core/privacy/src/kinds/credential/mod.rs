@@ -1,17 +1,28 @@
 //! Credentials, known by an issuer's prefix or by the label before them.
 
+mod labelled;
+mod literal;
+mod private_key;
+
 use std::ops::Range;
 
-use super::{at, before, run_end, starts_word};
+pub(crate) use self::labelled::{is_secret_field, is_secret_name};
+use self::{labelled::Secret, literal::is_wording};
+use super::{
+    Setting, Strictness, at, before, run_end,
+    setting::{is_among, is_in_link},
+    starts_word,
+};
 
-/// As in `secret=123456`.
+/// The label `secret`, a sign, and six characters.
 pub(crate) const SHORTEST: usize = 13;
-const SHORTEST_PASSWORD: usize = 6;
 
 #[derive(Clone, Copy)]
 enum Form {
     /// The anchor starts a token that goes on for at least this many bytes.
     Token(usize),
+    /// A [`Self::Token`] that browsers are given too, as for a map.
+    BrowserToken(usize),
     AwsKeyId,
     Jwt,
     /// The anchor comes before a JWT.
@@ -21,11 +32,11 @@ enum Form {
     Scheme,
     UrlPassword,
     /// The anchor names the value after the next `=` or `:`.
-    Label,
+    Label(Secret),
 }
 
-const ANCHORS: [(&str, Form); 37] = [
-    ("AIza", Form::Token(30)),
+const ANCHORS: [(&str, Form); 38] = [
+    ("AIza", Form::BrowserToken(30)),
     ("gho_", Form::Token(30)),
     ("ghp_", Form::Token(20)),
     ("ghr_", Form::Token(30)),
@@ -43,7 +54,7 @@ const ANCHORS: [(&str, Form); 37] = [
     ("xoxa-", Form::Token(20)),
     ("xoxb-", Form::Token(20)),
     ("xoxp-", Form::Token(20)),
-    ("ya29.", Form::Token(30)),
+    ("ya29.", Form::BrowserToken(30)),
     ("AKIA", Form::AwsKeyId),
     ("ASIA", Form::AwsKeyId),
     ("eyJ", Form::Jwt),
@@ -53,16 +64,17 @@ const ANCHORS: [(&str, Form); 37] = [
     ("bearer ", Form::Scheme),
     ("authorization: basic ", Form::Scheme),
     ("://", Form::UrlPassword),
-    ("access_token", Form::Label),
-    ("api-key", Form::Label),
-    ("api_key", Form::Label),
-    ("apikey", Form::Label),
-    ("passwd", Form::Label),
-    ("password", Form::Label),
-    ("passwort", Form::Label),
-    ("refresh_token", Form::Label),
-    ("secret", Form::Label),
-    ("secret_access_key", Form::Label),
+    ("access_token", Form::Label(Secret::Token)),
+    ("api-key", Form::Label(Secret::Key)),
+    ("api_key", Form::Label(Secret::Key)),
+    ("apikey", Form::Label(Secret::Key)),
+    ("passwd", Form::Label(Secret::Password)),
+    ("password", Form::Label(Secret::Password)),
+    ("passwort", Form::Label(Secret::Password)),
+    ("refresh_token", Form::Label(Secret::Password)),
+    ("secret", Form::Label(Secret::Token)),
+    ("secret_key", Form::Label(Secret::Password)),
+    ("secret_access_key", Form::Label(Secret::Password)),
 ];
 
 /// For each of an anchor's first three bytes and each value, the anchors that have it there, in
@@ -80,21 +92,26 @@ static CANDIDATES: [[u64; 256]; 3] = {
     table
 };
 
-pub(crate) fn find(text: &[u8], from: usize) -> Option<Range<usize>> {
+pub(crate) fn find(text: &[u8], from: usize, setting: Setting<'_>) -> Option<Range<usize>> {
     let [first, second, third] = &CANDIDATES;
     let candidates = |bytes: &[u8]| {
         first[usize::from(bytes[0])] & second[usize::from(bytes[1])] & third[usize::from(bytes[2])]
     };
     text[from..].windows(3).enumerate().find_map(|(offset, bytes)| match candidates(bytes) {
         0 => None,
-        anchors => read_any(text, from + offset, anchors),
+        anchors => read_any(text, from + offset, anchors, setting),
     })
 }
 
 #[cold]
-fn read_any(text: &[u8], start: usize, mut anchors: u64) -> Option<Range<usize>> {
+fn read_any(
+    text: &[u8],
+    start: usize,
+    mut anchors: u64,
+    setting: Setting<'_>,
+) -> Option<Range<usize>> {
     while let Some(&(anchor, form)) = ANCHORS.get(anchors.trailing_zeros() as usize) {
-        if let Some(found) = read(text, start, anchor, form) {
+        if let Some(found) = read(text, start, anchor, form, setting) {
             return Some(found);
         }
         anchors &= anchors - 1;
@@ -102,19 +119,30 @@ fn read_any(text: &[u8], start: usize, mut anchors: u64) -> Option<Range<usize>>
     None
 }
 
-fn read(text: &[u8], start: usize, anchor: &str, form: Form) -> Option<Range<usize>> {
+fn read(
+    text: &[u8],
+    start: usize,
+    anchor: &str,
+    form: Form,
+    setting: Setting<'_>,
+) -> Option<Range<usize>> {
     let after = start + anchor.len();
     let written = text.get(start..after)?;
     if !written.eq_ignore_ascii_case(anchor.as_bytes()) {
         return None;
     }
-    let is_prefix = written == anchor.as_bytes() && starts_word(text, start);
+    let is_lax = setting.strictness == Strictness::Suspected;
+    // After one of these it is the middle of an id, or of base 64.
+    let is_inside = b"-_+".contains(&before(text, start, 1));
+    let is_prefix =
+        written == anchor.as_bytes() && starts_word(text, start) && (is_lax || !is_inside);
+    // A link is made to be handed out, and is dead without the token in it.
+    let is_handed_out =
+        || !is_lax && (setting.strictness == Strictness::ServerOnly || is_in_link(text, start));
     match form {
-        Form::Token(shortest) if is_prefix => {
-            let head = &text[after..text.len().min(after + LOOK_AHEAD)];
-            let head = &head[..run_end(head, 0, is_token_byte)];
-            (head.len() >= shortest && looks_random(head))
-                .then(|| start..run_end(text, after, is_token_byte))
+        Form::Token(shortest) if is_prefix => token(text, start, after, shortest),
+        Form::BrowserToken(shortest) if is_prefix => {
+            token(text, start, after, shortest).filter(|_| !is_handed_out())
         }
         Form::AwsKeyId if is_prefix && !is_in_presigned_url(&text[..start]) => {
             let id = text.get(after..after + 16)?;
@@ -125,23 +153,49 @@ fn read(text: &[u8], start: usize, anchor: &str, form: Form) -> Option<Range<usi
                         && !id.iter().any(|b| b"0189".contains(b)));
             (fits && !at(text, after + 16).is_ascii_alphanumeric()).then_some(start..after + 16)
         }
-        Form::Jwt if is_prefix && !b"-_".contains(&before(text, start, 1)) => jwt(text, start),
+        Form::Jwt if is_prefix && !is_inside => jwt(text, start)
+            .filter(|_| !is_handed_out() && (is_lax || !names_a_record(text, start, setting))),
         Form::PrefixedJwt if is_prefix => jwt(text, after).map(|found| start..found.end),
-        Form::PrivateKey => private_key(text, start, after),
-        Form::Scheme => {
+        Form::PrivateKey => private_key::end(text, after).map(|end| start..end),
+        Form::Scheme if setting.strictness != Strictness::ServerOnly => {
             let end = run_end(text, after, |byte| is_token_byte(byte) || b".~+/=".contains(&byte));
             let end = end - usize::from(text[end - 1] == b'.');
-            (end >= after + 12 && !is_wording(&text[after..end])).then_some(after..end)
+            let value = &text[after..end];
+            let is_token = value.len() >= 12 && !is_wording(value);
+            let is_literal = || literal::is_literal_secret(value, false, false);
+            (is_token && (is_lax || is_literal())).then_some(after..end)
         }
         Form::UrlPassword => {
             let authority = &text
                 [after..run_end(text, after, |byte| byte > b' ' && !b"/?#\"<>".contains(&byte))];
             let sign = memchr::memrchr(b'@', authority)?;
             let colon = memchr::memchr(b':', &authority[..sign])?;
-            (colon + 1 < sign).then_some(after + colon + 1..after + sign)
+            let password = &authority[colon + 1..sign];
+            (!password.is_empty() && (is_lax || !literal::is_placeholder(password)))
+                .then_some(after + colon + 1..after + sign)
         }
-        Form::Label => labelled_value(text, after),
-        Form::Token(_) | Form::AwsKeyId | Form::Jwt | Form::PrefixedJwt => None,
+        Form::Label(secret) => labelled::value(text, start..after, secret, setting.strictness),
+        _ => None,
+    }
+}
+
+fn token(text: &[u8], start: usize, after: usize, shortest: usize) -> Option<Range<usize>> {
+    let head = &text[after..text.len().min(after + LOOK_AHEAD)];
+    let head = &head[..run_end(head, 0, is_token_byte)];
+    let is_blank = head.iter().rev().take(12).all(|byte| b"xX".contains(byte));
+    (head.len() >= shortest && looks_random(head) && !is_blank)
+        .then(|| start..run_end(text, after, is_token_byte))
+}
+
+/// Servers sign cursors, carts and quotes too, which the next call must send back as they are.
+fn names_a_record(text: &[u8], start: usize, setting: Setting<'_>) -> bool {
+    const RECORDS: &str = "cursor page next continuation cart basket checkout offer quote rate \
+        booking order confirmation";
+    match setting.words_before(text, start).as_slice() {
+        [last, owner, ..] if last == "id" => owner != "session",
+        [last, owner, ..] if last == "token" => is_among(owner, RECORDS),
+        [last, ..] => last == "id" || is_among(last, RECORDS),
+        [] => false,
     }
 }
 
@@ -167,73 +221,10 @@ fn looks_random(token: &[u8]) -> bool {
     parts.any(|part| part.len() >= 16 || part.len() >= 8 && is_mixed(part))
 }
 
-/// Tells "Password: required" from a password.
-fn is_wording(value: &[u8]) -> bool {
-    let is_lowercase =
-        |byte: &u8| byte.is_ascii_lowercase() || b"-.!".contains(byte) || *byte > 127;
-    value.len() < 20 && value.iter().skip(1).all(is_lowercase)
-}
-
 /// Paging cursors are often base 64 of JSON too, but have no dots.
 fn jwt(text: &[u8], start: usize) -> Option<Range<usize>> {
     let header = run_end(text, start, is_token_byte);
     let claims = run_end(text, header + 1, is_token_byte);
     (text[header..].starts_with(b".ey") && at(text, claims) == b'.')
         .then(|| start..run_end(text, claims + 1, is_token_byte))
-}
-
-fn private_key(text: &[u8], start: usize, after: usize) -> Option<Range<usize>> {
-    let label =
-        &text[after..run_end(text, after, |byte| byte.is_ascii_uppercase() || byte == b' ')];
-    memchr::memmem::find(label, b"PRIVATE KEY")?;
-    let end = memchr::memmem::find(&text[after..], b"-----END ").map_or(text.len(), |footer| {
-        let label =
-            run_end(text, after + footer + 5, |byte| byte.is_ascii_uppercase() || byte == b' ');
-        run_end(text, label, |byte| byte == b'-')
-    });
-    Some(start..end)
-}
-
-fn labelled_value(text: &[u8], after: usize) -> Option<Range<usize>> {
-    let is_padding = |byte| b" \"'\\".contains(&byte);
-    let sign = run_end(text, after, is_padding);
-    if !b":=".contains(&at(text, sign)) {
-        return None;
-    }
-    let start = run_end(text, sign + 1, is_padding);
-    let end = run_end(text, start, |byte| byte > b' ' && !b"\"'\\&,;<>[]{}".contains(&byte));
-    let is_assigned = text[sign] == b'=' && start == sign + 1;
-    // A bare number after a quoted label is JSON, which a marker would break.
-    let is_json_literal = sign > after && text[after] != b' ' && !b"\"'".contains(&text[start - 1]);
-    let value = &text[start..end];
-    (value.len() >= SHORTEST_PASSWORD && !is_json_literal && (is_assigned || !is_wording(value)))
-        .then_some(start..end)
-}
-
-/// Whether a field of this name holds a credential, however the name is cased or joined.
-pub(crate) fn is_secret_name(name: &str) -> bool {
-    const ENDINGS: [&str; 13] = [
-        "accesstoken",
-        "apikey",
-        "apitoken",
-        "authorization",
-        "authtoken",
-        "idtoken",
-        "passwd",
-        "password",
-        "passwort",
-        "privatekey",
-        "refreshtoken",
-        "secret",
-        "secretaccesskey",
-    ];
-    let letters = || name.bytes().rev().filter(u8::is_ascii_alphanumeric).map(|byte| byte | 0x20);
-    // Most names are ruled out by their last two letters.
-    matches!(name.as_bytes(), [.., a, b] if matches!(&[a | 0x20, b | 0x20], b"en" | b"ey" | b"on" | b"wd" | b"rd" | b"rt" | b"et"))
-        && ENDINGS.iter().any(|ending| letters().take(ending.len()).eq(ending.bytes().rev()))
-}
-
-/// Whether the value of a field with a secret name is the secret itself, not words about it.
-pub(crate) fn is_secret_value(value: &str) -> bool {
-    value.len() >= SHORTEST_PASSWORD && !value.contains(' ') && !is_wording(value.as_bytes())
 }
