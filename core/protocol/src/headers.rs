@@ -5,6 +5,8 @@ use std::borrow::Cow;
 use base64::{Engine, prelude::BASE64_STANDARD};
 use serde_json::Value;
 
+use crate::json::Decimal;
+
 pub const PROTOCOL_VERSION: &str = "mcp-protocol-version";
 pub const SESSION_ID: &str = "mcp-session-id";
 pub const METHOD: &str = "mcp-method";
@@ -43,6 +45,17 @@ pub struct MirroredParam {
     pub header: String,
     /// The argument as text, not yet encoded; `None` when it is absent or null.
     pub value: Option<String>,
+    pub is_number: bool,
+}
+
+impl MirroredParam {
+    /// Whether the decoded `header` says the same, as `42` does of `42.0`.
+    pub fn agrees_with(&self, header: &str) -> bool {
+        let number = |text: &str| text.parse().ok().map(|number| Decimal::of(&number));
+        self.value.as_deref().is_some_and(|value| {
+            value == header || (self.is_number && number(value) == number(header))
+        })
+    }
 }
 
 /// Every argument of this call that travels in a header too.
@@ -56,12 +69,17 @@ pub fn mirrored_params(input_schema: &Value, arguments: &Value) -> Vec<MirroredP
             Some(name) => {
                 let value = match argument {
                     Value::String(text) => Some(text.clone()),
-                    Value::Number(_) | Value::Bool(_) => Some(argument.to_string()),
+                    Value::Number(number) => Some(match Decimal::of(number).as_integer() {
+                        Some(integer) => integer.to_string(),
+                        None => number.to_string(),
+                    }),
+                    Value::Bool(flag) => Some(flag.to_string()),
                     _ => None,
                 };
                 params.push(MirroredParam {
                     header: format!("mcp-param-{}", name.to_ascii_lowercase()),
                     value,
+                    is_number: argument.is_number(),
                 });
             }
             None => params.extend(mirrored_params(schema, argument)),
@@ -85,6 +103,23 @@ mod tests {
             assert_eq!(decode_value(&encoded).as_deref(), Some(value));
         }
         assert_eq!(decode_value("=?base64?%%?="), None);
+    }
+
+    #[test]
+    fn numbers_are_mirrored_and_compared_by_their_value() {
+        let schema = json!({"properties": {"n": {"x-mcp-header": "N"}}});
+        let param = |argument: &str| {
+            let arguments = format!(r#"{{"n":{argument}}}"#).parse().unwrap();
+            mirrored_params(&schema, &arguments).remove(0)
+        };
+        for argument in ["42", "42.0", "4.2e1", "4200e-2"] {
+            assert_eq!(param(argument).value.as_deref(), Some("42"));
+            let agrees =
+                ["42", "42.00", "43", "-42", "x"].map(|it| param(argument).agrees_with(it));
+            assert_eq!(agrees, [true, true, false, false, false], "{argument}");
+        }
+        assert!(!param(r#""42""#).agrees_with("42.0"));
+        assert!(!param("9007199254740993").agrees_with("9007199254740992"));
     }
 
     #[test]

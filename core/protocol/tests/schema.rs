@@ -175,3 +175,49 @@ fn nullable_allows_null() {
     let schema = Schema::new(json!({"type": "string", "nullable": true}));
     assert!(schema.accepts(&Value::Null) && !schema.accepts(&json!(1)));
 }
+
+#[test]
+fn items_are_the_same_by_value_however_they_are_written() {
+    let schema = Schema::new(json!({"uniqueItems": true}));
+    for (items, are_unique) in [
+        ("[1, 1.0]", false),
+        ("[0, -0.0]", false),
+        ("[1200, 1.2e3]", false),
+        (r#"[{"a": 1, "b": [2]}, {"b": [2.0], "a": 1}]"#, false),
+        (r#"[1, -1, 10, 0.1, "1", true, [1], [[1]], {"1": 1}, {}, [], null, 0, false]"#, true),
+        ("[100000000000000000000000000001, 100000000000000000000000000002]", true),
+    ] {
+        assert_eq!(schema.accepts(&items.parse().expect("JSON")), are_unique, "{items}");
+    }
+    assert!(Schema::new(json!({"uniqueItems": false})).accepts(&json!([1, 1])));
+    let found = problems(json!({"properties": {"a": {"uniqueItems": true}}}), json!({"a": [1, 1]}));
+    assert_eq!(found, ["`a` must not have the same item twice"]);
+}
+
+/// Compared in pairs, this takes five billion steps.
+#[test]
+fn many_long_numbers_are_told_apart() {
+    let ids: Vec<_> = (0..100_000).map(|n| 10_u128.pow(30) + n).collect();
+    assert!(Schema::new(json!({"uniqueItems": true})).accepts(&json!(ids)));
+}
+
+#[test]
+fn numbers_that_are_short_to_write_and_long_to_check_are_counted_first() {
+    let schema = json!({"items": {"multipleOf": 0.5}});
+    let many =
+        |number: &str, count| format!("[{}]", vec![number; count].join(",")).parse::<Value>();
+    assert_eq!(problems(schema.clone(), many("1e308", 100).expect("JSON")), [""; 0]);
+    assert_eq!(problems(schema.clone(), many("1e400", 16).expect("JSON")), [""; 0]);
+    assert_eq!(
+        problems(schema, many("1e-9999", 100_000).expect("JSON")),
+        ["the value has more than 16 numbers of 400 digits or more"]
+    );
+}
+
+/// Each of the branches' errors would hold a copy of the text.
+#[test]
+fn a_long_value_is_not_explained_against_a_wide_union() {
+    let countries: Vec<_> = (0..250).map(|n| json!({"const": format!("c{n}")})).collect();
+    let found = problems(json!({"oneOf": countries}), json!("x".repeat(1 << 20)));
+    assert!(found.len() == 1 && found[0].contains("too large"), "{found:?}");
+}

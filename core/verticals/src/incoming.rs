@@ -30,6 +30,7 @@ impl Incoming {
             JsonError::Syntax(_) if bytes.trim_ascii().is_empty() => garbled("it is empty"),
             JsonError::Syntax(_) => garbled("it is not valid JSON"),
             JsonError::TooDeep { .. } => garbled("it is nested too deeply"),
+            JsonError::TooManyValues => garbled(&error.to_string()),
         })?;
         // 2025-03-26 lets a server send a batch, in which only the response matters.
         let message = match message {

@@ -13,7 +13,6 @@ use crate::json::pointer_to;
 pub(super) const MAX_ALTERNATIVES: usize = 10_000;
 /// Longer chains of `$ref` would exhaust the stack.
 const MAX_CHAIN: usize = 128;
-const MAX_EXPLANATION_STEPS: usize = 50_000;
 
 pub(super) fn check(root: &Value) -> Result<(), SchemaError> {
     with_links(root, |links| {
@@ -21,41 +20,8 @@ pub(super) fn check(root: &Value) -> Result<(), SchemaError> {
     })
 }
 
-/// Whether listing every error of `value` takes a bounded number of steps.
-///
-/// Deciding is cheap, since the validator remembers its verdicts. Explaining is not: it tries each
-/// branch of a recursive union again at every level of the value.
-pub(super) fn can_explain(root: &Value, value: &Value) -> bool {
-    with_links(root, |links| is_short_walk(root, value, links))
-}
-
-fn is_short_walk(root: &Value, value: &Value, links: &Links<'_>) -> bool {
-    let mut pending = vec![(root, value)];
-    for _ in 0..MAX_EXPLANATION_STEPS {
-        let Some((schema, value)) = pending.pop() else { return true };
-        pending.extend(in_place(schema).map(|inner| (inner, value)));
-        pending.extend(links.targets(schema).map(|target| (target, value)));
-        for (key, field) in value.as_object().into_iter().flatten() {
-            let declared =
-                schema["properties"].get(key).or_else(|| schema.get("additionalProperties"));
-            let by_pattern =
-                schema["patternProperties"].as_object().into_iter().flat_map(|map| map.values());
-            pending.extend(declared.into_iter().chain(by_pattern).map(|inner| (inner, field)));
-        }
-        for (index, item) in value.as_array().into_iter().flatten().enumerate() {
-            let by_position =
-                schema["prefixItems"].get(index).or_else(|| schema["items"].get(index));
-            pending.extend(by_position.or_else(|| schema.get("items")).map(|inner| (inner, item)));
-        }
-        if pending.len() > MAX_EXPLANATION_STEPS {
-            break;
-        }
-    }
-    false
-}
-
 /// The subschemas that apply to the same value as `schema` itself, `$ref` aside.
-fn in_place(schema: &Value) -> impl Iterator<Item = &Value> {
+pub(super) fn in_place(schema: &Value) -> impl Iterator<Item = &Value> {
     let unions =
         ["allOf", "anyOf", "oneOf"].into_iter().filter_map(|key| schema[key].as_array()).flatten();
     let conditions = ["not", "if", "then", "else"].into_iter().filter_map(|key| schema.get(key));

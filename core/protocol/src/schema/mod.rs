@@ -1,16 +1,21 @@
 //! JSON Schema validation for schemas that teams wrote: offline, and bounded in time and memory.
 
 mod bounds;
+mod effort;
 mod lenient;
 mod links;
+mod repair;
+mod unique;
 mod violation;
 
 use std::sync::Arc;
 
-use jsonschema::{PatternOptions, Validator, error::ValidationErrorKind};
+use jsonschema::{PatternOptions, ValidationError, Validator, error::ValidationErrorKind};
 use once_cell::sync::OnceCell;
+pub use repair::{Repair, RepairKind};
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 use serde_json::{Value, json};
+use unique::UniqueItems;
 pub use violation::Violation;
 
 const MAX_BACKTRACKS: usize = 100_000;
@@ -77,23 +82,33 @@ impl Schema {
 
     /// A schema that cannot be compiled accepts everything: the team's server then has the last word.
     pub fn accepts(&self, value: &Value) -> bool {
-        self.compiled().map_or(true, |compiled| compiled.validator.is_valid(value))
+        let is_valid = |it: &Compiled| effort::can_decide(value) && it.validator.is_valid(value);
+        self.compiled().map_or(true, is_valid)
     }
 
     /// What is wrong with `value`, field by field; empty when it is accepted.
     pub fn violations(&self, value: &Value) -> Vec<Violation> {
-        let Some(compiled) = self.compiled().ok().filter(|it| !it.validator.is_valid(value)) else {
+        if self.accepts(value) {
             return Vec::new();
-        };
-        let schema = compiled.adjusted.as_ref().unwrap_or(self.json());
-        if !bounds::can_explain(schema, value) {
-            return vec![Violation::unexplained()];
         }
-        let errors = compiled.validator.iter_errors(value);
-        errors
-            .flat_map(|error| Violation::from_error(&error, schema))
-            .take(MAX_VIOLATIONS)
-            .collect()
+        let violations = |error| Violation::from_error(&error, self.as_compiled());
+        match self.errors(value) {
+            Some(errors) => errors.flat_map(violations).take(MAX_VIOLATIONS).collect(),
+            None if effort::can_decide(value) => vec![Violation::unexplained()],
+            None => vec![Violation::too_many_costly_numbers()],
+        }
+    }
+
+    /// `None` if listing them would cost too much.
+    fn errors<'a>(&'a self, value: &'a Value) -> Option<impl Iterator<Item = ValidationError<'a>>> {
+        let validator = &self.compiled().ok()?.validator;
+        let is_affordable =
+            effort::can_decide(value) && effort::can_explain(self.as_compiled(), value);
+        is_affordable.then(|| validator.iter_errors(value))
+    }
+
+    fn as_compiled(&self) -> &Value {
+        self.compiled().ok().and_then(|it| it.adjusted.as_ref()).unwrap_or(self.json())
     }
 
     fn compiled(&self) -> Result<&Compiled, &SchemaError> {
@@ -113,6 +128,9 @@ fn build(schema: &Value) -> Result<Validator, SchemaError> {
     let options = jsonschema::options()
         .offline()
         .should_validate_formats(false)
+        .with_keyword("uniqueItems", |_, setting, _| {
+            Ok(Box::new(UniqueItems { is_required: *setting == true }))
+        })
         .with_pattern_options(patterns);
     options.build(schema).map_err(|error| match error.kind() {
         ValidationErrorKind::Referencing(reason) => {

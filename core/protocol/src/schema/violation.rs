@@ -8,6 +8,7 @@ use jsonschema::{
 };
 use serde_json::Value;
 
+use super::{MAX_VIOLATIONS, effort::MAX_COSTLY_NUMBERS};
 use crate::json::pointer_to;
 
 /// One way in which a value breaks a schema. It never quotes the value, so it is safe to store.
@@ -42,6 +43,11 @@ impl Violation {
         Self { path: String::new(), keyword: "schema".into(), problem }
     }
 
+    pub(super) fn too_many_costly_numbers() -> Self {
+        let problem = format!("has more than {MAX_COSTLY_NUMBERS} numbers of 400 digits or more");
+        Self { problem, ..Self::unexplained() }
+    }
+
     pub(super) fn from_error(error: &ValidationError<'_>, root: &Value) -> Vec<Self> {
         let path = error.instance_path().as_str();
         let at = |path: String, problem: String| Self {
@@ -68,7 +74,8 @@ impl Violation {
                 } else {
                     format!("is not allowed (allowed: {known})")
                 };
-                unexpected.iter().map(|name| at(pointer_to(path, name), problem.clone())).collect()
+                let named = unexpected.iter().take(MAX_VIOLATIONS);
+                named.map(|name| at(pointer_to(path, name), problem.clone())).collect()
             }
             Kind::AnyOf { context } | Kind::OneOfNotValid { context } => {
                 match closest_branch(context, path) {
@@ -112,6 +119,7 @@ fn problem(error: &ValidationError<'_>) -> String {
         Kind::MaxItems { limit } => format!("must have at most {limit} item(s)"),
         Kind::Pattern { pattern } => format!("must match the pattern {pattern}"),
         Kind::BacktrackLimitExceeded { .. } => "takes too long to match against its pattern".into(),
+        Kind::Custom { message, .. } => message.clone(),
         Kind::FalseSchema => "is not allowed".into(),
         Kind::PropertyNames { .. } => "has a key that is not allowed".into(),
         _ => format!("is invalid: {}", error.masked_with("it")),

@@ -1,19 +1,17 @@
-//! Reading, naming and pointing into JSON from outside.
+//! From bytes to a [`Value`], in memory that is known beforehand.
 
-use std::{cell::Cell, fmt};
+use std::{borrow::Cow, fmt, ops::Range, vec};
 
-use serde::{
-    Serialize,
-    de::{self, DeserializeSeed, MapAccess, SeqAccess, Visitor},
-};
+use serde::de::{self, DeserializeSeed, MapAccess, SeqAccess, Visitor};
 use serde_json::Value;
-use sha2::{Digest, Sha256};
 
-/// A JSON object that keeps its key order.
-pub type Object = serde_json::Map<String, Value>;
+use super::{Object, outline};
 
 /// The deepest nesting that [`parse`] can be asked to accept.
 pub const MAX_DEPTH: usize = 120;
+/// The most keys and values in one text. Each takes two bytes of it at least, so 4 MiB always fit,
+/// and about 90 bytes of memory at most.
+pub const MAX_VALUES: usize = 1 << 21;
 
 #[derive(Debug, thiserror::Error)]
 pub enum JsonError {
@@ -21,6 +19,8 @@ pub enum JsonError {
     Syntax(serde_json::Error),
     #[error("it is nested more than {limit} levels deep")]
     TooDeep { limit: usize },
+    #[error("it has more than {MAX_VALUES} keys and values")]
+    TooManyValues,
 }
 
 /// Parses JSON that someone else wrote, nested at most `max_depth` levels deep.
@@ -37,24 +37,21 @@ pub fn parse(bytes: &[u8], max_depth: usize) -> Result<Value, JsonError> {
 }
 
 fn parse_strictly(bytes: &[u8], limit: usize) -> Result<Value, JsonError> {
+    let lengths = outline::lengths(bytes, limit)?.into_iter();
+    let builder = &mut Builder { lengths, text: bytes.as_ptr_range() };
     // Checking UTF-8 once is cheaper than checking each string. The other reader says where it fails.
     match str::from_utf8(bytes) {
-        Ok(text) => read(serde_json::Deserializer::from_str(text), limit),
-        Err(_) => read(serde_json::Deserializer::from_slice(bytes), limit),
+        Ok(text) => read(serde_json::Deserializer::from_str(text), builder),
+        Err(_) => read(serde_json::Deserializer::from_slice(bytes), builder),
     }
 }
 
 fn read<'a>(
     mut reader: serde_json::Deserializer<impl serde_json::de::Read<'a>>,
-    limit: usize,
+    builder: &mut Builder,
 ) -> Result<Value, JsonError> {
-    let too_deep = Cell::new(false);
-    Bounded { levels_left: limit, too_deep: &too_deep }
-        .deserialize(&mut reader)
-        .and_then(|value| reader.end().map(|()| value))
-        .map_err(|error| {
-            if too_deep.get() { JsonError::TooDeep { limit } } else { JsonError::Syntax(error) }
-        })
+    let value = builder.deserialize(&mut reader);
+    value.and_then(|value| reader.end().map(|()| value)).map_err(JsonError::Syntax)
 }
 
 /// `None` when there is nothing to replace.
@@ -80,28 +77,26 @@ fn replace_lone_surrogates(bytes: &[u8]) -> Option<Vec<u8>> {
     repaired
 }
 
-/// Builds a [`Value`] while counting levels. `Value`'s own reader would also parse the text under
-/// one magic key as JSON again, which gets around any depth limit.
-#[derive(Clone, Copy)]
-struct Bounded<'a> {
-    levels_left: usize,
-    too_deep: &'a Cell<bool>,
+/// Gives each array and object exactly the room that it needs: grown step by step, small ones take
+/// four times that. `Value`'s own reader would also parse the text under one magic key as JSON
+/// again, which gets around any limit.
+struct Builder {
+    lengths: vec::IntoIter<u32>,
+    text: Range<*const u8>,
 }
 
-impl Bounded<'_> {
-    /// How `serde_json` hands over a number that is not a 64-bit integer: `{KEY: "digits"}`.
-    const NUMBER_KEY: &'static str = "$serde_json::private::Number";
+impl Builder {
+    fn next_length(&mut self) -> usize {
+        self.lengths.next().unwrap_or_default() as usize
+    }
 
-    fn descend<E: de::Error>(self) -> Result<Self, E> {
-        let levels_left = self.levels_left.checked_sub(1).ok_or_else(|| {
-            self.too_deep.set(true);
-            E::custom("nested too deeply")
-        })?;
-        Ok(Self { levels_left, ..self })
+    /// `serde_json` hands over a number that is no 64-bit integer as a map with a key of its own.
+    fn is_from_the_text(&self, Key(key): &Key<'_>) -> bool {
+        matches!(key, Cow::Owned(_)) || self.text.contains(&key.as_ptr())
     }
 }
 
-impl<'de> DeserializeSeed<'de> for Bounded<'_> {
+impl<'de> DeserializeSeed<'de> for &mut Builder {
     type Value = Value;
 
     fn deserialize<D: de::Deserializer<'de>>(self, reader: D) -> Result<Value, D::Error> {
@@ -109,7 +104,7 @@ impl<'de> DeserializeSeed<'de> for Bounded<'_> {
     }
 }
 
-impl<'de> Visitor<'de> for Bounded<'_> {
+impl<'de> Visitor<'de> for &mut Builder {
     type Value = Value;
 
     fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
@@ -137,72 +132,31 @@ impl<'de> Visitor<'de> for Bounded<'_> {
     }
 
     fn visit_seq<A: SeqAccess<'de>>(self, mut items: A) -> Result<Value, A::Error> {
-        let inner = self.descend()?;
-        let mut array = Vec::new();
-        while let Some(item) = items.next_element_seed(inner)? {
+        let mut array = Vec::with_capacity(self.next_length());
+        while let Some(item) = items.next_element_seed(&mut *self)? {
             array.push(item);
         }
-        Ok(array.into())
+        Ok(Value::Array(array))
     }
 
     fn visit_map<A: MapAccess<'de>>(self, mut entries: A) -> Result<Value, A::Error> {
-        let mut next = entries.next_key::<String>()?;
-        if next.as_deref() == Some(Self::NUMBER_KEY) {
-            return entries
-                .next_value::<String>()?
-                .parse()
-                .map(Value::Number)
-                .map_err(de::Error::custom);
+        let mut next = entries.next_key::<Key<'de>>()?;
+        if next.as_ref().is_some_and(|key| !self.is_from_the_text(key)) {
+            let digits = entries.next_value::<String>()?;
+            return digits.parse().map(Value::Number).map_err(de::Error::custom);
         }
-        let inner = self.descend()?;
-        let mut object = Object::new();
-        while let Some(key) = next {
-            object.insert(key, entries.next_value_seed(inner)?);
+        let mut object = Object::with_capacity(self.next_length());
+        while let Some(Key(key)) = next {
+            object.insert(key.into_owned(), entries.next_value_seed(&mut *self)?);
             next = entries.next_key()?;
         }
         Ok(object.into())
     }
 }
 
-/// Compact JSON text of a value whose map keys are all strings, as every wire type's are.
-pub fn to_bytes(value: &impl Serialize) -> Vec<u8> {
-    // Most messages fit, which saves growing to their size step by step.
-    let mut bytes = Vec::with_capacity(1024);
-    serde_json::to_writer(&mut bytes, value).expect("wire types have string keys");
-    bytes
-}
-
-/// The SHA-256 of a value's compact JSON, in hex.
-pub fn content_hash(value: &impl Serialize) -> String {
-    hex::encode(Sha256::digest(to_bytes(value)))
-}
-
-/// A value as text, indented if `model` is.
-pub fn to_text_like(model: &str, value: &Value) -> String {
-    if model.trim().contains('\n') { format!("{value:#}") } else { value.to_string() }
-}
-
-/// Extends a JSON pointer by one key.
-pub fn pointer_to(parent: &str, key: &str) -> String {
-    format!("{parent}/{}", key.replace('~', "~0").replace('/', "~1"))
-}
-
-/// The object under `key`, made first if it is absent or something else.
-pub fn object_at<'a>(parent: &'a mut Object, key: &str) -> &'a mut Object {
-    let slot = parent.entry(key).or_insert(Value::Null);
-    if !slot.is_object() {
-        *slot = Object::new().into();
-    }
-    slot.as_object_mut().expect("made an object just above")
-}
-
-/// The fields of a `json!({..})` literal; anything but an object gives none.
-pub fn into_object(value: Value) -> Object {
-    match value {
-        Value::Object(object) => object,
-        _ => Object::new(),
-    }
-}
+#[derive(serde::Deserialize)]
+#[serde(transparent)]
+struct Key<'a>(#[serde(borrow)] Cow<'a, str>);
 
 #[cfg(test)]
 mod tests {
@@ -225,6 +179,27 @@ mod tests {
     fn text_is_never_parsed_twice() {
         let text = r#"{"$serde_json::private::RawValue":"[[[[1]]]]"}"#;
         assert_eq!(parse(text.as_bytes(), 2).unwrap().to_string(), text);
+    }
+
+    #[test]
+    fn no_key_makes_an_object_a_number() {
+        let text = r#"[{"$serde_json::private::Number":"1"},{"":1.5}]"#;
+        assert_eq!(parse(text.as_bytes(), 2).unwrap().to_string(), text);
+    }
+
+    #[test]
+    fn an_array_has_no_room_to_spare() {
+        let value = parse(br#"[[0], [ ], {"a,\"[":{}}, [1.5,"],",3,4,5]]"#, 3).unwrap();
+        let room = |value: &Value| value.as_array().map(Vec::capacity);
+        assert_eq!([&value, &value[0], &value[1], &value[3]].map(room), [4, 1, 0, 5].map(Some));
+    }
+
+    #[test]
+    fn four_mebibytes_always_fit_and_more_values_are_refused_unread() {
+        let zeros = |count: usize| format!("[{}0]", "0,".repeat(count - 1));
+        let densest = zeros(MAX_VALUES - 1);
+        assert!(densest.len() + 2 > 4 << 20 && outline::lengths(densest.as_bytes(), 1).is_ok());
+        assert!(matches!(parse(zeros(MAX_VALUES).as_bytes(), 1), Err(JsonError::TooManyValues)));
     }
 
     #[test]

@@ -1,0 +1,55 @@
+//! Reading, naming and pointing into JSON from outside.
+
+mod decimal;
+mod outline;
+mod parse;
+
+use serde::Serialize;
+use serde_json::Value;
+use sha2::{Digest, Sha256};
+
+pub(crate) use self::decimal::Decimal;
+pub use self::parse::{JsonError, MAX_DEPTH, MAX_VALUES, parse};
+
+/// A JSON object that keeps its key order.
+pub type Object = serde_json::Map<String, Value>;
+
+/// Compact JSON text of a value whose map keys are all strings, as every wire type's are.
+pub fn to_bytes(value: &impl Serialize) -> Vec<u8> {
+    // Most messages fit, which saves growing to their size step by step.
+    let mut bytes = Vec::with_capacity(1024);
+    serde_json::to_writer(&mut bytes, value).expect("wire types have string keys");
+    bytes
+}
+
+/// The SHA-256 of a value's compact JSON, in hex.
+pub fn content_hash(value: &impl Serialize) -> String {
+    hex::encode(Sha256::digest(to_bytes(value)))
+}
+
+/// A value as text, indented if `model` is.
+pub fn to_text_like(model: &str, value: &Value) -> String {
+    if model.trim().contains('\n') { format!("{value:#}") } else { value.to_string() }
+}
+
+/// Extends a JSON pointer by one key.
+pub fn pointer_to(parent: &str, key: &str) -> String {
+    format!("{parent}/{}", key.replace('~', "~0").replace('/', "~1"))
+}
+
+/// The object under `key`, made first if it is absent or something else.
+pub fn object_at<'a>(parent: &'a mut Object, key: &str) -> &'a mut Object {
+    let slot = parent.entry(key).or_insert(Value::Null);
+    if !slot.is_object() {
+        *slot = Object::new().into();
+    }
+    slot.as_object_mut().expect("made an object just above")
+}
+
+/// The fields of a `json!({..})` literal; anything but an object gives none.
+pub fn into_object(value: Value) -> Object {
+    match value {
+        Value::Object(object) => object,
+        _ => Object::new(),
+    }
+}
