@@ -51,19 +51,20 @@ export async function freePort() {
  * @param {string[]} command
  * @param {number} port
  * @param {{ cwd?: string, env?: Record<string, string> }} options
- * @returns {Promise<() => string>} gives what it has printed so far
+ * @returns {Promise<(() => string) & { stop: () => Promise<unknown> }>} gives what it has printed so far
  */
 export async function start([program, ...args], port, { cwd = SCRATCH, env = {} } = {}) {
   const child = spawn(program, args, { cwd, env: { ...process.env, ...env } });
   let printed = "";
   for (const stream of [child.stdout, child.stderr]) stream.on("data", (text) => (printed += text));
   const ended = once(child, "exit");
-  stops.push(() => (child.kill(), ended));
+  const stop = () => (child.kill(), ended);
+  stops.push(stop);
   while (child.exitCode === null) {
     const socket = connect(port, "127.0.0.1");
     const isOpen = await once(socket, "connect").then(Boolean, () => false);
     socket.destroy();
-    if (isOpen) return () => printed;
+    if (isOpen) return Object.assign(() => printed, { stop });
     await sleep(50);
   }
   throw new Error(`${program} ended:\n${printed}`);

@@ -16,6 +16,8 @@ export class Stack {
   secret = {};
   /** @type {any[]} */
   toldCloudFormation = [];
+  /** @type {Map<string, Record<string, string>>} */
+  #environments = new Map();
   store = "";
   aws = "";
   api = "";
@@ -39,8 +41,17 @@ export class Stack {
         PORTICO_SECRET_ID: "the-secret",
         PORTICO_PUBLIC_URL: id === "RefreshFunction" ? this.api : "",
       };
-      this.running.set(id, await emulate(id, env));
+      this.#environments.set(id, env);
+      this.running.set(id, await this.anotherInstance(id));
     }
+  }
+
+  /**
+   * The gateway sends to whichever instance is in `running`.
+   * @param {string} id
+   */
+  anotherInstance(id) {
+    return emulate(id, this.#environments.get(id) ?? {});
   }
 
   /**

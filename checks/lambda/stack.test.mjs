@@ -8,7 +8,7 @@ import { test } from "node:test";
 
 import { ROOT, SCRATCH, SEARCH, portico, rpc } from "./local.mjs";
 import { Stack } from "./stack.mjs";
-import { binaryOf, functionFor, functions, grantsOf, resources, tables } from "./template.mjs";
+import { binaryOf, functionFor, functions, grantsOf, isForSessions, resources, tables } from "./template.mjs";
 
 const config = join(SCRATCH, "stack.toml");
 const demo = readFileSync(join(ROOT, "portico.toml"), "utf8");
@@ -144,8 +144,9 @@ test("--stack operates the stack, and --remote gives a team its preview", async 
   await assert.rejects(elsewhere, /no Portico stack named absent/);
 });
 
+// sessions.test.mjs does the same for what sessions need.
 for (const id of functions) {
   test(`${id} may do exactly what it did`, () => {
-    assert.deepEqual(new Set(grantsOf(id)), stack.asked.get(id));
+    assert.deepEqual(new Set(grantsOf(id, (it) => !isForSessions(it))), stack.asked.get(id));
   });
 }

@@ -44,19 +44,23 @@ export function functionFor(method, path) {
 /**
  * What a function's role allows on DynamoDB, each as "GetItem ControlTable" or "Query Table/index".
  * @param {string} id
+ * @param {(statement: any) => boolean} counts
  * @returns {string[]}
  */
-export function grantsOf(id) {
+export function grantsOf(id, counts = () => true) {
   const role = resources[logicalId(resources[id].Properties.Role)].Properties;
   /** @type {any[]} */
   const statements = role.Policies.flatMap((/** @type {any} */ it) => it.PolicyDocument.Statement);
-  return statements.flatMap((statement) => {
+  return statements.filter(counts).flatMap((statement) => {
     const actions = [statement.Action ?? []].flat().filter((it) => it.startsWith("dynamodb:"));
     return actions.flatMap((action) =>
       [statement.Resource].flat().map((arn) => `${action.split(":")[1]} ${logicalId(arn)}`),
     );
   });
 }
+
+/** @param {any} statement */
+export const isForSessions = (statement) => JSON.stringify(statement).includes("SESSION#");
 
 /** @param {any} arn `!GetAtt X.Arn`, or `!Sub "${X.Arn}/index/*"` */
 function logicalId(arn) {

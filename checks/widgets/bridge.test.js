@@ -54,6 +54,31 @@ for (const [tool, own, published] of [
   });
 }
 
+test("only the team's URIs get its prefix, in every message that holds one", async (t) => {
+  // Stands where the host's window does, and keeps what the bridge passes on.
+  const spy = "window.sent = []; window.parent = { postMessage: (it) => sent.push(it.params) }";
+  const { frame } = await frameOf(t, { edit: before(`${spy}; window.openai = {}`) });
+  const sent = await frame.evaluate(() => {
+    const { openai, sent } = /** @type {any} */ (window);
+    const file = { resourceUri: "codex-file://opened" };
+    Object.assign(openai, { toolInput: { file }, toolOutput: { file, exports: ["export://e-17"] } });
+    const post = (/** @type {string} */ method, /** @type {object} */ params) => parent.postMessage({ method, params }, "*");
+    for (const uri of ["host-resource://x", file.resourceUri, "export://e-18"]) post("resources/read", { uri });
+    const link = { type: "resource_link", uri: "ui://a.html" };
+    post("ui/download-file", { contents: [link, { type: "resource", resource: { uri: "ui://a.csv" } }] });
+    post("ui/update-model-context", { content: [link] });
+    return sent;
+  });
+  const link = { type: "resource_link", uri: "ui://clock/a.html" };
+  assert.deepEqual(sent, [
+    { uri: "host-resource://x" },
+    { uri: "codex-file://opened" },
+    { uri: "export://clock/e-18" },
+    { contents: [link, { type: "resource", resource: { uri: "ui://a.csv" } }] },
+    { content: [link] },
+  ]);
+});
+
 test("a widget is told its tool's own name", async (t) => {
   const { frame } = await frameOf(t);
   const { result } = await frame.evaluate(ask, { method: "ui/initialize", params: {} });

@@ -44,6 +44,8 @@ impl Seen {
 #[derive(Default)]
 pub(crate) struct Script {
     pub(crate) modern: bool,
+    /// Whether it also takes requests of the other era.
+    pub(crate) both_eras: bool,
     pub(crate) sse: bool,
     pub(crate) sessions: Option<Sessions>,
     pub(crate) page_size: Option<usize>,
@@ -71,10 +73,10 @@ impl Script {
             Some(Reply::raw(status, "application/json", body.to_string()))
         };
         let is_modern = seen.params()["_meta"][VERSION_KEY] == MODERN_VERSION;
-        if is_modern != self.modern && seen.verb == Method::POST {
+        if is_modern != self.modern && !self.both_eras && seen.verb == Method::POST {
             return refuse(400, if self.modern { -32022 } else { -32000 }, "Unsupported version");
         }
-        if self.modern && seen.header("mcp-method") != Some(seen.method()) {
+        if is_modern && seen.header("mcp-method") != Some(seen.method()) {
             return refuse(400, -32020, "Mcp-Method differs from the body");
         }
         let sessions =
@@ -106,6 +108,7 @@ impl Script {
         }
         let params = seen.params();
         match seen.method() {
+            "server/discover" if !self.modern => Reply::error(-32601, "Method not found"),
             "initialize" | "server/discover" => self.describe(params),
             "ping" => Reply::Result(json!({})),
             "tools/list" => self.page("tools", &self.tools, params),
@@ -134,7 +137,7 @@ impl Script {
             capabilities["resources"] = json!({});
         }
         let info = json!({"name": "stub", "version": self.version});
-        Reply::Result(if self.modern {
+        Reply::Result(if params.get("protocolVersion").is_none() {
             let meta = json!({"io.modelcontextprotocol/serverInfo": info});
             json!({"supportedVersions": [MODERN_VERSION], "capabilities": capabilities, "_meta": meta})
         } else {

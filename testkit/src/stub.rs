@@ -54,6 +54,11 @@ impl Stub {
         Self::legacy().with(|script| script.modern = true)
     }
 
+    /// Speaks both eras, as the Python SDK does.
+    pub fn of_both_eras() -> Self {
+        Self::modern().with(|script| script.both_eras = true)
+    }
+
     pub fn with_tools(self, tools: impl IntoIterator<Item = Value>) -> Self {
         self.set_tools(tools);
         self

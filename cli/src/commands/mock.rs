@@ -110,6 +110,7 @@ impl Mock {
                 .vertical
                 .request(VerticalRequest::new(method, request.params, deadline))
                 .await
+                .map_err(|failure| failure.error)
             {
                 Ok(result) => result,
                 Err(error @ VerticalError::Rpc(_)) => return Err(fault(error)),

@@ -33,7 +33,8 @@ pub(crate) async fn run(args: Args, globals: &Globals) -> anyhow::Result<Exit> {
     let app = globals.app_on(store)?;
     let proxy = app.proxy().await?;
     app.refresh(false).await?;
-    let mut context = Context { scopes: args.vertical.into_iter().collect(), ..Context::default() };
+    let context = Context { scopes: args.vertical.into_iter().collect(), ..Context::default() };
+    let mut context = context.in_session(&portico_access::new_secret()?);
     context.access =
         app.access_control().admit(Area::Endpoint, &context.headers).await.unwrap_or_default();
     // A wrong scope should fail here and now, not in a host's log on every request.

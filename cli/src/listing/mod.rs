@@ -132,7 +132,9 @@ impl Source {
         let bytes = match self {
             Self::Release(query) => return published::load(query, globals).await,
             Self::Url(_) | Self::Command(..) => {
-                let offer = probe(&*self.connect(args)?, Instant::now() + args.timeout).await;
+                let (server, deadline) = (self.connect(args)?, Instant::now() + args.timeout);
+                let offer = probe(&*server, deadline).await;
+                server.tidy(deadline).await;
                 let offer = offer.map_err(|error| anyhow!("{self} {error}"))?;
                 return Ok(Listing { offer, saved: None, published_under: None, release: None });
             }

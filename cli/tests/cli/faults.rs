@@ -1,8 +1,13 @@
 //! Faults that users of other MCP gateways and ChatGPT apps have reported, and their relatives.
 
+mod arguments;
+mod callers;
+mod cost;
+mod extensions;
 mod hosting;
 mod listing;
 mod names;
+mod partial;
 mod passing;
 mod replies;
 mod review;

@@ -146,7 +146,7 @@ fn share(mut response: Response, origin: HeaderValue) -> Response {
     headers.insert(header::ACCESS_CONTROL_ALLOW_ORIGIN, origin);
     headers.insert(
         header::ACCESS_CONTROL_EXPOSE_HEADERS,
-        HeaderValue::from_static("x-request-id, www-authenticate, retry-after"),
+        HeaderValue::from_static("x-request-id, www-authenticate, retry-after, mcp-session-id"),
     );
     headers.append(header::VARY, HeaderValue::from_static("origin"));
     response

@@ -5,10 +5,11 @@
  * @param {object} names
  * @param {string} names.prefix
  * @param {[string, string][]} names.tools The team's name and the public name of each tool.
+ * @param {string[]} names.schemes Those of the URIs that the team lists, in lower case.
  * @param {string[]} names.lookalikes Starts of the team's own URIs that already look prefixed.
  */
 // eslint-disable-next-line no-unused-vars -- the proxy appends the call
-function installBridge({ prefix, tools, lookalikes }) {
+function installBridge({ prefix, tools, schemes, lookalikes }) {
   const publicNames = new Map(tools);
   const ownNames = new Map(tools.map(([own, published]) => [published, own]));
 
@@ -21,16 +22,57 @@ function installBridge({ prefix, tools, lookalikes }) {
     return publicNames.get(name) ?? (name.startsWith(`${prefix}_`) ? name : `${prefix}_${name}`);
   }
 
+  // A host gives a file viewer a URI of its own, and answers that read itself. So a URI counts as
+  // the team's only if its scheme is one that the team lists, or has used in a result.
+  const ownSchemes = new Set(schemes);
+  const hostsUris = new Set();
+
+  /** @param {any} input */
+  function noteInput(input) {
+    if (input?.file?.resourceUri) hostsUris.add(input.file.resourceUri);
+  }
+
+  /** @param {unknown} value */
+  function noteResult(value) {
+    if (value && typeof value === "object") return Object.values(value).forEach(noteResult);
+    const [, scheme] = (typeof value === "string" && /^([a-z][\w+.-]{0,31}):\S/i.exec(value)) || [];
+    if (scheme && !hostsUris.has(value)) ownSchemes.add(scheme.toLowerCase());
+  }
+
   /** @param {unknown} uri */
   function publicUri(uri) {
     if (typeof uri !== "string" || /^(https?|data|mailto|tel):/i.test(uri)) return uri;
-    const [, scheme, rest] = /^([a-z][\w+.-]*:(?:\/\/)?)(.*)$/is.exec(uri) ?? [];
-    if (!scheme) return uri;
+    const [, scheme, name, rest] = /^(([a-z][\w+.-]*):(?:\/\/)?)(.*)$/is.exec(uri) ?? [];
+    const openai = Reflect.get(window, "openai");
+    noteInput(openai?.toolInput);
+    if (!scheme || hostsUris.has(uri)) return uri;
+    if (!ownSchemes.has(name.toLowerCase())) noteResult(openai?.toolOutput);
+    if (!ownSchemes.has(name.toLowerCase())) return uri;
     const isOwn = (/** @type {string} */ text) => lookalikes.some((own) => text.startsWith(own));
     const unprefixed = scheme + rest.slice(prefix.length + 1);
     const isPublic = rest.startsWith(`${prefix}/`) && (!isOwn(uri) || isOwn(unprefixed));
     return isPublic ? uri : `${scheme}${prefix}/${rest}`;
   }
+
+  /** @param {any} block */
+  const publicLink = (block) =>
+    block?.type === "resource_link" ? { ...block, uri: publicUri(block.uri) } : block;
+  /** @param {unknown} blocks */
+  const publicLinks = (blocks) => (Array.isArray(blocks) ? blocks.map(publicLink) : publicLink(blocks));
+
+  /**
+   * For each method, the parameter that holds names, and how it gets its public form.
+   * @type {Map<unknown, [string, (value: unknown) => unknown]>}
+   */
+  const translations = new Map([
+    ["tools/call", ["name", publicName]],
+    ["resources/read", ["uri", publicUri]],
+    ["resources/subscribe", ["uri", publicUri]],
+    ["resources/unsubscribe", ["uri", publicUri]],
+    ["ui/download-file", ["contents", publicLinks]],
+    ["ui/message", ["content", publicLinks]],
+    ["ui/update-model-context", ["content", publicLinks]],
+  ]);
 
   /**
    * The URI that each unanswered `resources/read` asked for, by request id.
@@ -41,14 +83,11 @@ function installBridge({ prefix, tools, lookalikes }) {
   /** @param {any} message */
   function outgoing(message) {
     const params = message?.params;
-    if (params && message.method === "tools/call") {
-      return { ...message, params: { ...params, name: publicName(params.name) } };
-    }
-    if (params && message.method === "resources/read") {
-      reads.set(message.id, params.uri);
-      return { ...message, params: { ...params, uri: publicUri(params.uri) } };
-    }
-    return message;
+    const translation = translations.get(message?.method);
+    if (!translation || !params?.[translation[0]]) return message;
+    if (message.method === "resources/read") reads.set(message.id, params.uri);
+    const [key, translate] = translation;
+    return { ...message, params: { ...params, [key]: translate(params[key]) } };
   }
 
   /**
@@ -58,6 +97,9 @@ function installBridge({ prefix, tools, lookalikes }) {
   function restoreIncoming(message) {
     const tool = (message?.result?.hostContext ?? message?.params)?.toolInfo?.tool;
     if (ownNames.has(tool?.name)) tool.name = ownNames.get(tool.name);
+    if (message?.method === "ui/notifications/tool-input") noteInput(message.params?.arguments);
+    const result = message?.method === "ui/notifications/tool-result" ? message.params : message?.result;
+    if (result?.content) noteResult([result.content, result.structuredContent, result._meta]);
     if (!message || message.method || !reads.has(message.id)) return;
     const asked = reads.get(message.id);
     reads.delete(message.id);

@@ -3,7 +3,7 @@
 //! A widget calls tools by the names that its own server gave them, and a host refuses a name that
 //! is not listed before the proxy sees it. So the names have to be translated inside the widget.
 
-use std::{fmt::Write, sync::LazyLock};
+use std::{collections::BTreeSet, fmt::Write, sync::LazyLock};
 
 use base64::{Engine, prelude::BASE64_STANDARD};
 use lol_html::{HtmlRewriter, Settings, element};
@@ -62,25 +62,29 @@ fn insertion_point(html: &[u8]) -> Option<usize> {
 fn script_element(context: &WidgetContext<'_>) -> String {
     let contract = context.contract;
     let tools = contract.tools.iter().map(|tool| [&tool.source, Tool::name(&tool.definition)]);
+    let uris = own_uris(context);
+    let schemes = uris.iter().filter_map(|uri| Some(uri.split_once(':')?.0.to_ascii_lowercase()));
+    // Such as `ui://shop/cart.html` under `shop`.
+    let lookalikes = uris.iter().filter(|uri| contract.namespace.decode_uri(uri).is_some());
     let names = json!({
         "prefix": contract.namespace,
         "tools": tools.collect::<Vec<[&str; 2]>>(),
-        "lookalikes": lookalike_uris(context),
+        "schemes": schemes.chain(["ui".into()]).collect::<BTreeSet<_>>(),
+        "lookalikes": lookalikes.collect::<Vec<_>>(),
     });
     let (script, names) = (&*SCRIPT, script_literal(&names));
     format!("<script data-portico-bridge>{{\n{script}\ninstallBridge({names});\n}}</script>")
 }
 
-/// The team's own URIs that already look prefixed, such as `ui://shop/cart.html` under `shop`.
-/// Of a template, the part before its first variable.
-fn lookalike_uris(context: &WidgetContext<'_>) -> Vec<String> {
+/// The URIs that the team lists, in its own spelling. Of a template, the part before its first variable.
+fn own_uris(context: &WidgetContext<'_>) -> Vec<String> {
     let contract = context.contract;
     let namespace = &contract.namespace;
     let listed =
         contract.resources.iter().chain(context.resources).chain(&contract.resource_templates);
     let listed = listed.filter_map(|resource| resource.source.split('{').next().map(String::from));
     let widgets = contract.widgets.iter().filter_map(|widget| namespace.decode_uri(&widget.uri));
-    listed.chain(widgets).filter(|uri| namespace.decode_uri(uri).is_some()).collect()
+    listed.chain(widgets).collect()
 }
 
 /// JSON that cannot end its `<script>` and reads the same in any ASCII-based encoding.

@@ -1,14 +1,18 @@
 //! The [`Host`] for ChatGPT, written so that other MCP hosts work too.
 //!
 //! It reads the `openai/*` request keys, starts a sign-in in ChatGPT's way, and readies widgets:
-//! `bridge` makes them work behind a prefix, and `domain` gives them the domain a host expects.
+//! `bridge` makes them work behind a prefix, and `domain` and `csp` give them the keys that a host
+//! expects. `extensions` keeps settings, mentions and previews working behind a prefix.
 
 mod bridge;
+mod csp;
 mod domain;
+mod extensions;
 
 use http::{HeaderMap, header::USER_AGENT};
 use portico_protocol::{Object, result};
 use portico_proxy::{Caller, Host, WidgetContext};
+use portico_releases::{PublishedTool, ServedVertical};
 use serde_json::{Value, json};
 
 const CONVERSATION_HEADER: &str = "openai-conversation-id";
@@ -32,8 +36,28 @@ impl Host for ChatGpt {
     fn prepare_widget(&self, item: &mut Object, context: &WidgetContext<'_>) {
         bridge::install(item, context);
         let product = Product::of(&Value::Null, context.headers);
+        if product == Product::ChatGpt {
+            csp::add_alias(item, context.contract);
+        }
         let configured = context.app.map_or(&self.widget_domain, |app| &app.widget_domain);
         domain::set(item, product, context.connector_url, configured.as_deref());
+    }
+
+    fn is_input_extension(&self, name: &str) -> bool {
+        name == extensions::ELICITATION
+    }
+
+    fn extensions(&self, served: &ServedVertical) -> Object {
+        extensions::declared(served)
+    }
+
+    fn publish_names(
+        &self,
+        result: &mut Object,
+        served: &ServedVertical,
+        tool: Option<&PublishedTool>,
+    ) {
+        extensions::publish_names(result, served, tool);
     }
 
     fn sign_in_result(&self, challenge: &str, meta: &Value, headers: &HeaderMap) -> Option<Object> {

@@ -11,7 +11,10 @@ use crate::{
     hits::{Hits, short_hash},
     likeness,
     rule::{Check, Rule},
-    rules::{catalog_too_large, instructions_manipulative, waiver_unused, widget_withheld},
+    rules::{
+        catalog_too_large, instructions_manipulative, part_unreadable, waiver_unused,
+        widget_withheld,
+    },
     subject::{Listed, Subject},
     verdict::{Ruling, Verdict},
     widget,
@@ -33,6 +36,7 @@ pub fn check_all(subjects: &[Subject<'_>], published: &[Listed<'_>]) -> Vec<Verd
     catalog_too_large::check(subjects, published, &mut verdicts);
     for (subject, verdict) in subjects.iter().zip(&mut verdicts) {
         instructions_manipulative::check(subject, verdict);
+        part_unreadable::check(subject, verdict);
         waiver_unused::check(subject, verdict);
     }
     verdicts.iter_mut().for_each(separate_ids);

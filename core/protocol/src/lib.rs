@@ -31,8 +31,8 @@ pub use message::{Message, Request, RequestId};
 pub use method::Method;
 pub use names::{PublicName, ToolName, VerticalId};
 pub use namespace::Namespace;
-pub use offer::{Offer, Server};
-pub use schema::{Schema, SchemaError, Violation};
+pub use offer::{Offer, OfferPart, Server, Unread};
+pub use schema::{Repair, RepairKind, Schema, SchemaError, Violation};
 pub use status::{CallStatus, FailureKind};
 pub use tool::{Hints, Tool};
 pub use vertical::{

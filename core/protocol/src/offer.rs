@@ -32,4 +32,25 @@ pub struct Offer {
     /// The `resources/read` result of each widget that is linked or listed, by URI. A widget that
     /// the server says it does not have is absent. `None` for a saved list, where none can be read.
     pub widgets: Option<BTreeMap<String, Value>>,
+    /// What could not be read this time, and so is absent above although the server may have it.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub unread: Vec<Unread>,
+}
+
+#[derive(Clone, Debug, Deserialize, PartialEq, Serialize)]
+pub struct Unread {
+    pub part: OfferPart,
+    /// Completes "The vertical …".
+    pub reason: String,
+}
+
+/// What a server can fail to give while its tools work.
+#[derive(Clone, Debug, Deserialize, Eq, PartialEq, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum OfferPart {
+    Prompts,
+    Resources,
+    ResourceTemplates,
+    /// By its URI.
+    Widget(String),
 }

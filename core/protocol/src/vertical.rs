@@ -4,7 +4,7 @@ use async_trait::async_trait;
 use serde::Serialize;
 use tokio::time::Instant;
 
-use crate::{Method, Object, RpcError, Server, User, headers::MirroredParam};
+use crate::{Era, Method, Object, RpcError, Server, User, headers::MirroredParam};
 
 /// A team's MCP server, wherever it runs. Implementations hide its era, sessions and transport.
 #[async_trait]
@@ -13,7 +13,7 @@ pub trait Vertical: Send + Sync {
     async fn describe(&self, deadline: Instant) -> Result<Server, VerticalError>;
 
     /// Sends one request and returns its `result`, unchanged.
-    async fn request(&self, request: VerticalRequest) -> Result<Object, VerticalError>;
+    async fn request(&self, request: VerticalRequest) -> Result<Object, VerticalFailure>;
 
     /// Ends the sessions that nobody needs any more. A refresh calls it when it is done.
     async fn tidy(&self, _deadline: Instant) {}
@@ -31,6 +31,8 @@ pub struct VerticalRequest {
     pub repeatable: bool,
     /// Whose session it runs in, if the server has sessions. `None` gets one to itself.
     pub owner: Option<SessionOwner>,
+    /// The era of the host that it comes from.
+    pub host_era: Era,
     /// Who is signed in.
     pub user: Option<Arc<User>>,
     /// The input capabilities (elicitation, sampling, roots) of a modern host, for a modern server.
@@ -51,6 +53,7 @@ impl VerticalRequest {
             deadline,
             repeatable: method != Method::CallTool,
             owner: None,
+            host_era: Era::Modern,
             user: None,
             input_capabilities: Object::new(),
             mirrored_params: Vec::new(),

@@ -1,7 +1,9 @@
 //! Which era a request belongs to, and whether it meets that era's demands.
 
 use portico_protocol::{
-    Era, Fault, LEGACY_VERSIONS, MODERN_VERSION, Method, Request, headers, meta_key,
+    Era, Fault, LEGACY_VERSIONS, MODERN_VERSION, Method, Request,
+    headers::{self, MirroredParam},
+    meta_key,
 };
 use serde_json::Value;
 
@@ -60,12 +62,12 @@ fn check_modern(request: &Request, method: Option<Method>, context: &Context) ->
     if !request.meta(meta_key::CLIENT_CAPABILITIES).is_some_and(Value::is_object) {
         return Err(Fault::MissingMeta(meta_key::CLIENT_CAPABILITIES));
     }
-    check_header(context, headers::PROTOCOL_VERSION, Some(version))?;
-    check_header(context, headers::METHOD, Some(&request.method))?;
+    check_header(context, headers::PROTOCOL_VERSION, version)?;
+    check_header(context, headers::METHOD, &request.method)?;
     if let Some(target) =
         method.and_then(Method::target_param).and_then(|param| request.params.get(param)?.as_str())
     {
-        check_header(context, headers::NAME, Some(target))?;
+        check_header(context, headers::NAME, target)?;
     }
     if version == MODERN_VERSION {
         Ok(())
@@ -74,18 +76,27 @@ fn check_modern(request: &Request, method: Option<Method>, context: &Context) ->
     }
 }
 
-/// A router may have acted on the header, so it must say what the body says.
-pub(crate) fn check_header(
+pub(crate) fn check_param(context: &Context, param: &MirroredParam) -> Result<(), Fault> {
+    let agrees = param.value.is_some().then_some(|sent: &str| param.agrees_with(sent));
+    check_agreement(context, &param.header, agrees)
+}
+
+fn check_header(context: &Context, header: &str, in_body: &str) -> Result<(), Fault> {
+    check_agreement(context, header, Some(|sent: &str| sent == in_body))
+}
+
+/// A router may have acted on the header, so it must say what the body says, if that says anything.
+fn check_agreement(
     context: &Context,
     header: &str,
-    in_body: Option<&str>,
+    agrees: Option<impl Fn(&str) -> bool>,
 ) -> Result<(), Fault> {
     if context.transport != Transport::Http {
         return Ok(());
     }
-    let problem = match (context.header(header).map(headers::decode_value), in_body) {
+    let problem = match (context.header(header).map(headers::decode_value), agrees) {
         (None, None) => return Ok(()),
-        (Some(Some(sent)), Some(in_body)) if sent == in_body => return Ok(()),
+        (Some(Some(sent)), Some(agrees)) if agrees(&sent) => return Ok(()),
         (None, Some(_)) => "is missing",
         (Some(None), _) => "is not valid base64",
         (Some(Some(_)), _) => "does not match the body",

@@ -51,7 +51,8 @@ impl Breaker {
             return;
         }
         state.outages_in_a_row = state.outages_in_a_row.saturating_add(1);
-        if state.outages_in_a_row == self.threshold {
+        // A failed trial starts a new pause, however long it took.
+        if self.threshold > 0 && state.outages_in_a_row >= self.threshold {
             state.open_until = Some(now + self.pause);
         }
     }
@@ -92,7 +93,10 @@ mod tests {
 
         let later = start + pause;
         assert_eq!([breaker.admit(later), breaker.admit(later)], [Ok(()), Err(pause)]);
-        breaker.observe(None, later);
-        assert_eq!(breaker.admit(later), Ok(()));
+        let after_a_slow_trial = later + 3 * pause;
+        breaker.observe(Some(&VerticalError::Timeout), after_a_slow_trial);
+        assert_eq!(breaker.admit(after_a_slow_trial), Err(pause));
+        breaker.observe(None, after_a_slow_trial);
+        assert_eq!(breaker.admit(after_a_slow_trial), Ok(()));
     }
 }

@@ -1,8 +1,8 @@
-use http::HeaderMap;
+use http::{HeaderMap, HeaderName};
 use tokio::time::Instant;
 
 use crate::View;
-use portico_protocol::{Access, User};
+use portico_protocol::{Access, User, headers::SESSION_ID};
 
 #[derive(Clone, Copy, Debug, Default, Eq, PartialEq)]
 pub enum Transport {
@@ -37,6 +37,12 @@ pub struct Context {
 }
 
 impl Context {
+    /// For a connection that is a session in itself. Nobody may be able to guess its `id`.
+    pub fn in_session(mut self, id: &str) -> Self {
+        self.headers.extend(id.parse().ok().map(|id| (HeaderName::from_static(SESSION_ID), id)));
+        self
+    }
+
     pub(crate) fn header(&self, name: &str) -> Option<&str> {
         Some(self.headers.get(name)?.to_str().unwrap_or_default().trim())
     }

@@ -15,7 +15,7 @@ pub(crate) fn initialize(exchange: &Exchange<'_>, params: &Object) -> Object {
         requested.filter(|version| LEGACY_VERSIONS.contains(version)).unwrap_or(LEGACY_VERSIONS[0]);
     into_object(json!({
         "protocolVersion": version,
-        "capabilities": capabilities(exchange.context.transport == Transport::Stream),
+        "capabilities": capabilities(exchange, exchange.context.transport == Transport::Stream),
         "serverInfo": server_info(),
         "instructions": instructions(exchange),
     }))
@@ -24,7 +24,7 @@ pub(crate) fn initialize(exchange: &Exchange<'_>, params: &Object) -> Object {
 pub(crate) fn discover(exchange: &Exchange<'_>) -> Object {
     let mut result = into_object(json!({
         "supportedVersions": VERSIONS,
-        "capabilities": capabilities(false),
+        "capabilities": capabilities(exchange, false),
         "instructions": instructions(exchange),
     }));
     era::allow_caching(&mut result, exchange.is_public());
@@ -32,10 +32,18 @@ pub(crate) fn discover(exchange: &Exchange<'_>) -> Object {
     result
 }
 
-/// The same whatever the verticals have today: a host asks once, and the catalog grows later.
-fn capabilities(can_notify: bool) -> Value {
+/// MCP's own are the same whatever the verticals have today: a host asks once, and the catalog grows
+/// later. An extension is the app's, so of several verticals that declare one the first has it.
+fn capabilities(exchange: &Exchange<'_>, can_notify: bool) -> Value {
     let list = if can_notify { json!({"listChanged": true}) } else { json!({}) };
-    json!({"tools": list, "resources": list, "prompts": list, "completions": {}})
+    let mut all = json!({"tools": list, "resources": list, "prompts": list, "completions": {}});
+    let verticals = exchange.index.verticals(exchange.scope);
+    for (name, extension) in verticals.flat_map(|it| exchange.services.host.extensions(it)) {
+        if all["extensions"][&name].is_null() {
+            all["extensions"][name] = extension;
+        }
+    }
+    all
 }
 
 /// The request comes first, since ChatGPT gives most weight to the first 512 characters.

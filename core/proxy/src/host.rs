@@ -1,6 +1,6 @@
 use http::HeaderMap;
 use portico_protocol::Object;
-use portico_releases::{AppSettings, Contract, Published};
+use portico_releases::{AppSettings, Contract, Published, PublishedTool, ServedVertical};
 use serde_json::Value;
 
 /// Who a host says is calling. Anyone can forge these, so they label and limit but never authorise.
@@ -30,6 +30,19 @@ pub trait Host: Send + Sync {
 
     /// Readies one item of a widget's `contents`, which already has its public URI.
     fn prepare_widget(&self, item: &mut Object, context: &WidgetContext<'_>);
+
+    /// Whether a server that is told of this extension uses it only to ask for input.
+    fn is_input_extension(&self, _name: &str) -> bool {
+        false
+    }
+
+    /// The extensions that a vertical declares and the proxy can, with public names in them.
+    fn extensions(&self, _served: &ServedVertical) -> Object {
+        Object::new()
+    }
+
+    /// Gives their public form to the tools and resources that extensions name in a result.
+    fn publish_names(&self, _result: &mut Object, _: &ServedVertical, _: Option<&PublishedTool>) {}
 
     /// The tool result that makes this host start a sign-in, given a `WWW-Authenticate` challenge;
     /// `None` for hosts that expect HTTP 401 or 403.

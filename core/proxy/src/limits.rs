@@ -29,7 +29,11 @@ impl Default for Limits {
 
 impl Limits {
     pub(crate) fn allows_result(&self, json: &[u8]) -> bool {
-        let escapes = || json.iter().filter(|byte| matches!(byte, b'"' | b'\\')).count();
-        json.len() <= self.result_bytes / 2 || json.len() + escapes() <= self.result_bytes
+        json.len() <= self.result_bytes / 2 || escaped_size(json) <= self.result_bytes
     }
+}
+
+/// The size by which `result_bytes` is counted.
+pub(crate) fn escaped_size(json: &[u8]) -> usize {
+    json.len() + json.iter().filter(|byte| matches!(byte, b'"' | b'\\')).count()
 }

@@ -3,7 +3,8 @@
 use std::time::Duration;
 
 use portico_protocol::{
-    Object, RpcError, SignInNeeded, Vertical, VerticalError, VerticalRequest, challenge,
+    Object, RpcError, SignInNeeded, Vertical, VerticalError, VerticalFailure, VerticalRequest,
+    challenge,
 };
 use portico_releases::{ItemKind, ServedVertical, SignIn};
 use tokio::time::{Instant, timeout_at};
@@ -38,8 +39,8 @@ pub(crate) enum SendError {
     CircuitOpen(Duration),
     #[error("refused the proxy's request (code {})", .0.code())]
     Rpc(Untrusted<RpcError>),
-    #[error("{}", in_public(.0))]
-    Failed(VerticalError),
+    #[error("{}", in_public(&.0.error))]
+    Failed(VerticalFailure),
 }
 
 /// The details are for the team's logs: they may describe its network.
@@ -113,15 +114,16 @@ impl<'a> Permit<'a> {
         tracing::debug!(%vertical, method = %request.method, "routing");
         let server = self.staging.unwrap_or(&*client.client);
         let answer = timeout_at(request.deadline, server.request(request)).await;
-        let answer = answer.unwrap_or(Err(VerticalError::Timeout)).and_then(check_result_type);
+        let answer = answer.unwrap_or_else(|_| Err(VerticalError::Timeout.into()));
+        let answer = answer.and_then(|result| Ok(check_result_type(result)?));
         if let Some(breaker) = breaker {
-            breaker.observe(answer.as_ref().err(), Instant::now());
+            breaker.observe(answer.as_ref().err().map(|failure| &failure.error), Instant::now());
         }
-        answer.map(Untrusted::new).map_err(|error| match error {
+        answer.map(Untrusted::new).map_err(|failure| match failure.error {
             VerticalError::Rpc(error) => SendError::Rpc(Untrusted::new(error)),
-            error => {
-                tracing::warn!(%vertical, "the vertical {error}");
-                SendError::Failed(error)
+            _ => {
+                tracing::warn!(%vertical, "the vertical {failure}");
+                SendError::Failed(failure)
             }
         })
     }
@@ -147,7 +149,7 @@ fn check_sign_in(exchange: &Exchange<'_>, required: &SignIn) -> Result<(), Denia
 
 fn check_result_type(result: Object) -> Result<Object, VerticalError> {
     match result.get("resultType") {
-        Some(kind) if kind != "complete" && kind != "input_required" => {
+        Some(kind) if !kind.is_null() && kind != "complete" && kind != "input_required" => {
             Err(VerticalError::Garbled("its resultType is unknown".into()))
         }
         _ => Ok(result),

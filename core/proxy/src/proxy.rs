@@ -1,6 +1,5 @@
 use std::sync::Arc;
 
-use futures_util::future::join_all;
 use portico_protocol::{Era, Fault, Message, Method, Object, Request, RequestId, json};
 use portico_releases::Catalog;
 use serde_json::Value;
@@ -12,6 +11,7 @@ use crate::{
     excerpt,
     exchange::Exchange,
     handshake,
+    limits::escaped_size,
     outbound::Public,
     prompts, resources,
     services::Services,
@@ -108,19 +108,35 @@ impl Proxy {
         Ok(overview::scope(&index, index.resolve_scope(&context.scopes)?, &context.access))
     }
 
+    /// One message after the other, so that one result is in memory at a time, and none is asked
+    /// for once the reply is full.
     async fn handle_batch(&self, messages: Vec<Value>, context: &Context) -> Reply {
         if let Err(fault) = admission::admit_batch(&messages, context) {
             return Reply::refusal(&fault);
         }
-        let reply = Reply::batch(
-            join_all(messages.into_iter().map(|one| self.handle_message(one, context))).await,
-        );
-        if reply.body.as_ref().is_none_or(|body| self.0.limits.allows_result(body)) {
-            return reply;
+        let (mut replies, mut room) = (Vec::new(), Some(self.0.limits.result_bytes));
+        for message in messages {
+            let id = RequestId::of(&message);
+            let refusal = |outcome: &str| {
+                let problem = format!(
+                    "This request {outcome}: the batch's replies are too large together. \
+                     Send one message a request."
+                );
+                Reply::fault(id.as_ref(), &Fault::Internal(problem), Era::Legacy)
+            };
+            let Some(left) = room else {
+                replies.extend(id.is_some().then(|| refusal("was not run")));
+                continue;
+            };
+            let reply = self.handle_message(message, context).await;
+            room = left.checked_sub(reply.body.as_deref().map_or(0, escaped_size));
+            replies.push(if room.is_some() {
+                reply
+            } else {
+                refusal("ran, but its reply is lost")
+            });
         }
-        let problem =
-            "The batch ran, but its replies together are too large. Send one message a request.";
-        Reply::refusal(&Fault::Internal(problem.into()))
+        Reply::batch(replies)
     }
 
     async fn handle_message(&self, message: Value, context: &Context) -> Reply {

@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use jiff::Timestamp;
-use portico_protocol::{CallStatus, FailureKind, VerticalId, Violation};
+use portico_protocol::{CallStatus, FailureKind, Repair, VerticalId, Violation};
 use portico_releases::ReleaseId;
 use serde_json::Value;
 
@@ -12,6 +12,11 @@ use crate::{Caller, Trace};
 /// Takes note of every `tools/call`, before its reply is sent. It must not wait.
 pub trait Recorder: Send + Sync {
     fn record(&self, call: &AnsweredCall<'_>);
+
+    /// Whether each call becomes a span that a collector gets.
+    fn exports_spans(&self) -> bool {
+        false
+    }
 }
 
 /// Counts calls for each end user or conversation. It must not wait.
@@ -35,8 +40,9 @@ pub struct AnsweredCall<'a> {
     pub release: Option<&'a ReleaseId>,
     /// Set when the call fitted only this earlier release's definition.
     pub previous_release: Option<&'a ReleaseId>,
-    /// As the caller sent them; for an alias, as its adapter made them.
+    /// As the caller sent them, after an alias's adapter and any repairs.
     pub arguments: &'a Value,
+    pub repairs: &'a [Repair],
     /// The schema that they were checked against, which tells enum values from free text.
     pub input_schema: Option<&'a Value>,
     pub output_schema: Option<&'a Value>,

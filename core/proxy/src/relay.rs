@@ -1,7 +1,7 @@
 //! What changes in a request on its way to a vertical, and the way of those that are no calls.
 
 use portico_protocol::{
-    Era, Fault, Method, Object, VerticalRequest, code,
+    Era, Fault, Method, Object, SessionOwner, VerticalRequest, code, headers,
     json::{into_object, object_at},
     meta_key,
 };
@@ -9,6 +9,7 @@ use portico_releases::ServedVertical;
 use serde_json::Value;
 
 use crate::{
+    Caller,
     exchange::Exchange,
     outbound::{Blocked, Public, era::drop_empty_meta},
     permit::{Denial, Permit, SendError},
@@ -40,15 +41,11 @@ impl<'a> Exchange<'a> {
     pub(crate) fn request_for(&self, method: Method, mut params: Object) -> VerticalRequest {
         // Tasks outlive a request, so a stateless proxy declares none and runs the call as it is.
         params.shift_remove("task");
+        let owner = self.session_owner(params.get("_meta").unwrap_or(&Value::Null));
         let mut input_capabilities = Object::new();
         if let Some(Value::Object(meta)) = params.get_mut("_meta") {
-            if self.era == Era::Modern {
-                input_capabilities = meta
-                    .get_mut(meta_key::CLIENT_CAPABILITIES)
-                    .map(Value::take)
-                    .map(into_object)
-                    .unwrap_or_default();
-                input_capabilities.retain(|name, _| INPUT_CAPABILITIES.contains(&name.as_str()));
+            if let Some(declared) = meta.get_mut(meta_key::CLIENT_CAPABILITIES) {
+                input_capabilities = self.input_capabilities(into_object(declared.take()));
             }
             meta.retain(|key, _| !HOP_KEYS.contains(&key.as_str()));
         }
@@ -62,10 +59,36 @@ impl<'a> Exchange<'a> {
         let request_id = self.context.request_id.clone();
         VerticalRequest {
             input_capabilities,
+            owner,
+            host_era: self.era,
             request_id,
             user: self.context.user.clone().map(std::sync::Arc::new),
             ..VerticalRequest::new(method, params, deadline)
         }
+    }
+
+    fn session_owner(&self, meta: &Value) -> Option<SessionOwner> {
+        if let Some(user) = &self.context.user {
+            return Some(SessionOwner::Subject(user.subject.clone()));
+        }
+        let Caller { user, conversation } = self.services.host.caller(meta, &self.context.headers);
+        let session = self.context.header(headers::SESSION_ID).filter(|id| !id.is_empty());
+        (user.map(SessionOwner::User))
+            .or_else(|| conversation.map(SessionOwner::Conversation))
+            .or_else(|| session.map(|id| SessionOwner::HostSession(id.into())))
+    }
+
+    /// Of what a host declares, the ways in which a server may ask it for input.
+    fn input_capabilities(&self, mut declared: Object) -> Object {
+        declared.retain(|name, value| match value {
+            _ if self.era == Era::Legacy => false,
+            Value::Object(extensions) if name == "extensions" => {
+                extensions.retain(|name, _| self.services.host.is_input_extension(name));
+                !extensions.is_empty()
+            }
+            _ => INPUT_CAPABILITIES.contains(&name.as_str()),
+        });
+        declared
     }
 
     /// Relays a request that, unlike a tool call, can fail only with a JSON-RPC error.
@@ -100,6 +123,8 @@ impl<'a> Exchange<'a> {
         if !filter.found.is_empty() {
             tracing::warn!(%vertical, %method, found = ?filter.found, "the guard found sensitive data");
         }
-        filtered.map_err(|blocked| failed(&blocked))?
+        let mut public = filtered.map_err(|blocked| failed(&blocked))??;
+        self.services.host.publish_names(public.fields(), served, None);
+        Ok(public)
     }
 }

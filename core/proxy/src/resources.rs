@@ -59,6 +59,7 @@ async fn read_live(
     let Some((served, source)) = exchange.index.live_resource(&uri, exchange.scope) else {
         return Err(Fault::UnknownResource(uri));
     };
+    let public = served.contract.namespace.encode_uri(&source).into_owned();
     params.insert("uri".into(), source.into());
     let mut result = match exchange.relay(served, Method::ReadResource, params).await {
         // Servers of either era say "not found" with either code.
@@ -73,6 +74,9 @@ async fn read_live(
         outcome => outcome?,
     };
     if !result::needs_input(&result) {
+        // A client finds its item by the URI that it asked for.
+        let asked_for = contents(&mut result).filter(|item| item["uri"] == public);
+        asked_for.for_each(|item| item["uri"] = uri.as_str().into());
         contents(&mut result).for_each(|item| prepare_if_widget(exchange, served, item));
         // A legacy server says nothing of caching, so nothing may be assumed.
         result.fields().entry("ttlMs").or_insert_with(|| 0.into());

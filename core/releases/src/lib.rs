@@ -22,7 +22,7 @@ mod observed;
 mod policy;
 
 pub use adapter::{AdaptError, Adapter, FieldPath, FieldPathError, InvalidAdapter};
-pub use binding::{Binding, Bindings, Fit, Link, Live, Misfit, Previous, Shapes};
+pub use binding::{Binding, Bindings, Carried, Fit, Link, Live, Misfit, Previous, Shapes};
 pub use catalog::{AppSettings, Catalog, CatalogVersion, ServedVertical};
 pub use contract::{
     Alias, BodyId, Contract, INTERNAL_PREFIX, Item, ItemKind, Published, PublishedTool, ReleaseId,

@@ -11,11 +11,11 @@ pub use portico_privacy::{Masker, Mode};
 pub use portico_store::StoreError;
 pub use reading::{
     Condition, Conversation, ConversationPage, Failing, Figures, Funnel, FunnelStep, Health,
-    Insights, Light, Point, PreviousUse, Problem, QueryError, Reader, RefusedArgument, Retry,
-    Stage, Switch, Thresholds, VerticalHealth, Window, parse_query,
+    Insights, Light, Point, PreviousUse, Problem, QueryError, Reader, RefusedArgument,
+    RepairedArgument, Retry, Stage, Switch, Thresholds, VerticalHealth, Window, parse_query,
 };
 pub use recording::{LineError, Otlp, Settings, Telemetry, escape_controls, metric_line, read_log};
 pub use table::{
     BadCallKey, CallKey, CallPage, CallQuery, CallReader, CallRecord, CallWriter, EncodedCall,
-    Period, RefusedField, Rollup, Rollups, Shard, Tally,
+    Period, RefusedField, RepairedField, Rollup, Rollups, Shard, Tally,
 };

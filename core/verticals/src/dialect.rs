@@ -13,6 +13,8 @@ use tokio::time::Instant;
 
 pub(crate) const INITIALIZED: &str = r#"{"jsonrpc":"2.0","method":"notifications/initialized"}"#;
 
+const REFUSES_BOTH: &str = "it refuses both server/discover and initialize";
+
 /// The members of a modern `_meta` for a host without input capabilities, as JSON text.
 static PLAIN_META: LazyLock<Vec<u8>> = LazyLock::new(|| modern_meta(&Object::new()));
 
@@ -132,6 +134,11 @@ pub(crate) fn cancellation(id: u64) -> Vec<u8> {
     )
 }
 
+/// Whether [`Greeting::from_initialize`] made this error of the server's own.
+pub(crate) fn is_refusal(error: &VerticalError) -> bool {
+    matches!(error, VerticalError::Unreachable(why) if why.starts_with(REFUSES_BOTH))
+}
+
 /// The outcome of a handshake.
 #[derive(Clone, Debug)]
 pub(crate) struct Greeting {
@@ -154,10 +161,9 @@ impl Greeting {
     ) -> Result<Self, VerticalError> {
         // A failed handshake must not pass for the answer to the call that set it off.
         let result = Value::Object(outcome.map_err(|error| match error {
-            VerticalError::Rpc(error) => VerticalError::Unreachable(format!(
-                "it refuses both server/discover and initialize (code {})",
-                error.code
-            )),
+            VerticalError::Rpc(error) => {
+                VerticalError::Unreachable(format!("{REFUSES_BOTH} (code {})", error.code))
+            }
             other => other,
         })?);
         let version = LEGACY_VERSIONS.into_iter().find(|known| result["protocolVersion"] == *known);

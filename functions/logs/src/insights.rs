@@ -7,7 +7,9 @@ use axum::{
     response::{IntoResponse, Response},
 };
 use portico_proxy::View;
-use portico_telemetry::{CallQuery, Funnel, Insights, RefusedArgument, Retry, Switch};
+use portico_telemetry::{
+    CallQuery, Funnel, Insights, RefusedArgument, RepairedArgument, Retry, Switch,
+};
 use portico_web::{PageError, Paged, Query, Tab, Visit, format, traffic::FunnelBars};
 
 use crate::{Shared, filter};
@@ -15,7 +17,7 @@ use crate::{Shared, filter};
 const ROWS_A_PAGE: usize = 12;
 const CHOICES: [&str; 4] = ["vertical", "since", "until", "cursor"];
 /// The page of each list.
-const PAGES: [&str; 4] = ["refused", "retries", "switches", "funnels"];
+const PAGES: [&str; 5] = ["refused", "repaired", "retries", "switches", "funnels"];
 const PERIODS: [(&str, &str); 4] = [("1h", "Hour"), ("1d", "Day"), ("7d", "Week"), ("", "All")];
 
 #[derive(Template)]
@@ -26,13 +28,14 @@ struct Body<'a> {
     verticals: Vec<&'a str>,
     insights: &'a Insights,
     refused: Paged<&'a RefusedArgument>,
+    repaired: Paged<&'a RepairedArgument>,
     retries: Paged<&'a Retry>,
     switches: Paged<&'a Switch>,
     funnels: Paged<&'a Funnel>,
 }
 
 pub(crate) async fn page(State(logs): Shared, visit: Visit) -> Result<Response, PageError> {
-    let query = &visit.query_of(&[CHOICES, PAGES].concat())?;
+    let query = &visit.query_of(&[&CHOICES[..], &PAGES].concat())?;
     let period = filter::read(&visit, query)?;
     let mut insights = Insights::default();
     if let Ok(period) = &period {
@@ -51,6 +54,7 @@ pub(crate) async fn page(State(logs): Shared, visit: Visit) -> Result<Response, 
         verticals: logs.verticals_of(&visit),
         insights: &insights,
         refused: Paged::of(&insights.refused_arguments, ROWS_A_PAGE, query, "refused"),
+        repaired: Paged::of(&insights.repaired_arguments, ROWS_A_PAGE, query, "repaired"),
         retries: Paged::of(&insights.retries, ROWS_A_PAGE, query, "retries"),
         switches: Paged::of(&insights.switches, ROWS_A_PAGE, query, "switches"),
         funnels: Paged::of(&insights.funnels, ROWS_A_PAGE, query, "funnels"),

@@ -36,6 +36,8 @@ pub(crate) struct Stream {
     events: mpsc::Sender<Bytes>,
     /// Chosen by the URL that opened the stream.
     view: View,
+    /// Stands for the connection, as a Streamable HTTP host's session id does.
+    session: String,
 }
 
 pub(crate) fn find(id: &str) -> Option<Stream> {
@@ -63,6 +65,7 @@ impl Stream {
             .into_response();
         };
         let context = Context { transport: Transport::Stream, view: self.view, ..context };
+        let context = context.in_session(&self.session);
         tokio::spawn(async move {
             if let Some(reply) = proxy.handle_parsed(message, &context).await.body {
                 slot.send(event("message", &reply));
@@ -88,7 +91,10 @@ pub(crate) fn open(endpoint: Arc<Endpoint>, context: Context) -> Result<Response
         if streams.len() >= MAX_STREAMS {
             return Err(busy());
         }
-        streams.insert(id.clone(), Stream { events: events.clone(), view: context.view.clone() });
+        streams.insert(
+            id.clone(),
+            Stream { events: events.clone(), view: context.view.clone(), session: id.clone() },
+        );
     }
     tokio::spawn(async move {
         tokio::select! {

@@ -8,7 +8,7 @@ use axum::{
     extract::{Request, State},
     response::{IntoResponse, Response},
 };
-use http::{HeaderMap, HeaderValue, Method, StatusCode, header};
+use http::{HeaderMap, HeaderName, HeaderValue, Method, StatusCode, header};
 use http_body_util::BodyExt;
 use portico_protocol::headers;
 use portico_proxy::{Context, Proxy, Reply};
@@ -51,7 +51,14 @@ pub(crate) async fn handle(
     }
     match stream_id.and_then(|id| event_stream::find(&id)) {
         Some(stream) => Ok(Box::pin(stream.answer(proxy.clone(), message, context)).await),
-        None => Ok(respond(proxy.handle_parsed(message, &context).await)),
+        None => {
+            let opens_session = message["method"] == portico_protocol::Method::Initialize.as_str();
+            let mut response = respond(proxy.handle_parsed(message, &context).await);
+            if opens_session && response.status().is_success() {
+                response.headers_mut().extend(new_session());
+            }
+            Ok(response)
+        }
     }
 }
 
@@ -77,12 +84,21 @@ fn is_call(message: &Value) -> bool {
     message["method"] == portico_protocol::Method::CallTool.as_str()
 }
 
+/// Nothing is kept under the id, and any is accepted later. It only tells a host that names no user
+/// from the others, for the verticals that have sessions.
+fn new_session() -> Option<(HeaderName, HeaderValue)> {
+    let id = portico_access::new_secret().ok()?.parse().ok()?;
+    Some((HeaderName::from_static(headers::SESSION_ID), id))
+}
+
 async fn get(endpoint: Arc<Endpoint>, context: Context) -> Result<Response, HttpError> {
     let accepted =
         context.headers.get_all(header::ACCEPT).iter().filter_map(|accept| accept.to_str().ok());
     let wants_stream = accepted.into_iter().any(|accept| accept.contains("text/event-stream"));
-    // Streamable HTTP clients probe with GET too, but they name their protocol version.
-    let is_old_client = !context.headers.contains_key(headers::PROTOCOL_VERSION);
+    // Streamable HTTP clients probe with GET too, but they name their version or their session.
+    let is_old_client = ![headers::PROTOCOL_VERSION, headers::SESSION_ID]
+        .iter()
+        .any(|name| context.headers.contains_key(*name));
     let is_scoped = !context.scopes.is_empty();
     match (wants_stream, is_scoped) {
         (true, false) if is_old_client && endpoint.event_stream => {

@@ -51,7 +51,7 @@ pub(crate) async fn handle(request: &Request, deadline: SystemTime) -> Result<Va
 async fn first_publish(deadline: SystemTime) -> Result<Outcome, String> {
     let actor = Actor::deploy();
     // A role that the same deploy has just made takes some seconds to be honoured.
-    let attempts = (|| refresh(&actor, false))
+    let attempts = (|| refresh(&actor, false, deadline))
         .retry(ExponentialBuilder::new().with_max_times(4))
         .when(|error| matches!(error, Error::Refresh(_)));
     let left = deadline.duration_since(SystemTime::now()).unwrap_or_default();

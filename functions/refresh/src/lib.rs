@@ -43,28 +43,28 @@ pub async fn handle(event: Value, deadline: SystemTime) -> Result<Value, Error> 
         return deploy::handle(&serde_json::from_value(event)?, deadline).await;
     }
     if event.get("action").is_none() {
-        let outcome = refresh(&Actor::schedule(), false).await?;
+        let outcome = refresh(&Actor::schedule(), false, deadline).await?;
         return Ok(brief(&outcome));
     }
     match serde_json::from_value(event)? {
         Request::Describe => Ok(json!(lambda::describe()?)),
         Request::Refresh { who, why, dry_run } => {
             let actor = Actor { why, ..Actor::new(who.unwrap_or_else(|| "unknown".into())) };
-            Ok(json!(refresh(&actor, dry_run).await?))
+            Ok(json!(refresh(&actor, dry_run, deadline).await?))
         }
     }
 }
 
 /// The config and secret are read each time, so that a rotated credential is used within a minute
 /// and a bad config is an answer rather than a crash at start.
-async fn refresh(actor: &Actor, dry_run: bool) -> Result<Outcome, Error> {
+async fn refresh(actor: &Actor, dry_run: bool, deadline: SystemTime) -> Result<Outcome, Error> {
     let app = lambda::load().await?;
     if let Some(store) = app.store.as_ref().filter(|_| !dry_run) {
         // The other functions may only read this key.
         store.id_key().await.map_err(portico_ledger::Error::from)?;
     }
     let options = RefreshOptions { dry_run, ..RefreshOptions::default() };
-    let outcome = app.refresher().await?.refresh(actor, options).await?;
+    let outcome = app.refresher().await?.until(deadline).refresh(actor, options).await?;
     if !dry_run {
         for change in &outcome.changes {
             tracing::info!(

@@ -45,6 +45,7 @@ pub(crate) mod output_schema_missing;
 pub(crate) mod output_schema_not_object;
 pub(crate) mod overlay_schema_changed;
 pub(crate) mod overlay_unused;
+pub(crate) mod part_unreadable;
 pub(crate) mod public_name_collision;
 pub(crate) mod required_property_undefined;
 pub(crate) mod requires_oauth;
@@ -114,6 +115,7 @@ static ALL: &[&Rule] = &[
     &output_schema_not_object::RULE,
     &overlay_schema_changed::RULE,
     &overlay_unused::RULE,
+    &part_unreadable::RULE,
     &public_name_collision::RULE,
     &required_property_undefined::RULE,
     &requires_oauth::RULE,

@@ -9,13 +9,17 @@ mod staging;
 mod sweep;
 mod update;
 
-use std::collections::HashMap;
+use std::{
+    collections::HashMap,
+    time::{Duration, SystemTime},
+};
 
 use futures_util::future::join_all;
 use jiff::Timestamp;
 use portico_protocol::VerticalId;
 use reqwest::Client;
 use serde::{Deserialize, Serialize};
+use tokio::time::Instant;
 use update::Update;
 
 pub use plan::{Plan, VerticalPlan};
@@ -28,10 +32,17 @@ use crate::{
     },
 };
 
+/// The most time that is kept for the commit, the webhooks and tidying up.
+const AFTER_THE_PROBES: Duration = Duration::from_secs(30);
+/// Ending sessions goes on at the next refresh, if it takes longer.
+const TIDYING: Duration = Duration::from_secs(5);
+
 pub struct Refresher {
     plan: Plan,
     ledger: Ledger,
     webhooks: Option<Client>,
+    /// When the probes must have ended, whatever their own timeouts.
+    probes_end: Option<Instant>,
 }
 
 #[derive(Clone, Copy, Debug, Default, Deserialize, Serialize)]
@@ -50,7 +61,19 @@ impl Refresher {
     pub fn new(plan: Plan, ledger: Ledger) -> Self {
         // A ledger in memory forgets what it has told, and would tell it again on every start.
         let notifies = ledger.is_stored() && plan.verticals.iter().any(|it| it.notify.is_some());
-        Self { webhooks: notifies.then(portico_verticals::http_client), plan, ledger }
+        Self {
+            webhooks: notifies.then(portico_verticals::http_client),
+            plan,
+            ledger,
+            probes_end: None,
+        }
+    }
+
+    /// For a process that is stopped at `deadline`. The probes leave time to commit what the others
+    /// have found, so that one server that hangs holds up no other team.
+    pub fn until(self, deadline: SystemTime) -> Self {
+        let left = deadline.duration_since(SystemTime::now()).unwrap_or_default();
+        Self { probes_end: Some(Instant::now() + left - (left / 3).min(AFTER_THE_PROBES)), ..self }
     }
 
     /// A vertical that is down is a finding. Only the store can make this fail.
@@ -61,7 +84,7 @@ impl Refresher {
         let began = Timestamp::now();
         let own: Vec<_> =
             self.plan.verticals.iter().filter(|it| actor.may_change(&it.profile.id)).collect();
-        let probed = join_all(own.into_iter().map(probes::probe)).await;
+        let probed = join_all(own.into_iter().map(|it| probes::probe(it, self.probes_end))).await;
         let (bodies, is_partial) = (probes::bodies(&probed), actor.is_team());
 
         let mut notices = Notices::new();
@@ -88,16 +111,28 @@ impl Refresher {
             Ok(events)
         };
         let mut draft = self.ledger.change(actor, options.dry_run, &bodies, edit).await?;
-        if !options.dry_run && is_partial {
+        if !options.dry_run {
+            // First: the messages are noted as sent, and the store may fail from here on.
             self.tell(notices, actor).await?;
-        } else if !options.dry_run {
+        }
+        if !options.dry_run && !is_partial {
             let now = Timestamp::now();
             self.ledger.mark_refreshed(now).await?;
             draft.after.head.refreshed_at = Some(now);
-            self.tell(notices, actor).await?;
+            self.end_idle_sessions().await;
             sweep::if_due(&self.ledger.reader(), &draft.before).await;
         }
         Ok(draft.into_outcome(options.dry_run))
+    }
+
+    async fn end_idle_sessions(&self) {
+        let deadline = Instant::now() + TIDYING;
+        let mut tidying = Vec::new();
+        for plan in &self.plan.verticals {
+            tidying.push(plan.client.tidy(deadline));
+            tidying.extend(plan.staging.as_ref().map(|staging| staging.tidy(deadline)));
+        }
+        join_all(tidying).await;
     }
 
     /// Noting a message as sent in the same commit keeps racing refreshes from both sending it.

@@ -1,4 +1,4 @@
-use std::{collections::HashMap, time::Duration};
+use std::collections::HashMap;
 
 use jiff::Timestamp;
 use portico_protocol::{Offer, Vertical, VerticalId, json};
@@ -41,14 +41,16 @@ pub(super) fn outage(answer: &Answer, known: Option<&Outage>, now: Timestamp) ->
     answer.as_ref().err().map(|reason| Outage { since, reason: reason.clone() })
 }
 
-pub(super) async fn probe(plan: &VerticalPlan) -> Probed<'_> {
-    let staging = async { Some(ask(plan.staging.as_deref()?, plan.timeout).await) };
-    let (live, staging) = tokio::join!(ask(&*plan.client, plan.timeout), staging);
+pub(super) async fn probe(plan: &VerticalPlan, latest: Option<Instant>) -> Probed<'_> {
+    let own = Instant::now() + plan.timeout;
+    let deadline = latest.map_or(own, |latest| latest.min(own));
+    let staging = async { Some(ask(plan.staging.as_deref()?, deadline).await) };
+    let (live, staging) = tokio::join!(ask(&*plan.client, deadline), staging);
     Probed { plan, live, staging }
 }
 
-async fn ask(vertical: &dyn Vertical, timeout: Duration) -> Answer {
-    let offer = portico_verticals::probe(vertical, Instant::now() + timeout).await;
+async fn ask(vertical: &dyn Vertical, deadline: Instant) -> Answer {
+    let offer = portico_verticals::probe(vertical, deadline).await;
     storable(offer.map_err(|error| error.to_string())?)
 }
 

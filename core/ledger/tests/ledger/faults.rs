@@ -1,11 +1,11 @@
 //! Writers that die or race, a store that throttles, and documents past its item limit.
 
-use std::time::Duration;
+use std::time::{Duration, SystemTime};
 
 use futures_util::future::join_all;
 use portico_conformance::RuleSet;
 use portico_embedded::Embedded;
-use portico_ledger::{Publish, RefreshOptions};
+use portico_ledger::{Actor, Publish, RefreshOptions, Refresher};
 use portico_store::Store;
 use portico_testkit::{Reply, Stub, eventually, tool, widget_tool};
 use serde_json::json;
@@ -118,4 +118,37 @@ async fn five_thousand_held_tools_fit_the_store() {
     shop.set_tools(tools("b"));
     assert_eq!(process().refresh().await.status.verticals[0].held.len(), 5000);
     assert_eq!(process().served("shop").await.bindings.tools.len(), 5000);
+}
+
+#[tokio::test]
+async fn a_store_that_fails_at_any_step_of_a_refresh_loses_no_message() {
+    for steps in 0.. {
+        let (tap, shop, hook) = (Tap::start().await, offering(&["get_a"]), Stub::modern());
+        hook.always("*", Reply::status(200));
+        let mut world = World::new(&[("shop", &shop)]);
+        world.first().notify = Some(hook.url().parse().unwrap());
+        world.on(&tap.store()).refresh().await;
+        shop.always("*", Reply::status(500));
+        let mut left = 0..steps;
+        tap.judge(move |_| left.next().map_or(Fate::Refuse, |_| Fate::Pass));
+        let outcome = world.on(&tap.store()).try_refresh(RefreshOptions::default()).await;
+        tap.judge(|_| Fate::Pass);
+        world.on(&tap.store()).refresh().await;
+        assert_eq!(hook.seen("*").len(), 1, "after {steps} steps");
+        if outcome.is_ok() {
+            break;
+        }
+    }
+}
+
+#[tokio::test]
+async fn a_probe_that_hangs_ends_in_time_for_the_others_to_be_published() {
+    let (shop, slow) = (offering(&["get_a"]), offering(&["get_b"]));
+    slow.always("*", Reply::Hang);
+    let mut world = World::new(&[("slow", &slow), ("shop", &shop)]);
+    world.first().timeout = Duration::from_hours(1);
+    let refresher = Refresher::new(world.plan.clone(), world.ledger.clone());
+    let refresher = refresher.until(SystemTime::now() + Duration::from_secs(6));
+    refresher.refresh(&Actor::new("schedule"), RefreshOptions::default()).await.unwrap();
+    assert_eq!(world.tools("shop").await, ["shop_get_a"]);
 }

@@ -105,11 +105,16 @@ async fn a_retired_tool_holds_no_widget() {
 }
 
 #[tokio::test]
-async fn a_failed_widget_request_fails_the_whole_probe() {
+async fn a_failed_widget_request_affects_only_that_widgets_tools() {
     let (shop, world) = shop_with(&["get_a"]).await;
-    shop.set_tools([widget_tool("get_a", CARD), widget_tool("get_b", CARD)]);
+    shop.set_tools([
+        widget_tool("get_a", CARD),
+        widget_tool("get_b", CARD),
+        portico_testkit::tool("get_c"),
+    ]);
     shop.always("resources/read", Reply::status(500));
     world.refresh().await;
-    assert_eq!(world.tools("shop").await, ["shop_get_a"]);
-    assert!(world.has_finding("shop", "vertical_unreachable").await);
+    assert_eq!(world.tools("shop").await, ["shop_get_a", "shop_get_c"]);
+    assert!(world.served("shop").await.widget("ui://shop/card.html").is_some());
+    assert!(world.has_finding("shop", "part_unreadable").await);
 }

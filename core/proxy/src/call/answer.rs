@@ -1,6 +1,6 @@
 //! From what a vertical answered to a result that is fit for the host.
 
-use portico_protocol::{Era, FailureKind, VerticalError, code};
+use portico_protocol::{Effect, Era, FailureKind, VerticalError, code};
 use portico_releases::{Binding, Fit};
 use serde_json::Value;
 
@@ -115,15 +115,20 @@ impl Sent<'_> {
                 };
             }
             SendError::CircuitOpen(_) => return self.not_run(FailureKind::CircuitOpen, &error),
-            SendError::NotConfigured
-            | SendError::Rpc(_)
-            | SendError::Failed(VerticalError::Unreachable(_) | VerticalError::Status(400..500)) => {
-                return self.not_run(FailureKind::Unavailable, &error);
+            SendError::NotConfigured => return self.not_run(FailureKind::Unavailable, &error),
+            SendError::Rpc(_) => FailureKind::Unavailable,
+            SendError::Failed(ref failure) => {
+                let kind = match failure.error {
+                    VerticalError::Timeout => FailureKind::Timeout,
+                    VerticalError::Garbled(_) => FailureKind::InvalidResult,
+                    VerticalError::TooLarge { .. } => FailureKind::ResultTooLarge,
+                    _ => FailureKind::Unavailable,
+                };
+                if failure.effect == Effect::NotRun {
+                    return self.not_run(kind, &error);
+                }
+                kind
             }
-            SendError::Failed(VerticalError::Timeout) => FailureKind::Timeout,
-            SendError::Failed(VerticalError::Garbled(_)) => FailureKind::InvalidResult,
-            SendError::Failed(VerticalError::TooLarge { .. }) => FailureKind::ResultTooLarge,
-            SendError::Failed(_) => FailureKind::Unavailable,
         };
         self.failed(kind, &error.to_string())
     }

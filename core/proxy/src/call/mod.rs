@@ -12,7 +12,9 @@ use std::time::Duration;
 
 use bytes::Bytes;
 use jiff::Timestamp;
-use portico_protocol::{FailureKind, Fault, Object, RequestId, headers, json::object_at, result};
+use portico_protocol::{
+    FailureKind, Fault, Object, Repair, RequestId, headers, json::object_at, result,
+};
 use portico_releases::ReleaseId;
 use serde_json::Value;
 use stages::Routed;
@@ -56,6 +58,7 @@ struct Call<'a> {
     caller: Caller,
     trace: Trace,
     arguments: Value,
+    repairs: Vec<Repair>,
     route: Option<Route<'a>>,
     previous_release: Option<&'a ReleaseId>,
     /// Set while the vertical has the call.
@@ -96,6 +99,7 @@ pub(crate) async fn run(
             meta["traceparent"].as_str().or_else(|| context.header("traceparent")),
         ),
         arguments: if arguments.is_null() { Object::new().into() } else { arguments },
+        repairs: Vec::new(),
         route: None,
         previous_release: None,
         waiting_since: None,
@@ -127,7 +131,7 @@ impl Call<'_> {
         let routed = Routed::find(exchange, self.name)?;
         self.route = Some(routed.route);
         let permitted = routed.permit(&self.caller, &self.arguments, &params)?;
-        let bound = permitted.bind(&mut self.arguments)?;
+        let bound = permitted.bind(&mut self.arguments, &mut self.repairs)?;
         self.previous_release = bound.binding.earlier_release.as_ref();
 
         self.waiting_since = Some(Instant::now());
@@ -138,7 +142,10 @@ impl Call<'_> {
         let (sent, mut filter) = (answered.sent, exchange.filter(answered.sent.route.served));
         let public = answered.publish(&mut filter, &mut self.is_projected);
         self.guarded = filter.found;
-        self.encode(public?).ok_or_else(|| sent.too_large(exchange.services.limits.result_bytes))
+        let mut public = public?;
+        let Route { served, tool, .. } = sent.route;
+        exchange.services.host.publish_names(public.fields(), served, Some(tool));
+        self.encode(public).ok_or_else(|| sent.too_large(exchange.services.limits.result_bytes))
     }
 
     fn stop_waiting(&mut self) {
@@ -180,6 +187,7 @@ impl Call<'_> {
             release: self.route.map(|route| &route.served.release),
             previous_release: self.previous_release,
             arguments: &self.arguments,
+            repairs: &self.repairs,
             input_schema: listed.map(|binding| binding.input_schema.json()),
             output_schema: listed.and_then(|binding| Some(binding.output_schema()?.json())),
             failure,

@@ -1,7 +1,9 @@
 //! A call's way to its vertical.
 
-use portico_protocol::{Era, FailureKind, Fault, Method, Object, VerticalRequest, headers};
-use portico_releases::{Binding, Misfit};
+use portico_protocol::{
+    Era, FailureKind, Fault, Method, Object, Repair, VerticalRequest, headers, json::object_at,
+};
+use portico_releases::{Binding, Carried, Misfit};
 use serde_json::Value;
 
 use super::{
@@ -64,7 +66,7 @@ impl<'a> Routed<'a> {
         if exchange.era == Era::Modern && route.alias.is_none() {
             let schema = route.shapes.listed.input_schema.json();
             for param in headers::mirrored_params(schema, arguments) {
-                admission::check_header(exchange.context, &param.header, param.value.as_deref())
+                admission::check_param(exchange.context, &param)
                     .map_err(|fault| Stop::fault(FailureKind::InvalidArguments, fault))?;
             }
         }
@@ -114,13 +116,17 @@ impl<'a> Routed<'a> {
 
 impl<'a> Permitted<'a> {
     /// `sent` is left as the listed definition reads it.
-    pub(super) fn bind(self, sent: &mut Value) -> Result<Bound<'a>, Box<Stop>> {
+    pub(super) fn bind(
+        self,
+        sent: &mut Value,
+        repaired: &mut Vec<Repair>,
+    ) -> Result<Bound<'a>, Box<Stop>> {
         let Routed { name, route, .. } = self.routed;
         if !sent.is_object() {
             let fault = Fault::InvalidParams(r#""arguments" must be an object"#);
             return Err(Stop::fault(FailureKind::InvalidArguments, fault));
         }
-        let (binding, arguments) = route.shapes.arguments(sent).map_err(|misfit| match misfit {
+        let Carried { binding, arguments, repairs } = route.shapes.arguments(sent).map_err(|misfit| match misfit {
             Misfit::Invalid(violations) => {
                 let lead = format!("Invalid arguments for {name}");
                 Stop::violated(FailureKind::InvalidArguments, &lead, violations, "")
@@ -138,6 +144,7 @@ impl<'a> Permitted<'a> {
                 ),
             ),
         })?;
+        *repaired = repairs;
         Ok(Bound { permitted: self, binding, arguments })
     }
 }
@@ -155,6 +162,11 @@ impl<'a> Bound<'a> {
         let mirrored_params = headers::mirrored_params(schema, &arguments);
         params.insert("name".into(), binding.source.as_str().into());
         params.insert("arguments".into(), arguments);
+        // The Python SDK reads only this one. A span that is not exported can be nobody's parent.
+        if exchange.services.recorder.exports_spans() {
+            object_at(&mut params, "_meta")
+                .insert("traceparent".into(), trace.traceparent().into());
+        }
         let request = VerticalRequest {
             repeatable: route.tool.definition.hints().read_only,
             mirrored_params,

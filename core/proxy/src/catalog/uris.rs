@@ -16,8 +16,11 @@ impl Index {
         uri: &str,
         scope: Option<&'a VerticalId>,
     ) -> Found<'a> {
-        let (served, source) =
-            self.listed(uri).or_else(|| self.templated(uri)).or_else(|| self.by_prefix(uri))?;
+        let (served, source) = self
+            .listed(uri)
+            .or_else(|| self.templated(uri))
+            .or_else(|| self.by_prefix(uri))
+            .or_else(|| self.bare(uri, scope))?;
         let public = served.current.namespace.encode_uri(&source);
         let is_readable = [uri, &public].iter().all(|it| served.serves(ItemKind::Resource, it))
             && !served.resources.withheld.contains(&source);
@@ -45,6 +48,16 @@ impl Index {
         let by_template =
             || [UriTemplate(&entry.source).start(), &uri[public.start().len()..]].concat();
         Some((served, served.contract.namespace.decode_uri(uri).unwrap_or_else(by_template)))
+    }
+
+    /// A result's data may name a resource by its team's own URI, where no prefix can be added.
+    fn bare<'a>(&'a self, uri: &str, scope: Option<&'a VerticalId>) -> Found<'a> {
+        let mut holders = self.verticals(scope).filter(|served| {
+            served.resources().any(|it| it.source == uri)
+                || served.templates().any(|it| UriTemplate(&it.source).fits(uri))
+        });
+        let only = holders.next().filter(|_| holders.next().is_none())?;
+        (!uri.starts_with(widget::SCHEME)).then(|| (only, uri.into()))
     }
 
     /// Results may link resources that no list shows. A widget, though, must have been published.

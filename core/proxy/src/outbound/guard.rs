@@ -34,6 +34,7 @@ impl Guard {
                     "content" | "contents" | "messages" => redact_block(finder, value, found),
                     // It is opaque, often a signed token, and must come back as it went out.
                     "requestState" => {}
+                    "_meta" => redact_meta(finder, value, found),
                     _ => finder.redact_json(value, found),
                 }
             }
@@ -66,7 +67,7 @@ impl Guard {
 /// Base64 is left alone: enough of it spells anything by chance, and a marker would corrupt it. So
 /// is a widget's page, which is code.
 fn redact_block(finder: Finder, block: &mut Value, found: &mut Vec<Sensitive>) {
-    let is_widget = block["uri"].as_str().is_some_and(|uri| uri.starts_with(widget::SCHEME));
+    let is_widget = is_widget(block);
     match block {
         Value::Array(blocks) => blocks.iter_mut().for_each(|it| redact_block(finder, it, found)),
         Value::Object(fields) => {
@@ -74,6 +75,7 @@ fn redact_block(finder: Finder, block: &mut Value, found: &mut Vec<Sensitive>) {
                 match key.as_str() {
                     "data" | "blob" if value.is_string() => {}
                     "text" if is_widget => {}
+                    "_meta" => redact_meta(finder, value, found),
                     "resource" | "content" => redact_block(finder, value, found),
                     _ => finder.redact_json(value, found),
                 }
@@ -81,4 +83,21 @@ fn redact_block(finder: Finder, block: &mut Value, found: &mut Vec<Sensitive>) {
         }
         other => finder.redact_json(other, found),
     }
+}
+
+/// Only a widget sees `_meta`, and it is where a server puts the tokens that its widget needs.
+fn redact_meta(finder: Finder, meta: &mut Value, found: &mut Vec<Sensitive>) {
+    // Servers that follow OpenAI's first examples repeat their widget there.
+    fn pages(meta: &mut Value) -> impl Iterator<Item = &mut Value> {
+        let values = meta.as_object_mut().into_iter().flat_map(|meta| meta.values_mut());
+        let resources = values.filter_map(|value| value.get_mut("resource"));
+        resources.filter(|it| is_widget(it)).filter_map(|widget| widget.get_mut("text"))
+    }
+    let set_aside: Vec<_> = pages(meta).map(Value::take).collect();
+    finder.for_widget().redact_json(meta, found);
+    pages(meta).zip(set_aside).for_each(|(place, page)| *place = page);
+}
+
+fn is_widget(item: &Value) -> bool {
+    item["uri"].as_str().is_some_and(|uri| uri.starts_with(widget::SCHEME))
 }

@@ -3,6 +3,7 @@
 pub(crate) mod era;
 mod guard;
 mod internal_keys;
+mod nulls;
 
 use std::ops::Deref;
 
@@ -72,6 +73,8 @@ impl<'a> Filter<'a> {
     }
 
     pub(crate) fn result(&mut self, Untrusted(mut result): Untrusted) -> Result<Public, Blocked> {
+        nulls::drop_from_result(&mut result);
+        blocks(&mut result).for_each(nulls::drop_from_block);
         strip_internal_keys(&mut result);
         blocks(&mut result).for_each(internal_keys::strip_block);
         self.judge(self.guard.redact(&mut result))?;

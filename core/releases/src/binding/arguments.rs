@@ -1,13 +1,23 @@
 //! A call's arguments: checked against the definition that the caller knows, and carried to the
 //! one that the team's server has.
 
-use std::borrow::Cow;
-
-use portico_protocol::{Schema, Violation};
+use portico_protocol::{Repair, RepairKind, Schema, Violation};
 use serde_json::Value;
 
 use super::{Binding, Shapes};
 use crate::AdaptError;
+
+/// How deep JSON that came as text may lead, counted from the arguments.
+const REPAIRED_DEPTH: usize = 32;
+
+/// Arguments that are fit to be sent.
+#[derive(Debug)]
+pub struct Carried<'a> {
+    /// The one that the call was written for.
+    pub binding: &'a Binding,
+    pub arguments: Value,
+    pub repairs: Vec<Repair>,
+}
 
 /// Why arguments are not sent.
 #[derive(Debug)]
@@ -25,27 +35,32 @@ impl From<AdaptError> for Misfit {
 }
 
 impl Shapes {
-    /// The binding that a call was written for, and the arguments to send. What is left in `sent`
-    /// is how the listed definition reads them.
-    pub fn arguments(&self, sent: &mut Value) -> Result<(&Binding, Value), Misfit> {
+    /// What is left in `sent` is how the listed definition reads it.
+    pub fn arguments(&self, sent: &mut Value) -> Result<Carried<'_>, Misfit> {
         if let Some(alias) = &self.alias {
             alias.adapt_arguments(sent)?;
         }
         // What the listed schema refuses, an earlier one may give a meaning.
         let untouched = (!self.earlier.is_empty()).then(|| sent.clone());
-        let fits_listed = check(&self.listed.input_schema, sent);
-        let earlier = untouched.and_then(|it| self.written_for(&it, fits_listed.is_ok()));
-        let (binding, mut arguments) = match earlier {
-            Some(earlier) => earlier,
-            None => fits_listed.map(|()| (&self.listed, sent.clone())).map_err(Misfit::Invalid)?,
-        };
-        binding.adapters.iter().try_for_each(|adapter| adapter.adapt_arguments(&mut arguments))?;
-        binding.check_against_server(&arguments)?;
-        Ok((binding, arguments))
+        let as_listed = self.listed.input_schema.repair(sent, REPAIRED_DEPTH);
+        let mut carried =
+            match untouched.and_then(|it| self.written_for(&it, as_listed.as_deref().ok())) {
+                Some(earlier) => earlier,
+                None => {
+                    let repairs = as_listed.map_err(Misfit::Invalid)?;
+                    Carried { binding: &self.listed, arguments: sent.clone(), repairs }
+                }
+            };
+        let Carried { binding, arguments, .. } = &mut carried;
+        binding.adapters.iter().try_for_each(|adapter| adapter.adapt_arguments(arguments))?;
+        binding.check_against_server(arguments)?;
+        Ok(carried)
     }
 
     /// The earlier definition that a call was written for, and the arguments as that reads them.
-    fn written_for(&self, sent: &Value, fits_listed: bool) -> Option<(&Binding, Value)> {
+    /// `as_listed` is what it takes to make them fit the listed one, if they can.
+    fn written_for(&self, sent: &Value, as_listed: Option<&[Repair]>) -> Option<Carried<'_>> {
+        let is_literal = |all: &[Repair]| all.iter().all(|it| it.kind == RepairKind::DroppedNull);
         let listed = &self.listed.input_schema;
         // A renamed optional argument fits both definitions, but only the old one declares it.
         let declares_more = |earlier: &Binding, arguments: &Value| {
@@ -55,8 +70,10 @@ impl Shapes {
         };
         self.earlier.iter().find_map(|earlier| {
             let mut arguments = sent.clone();
-            check(&earlier.input_schema, &mut arguments).ok()?;
-            (!fits_listed || declares_more(earlier, &arguments)).then_some((earlier, arguments))
+            let repairs = earlier.input_schema.repair(&mut arguments, REPAIRED_DEPTH).ok()?;
+            let fits_better = as_listed.is_none_or(|it| !is_literal(it) && is_literal(&repairs));
+            let is_meant = fits_better || declares_more(earlier, &arguments);
+            is_meant.then_some(Carried { binding: earlier, arguments, repairs })
         })
     }
 }
@@ -111,37 +128,4 @@ fn declared_only_by<'a>(
         .iter()
         .all(|keyword| other.json().get(keyword).is_none());
     keys.filter(move |key| is_plain && declares(one, key) && !declares(other, key))
-}
-
-/// Models send `null` for optional arguments that they mean to leave out, so a `null` that the
-/// schema refuses is dropped. One that it allows is kept.
-fn check(schema: &Schema, arguments: &mut Value) -> Result<(), Vec<Violation>> {
-    /// Each round sees a limited number of violations.
-    const ROUNDS: usize = 8;
-    let mut violations = schema.violations(arguments);
-    let mut cleaned = Cow::Borrowed(&*arguments);
-    for _ in 0..ROUNDS {
-        let nulls: Vec<_> = violations
-            .iter()
-            .filter(|violation| cleaned.pointer(&violation.path).is_some_and(Value::is_null))
-            .collect();
-        if nulls.into_iter().filter(|null| remove_field(cleaned.to_mut(), &null.path)).count() == 0
-        {
-            break;
-        }
-        violations = schema.violations(&cleaned);
-    }
-    if let Cow::Owned(cleaned) = cleaned {
-        *arguments = cleaned;
-    }
-    if violations.is_empty() { Ok(()) } else { Err(violations) }
-}
-
-fn remove_field(root: &mut Value, pointer: &str) -> bool {
-    let Some((parent, key)) = pointer.rsplit_once('/') else { return false };
-    let key = key.replace("~1", "/").replace("~0", "~");
-    root.pointer_mut(parent)
-        .and_then(Value::as_object_mut)
-        .and_then(|fields| fields.shift_remove(&key))
-        .is_some()
 }

@@ -10,7 +10,7 @@ mod shapes;
 
 use std::collections::{BTreeMap, HashSet};
 
-pub use arguments::Misfit;
+pub use arguments::{Carried, Misfit};
 use portico_protocol::{Namespace, PublicName, Schema, ToolName};
 use projection::Projection;
 pub use result::Fit;

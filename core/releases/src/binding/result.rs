@@ -1,6 +1,6 @@
 //! A tool's result, back in the shape that its caller knows.
 
-use std::mem;
+use std::{mem, ops::RangeInclusive};
 
 use portico_protocol::{Object, json};
 use serde_json::Value;
@@ -31,17 +31,16 @@ impl Shapes {
         {
             return Fit::default();
         }
-        let mut public = structured.clone();
+        // Changed in place: a copy of a large result would double what it takes of memory.
+        let mut public = mem::take(structured);
+        let repeats = repeats(result, &public);
         adapters.for_each(|adapter| adapter.adapt_result(&mut public));
         let is_projected = projection.is_some_and(|projection| projection.apply(&mut public));
         let is_broken = projection.is_some_and(|it| !it.published.accepts(&public));
         // An alias has no published definition, so its result is judged as its target's.
         self.alias.iter().filter(|_| !is_broken).for_each(|it| it.adapt_result(&mut public));
 
-        let original = mem::take(structured);
-        if public != original {
-            repeat(result, &original, &public);
-        }
+        repeats.into_iter().for_each(|repeat| repeat.rewrite(result, &public));
         result.insert("structuredContent".into(), public);
         Fit { is_broken, is_projected }
     }
@@ -52,33 +51,47 @@ impl Shapes {
     }
 }
 
-/// Rewrites the text blocks that repeat `original`. The Python SDK wraps what is no object in
-/// `{"result": …}` and repeats the inside, a list as one block for each item.
-fn repeat(result: &mut Object, original: &Value, public: &Value) {
-    let blocks = result.get_mut("content").and_then(Value::as_array_mut).into_iter().flatten();
-    let texts = blocks.filter_map(|block| match block.get_mut("text") {
-        Some(Value::String(text)) => Some(text),
-        _ => None,
-    });
-    let (inside, public_inside) = (&original["result"], &public["result"]);
-    let mut item = 0;
-    for text in texts {
+/// JSON in a text block that repeats the result, or a part of it.
+struct Repeat {
+    block: usize,
+    range: RangeInclusive<usize>,
+    /// A JSON pointer into the result.
+    part: String,
+    value: Value,
+}
+
+/// The Python SDK wraps what is no object in `{"result": …}` and repeats the inside, a list as one
+/// block for each item.
+fn repeats(result: &Object, original: &Value) -> Vec<Repeat> {
+    let blocks = result.get("content").and_then(Value::as_array).into_iter().flatten();
+    let (inside, mut item) = (&original["result"], 0);
+    let repeat = |(block, content): (usize, &Value)| {
+        let text = content["text"].as_str()?;
         // Servers put a sentence before it, or a code fence around it.
-        let Some((start, end)) = text.find(['{', '[']).zip(text.rfind(['}', ']'])) else {
-            continue;
-        };
-        let Some(written) = text.get(start..=end) else { continue };
-        let Ok(repeated) = json::parse(written.as_bytes(), json::MAX_DEPTH) else { continue };
-        let public = match () {
-            () if repeated == *original => public,
-            () if repeated == *inside => public_inside,
-            () if repeated == inside[item] => {
+        let range = text.find(['{', '['])?..=text.rfind(['}', ']'])?;
+        let value = json::parse(text.get(range.clone())?.as_bytes(), json::MAX_DEPTH).ok()?;
+        let part = match () {
+            () if value == *original => String::new(),
+            () if value == *inside => "/result".into(),
+            () if value == inside[item] => {
                 item += 1;
-                &public_inside[item - 1]
+                format!("/result/{}", item - 1)
             }
-            () => continue,
+            () => return None,
         };
-        let rewritten = json::to_text_like(written, public);
-        text.replace_range(start..=end, &rewritten);
+        Some(Repeat { block, range, part, value })
+    };
+    blocks.enumerate().filter_map(repeat).collect()
+}
+
+impl Repeat {
+    fn rewrite(self, result: &mut Object, public: &Value) {
+        let public = public.pointer(&self.part).unwrap_or(&Value::Null);
+        if let Value::String(text) = &mut result["content"][self.block]["text"]
+            && *public != self.value
+        {
+            let rewritten = json::to_text_like(&text[self.range.clone()], public);
+            text.replace_range(self.range, &rewritten);
+        }
     }
 }

@@ -121,6 +121,10 @@ impl<'a> Builder<'a> {
             self.raise(Incident::OverlayUnused, source);
         }
         if let Some(earlier) = earlier {
+            offer
+                .unread
+                .iter()
+                .for_each(|unread| self.observed.keep_part_of(earlier, &unread.part));
             self.observed.keep_order_of(earlier);
         }
         self.observed

@@ -16,7 +16,7 @@ pub use observe::observe;
 pub use overlay::Overlay;
 pub(crate) use overlay::contradictions;
 use portico_conformance::Finding;
-use portico_protocol::{Namespace, Object, PublicName, ToolName, json};
+use portico_protocol::{Namespace, Object, OfferPart, PublicName, ToolName, json};
 pub use profile::{Probe, Profile, UnlistedAlias};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
@@ -123,6 +123,37 @@ impl Observed {
 
     pub(crate) fn fails(&self, kind: ItemKind, name: &str) -> bool {
         self.failing.contains(&Item::new(kind, name))
+    }
+
+    /// A list that could not be read has not become empty. A widget needs nothing of the kind: its
+    /// tools fail the rules, and so stay as they are published.
+    pub(crate) fn keep_part_of(&mut self, earlier: &Self, part: &OfferPart) {
+        let (now, then) = (&mut self.contract, &earlier.contract);
+        let kind = match part {
+            _ if now.namespace != then.namespace => return,
+            OfferPart::Widget(_) => return,
+            OfferPart::Prompts => {
+                now.prompts.clone_from(&then.prompts);
+                ItemKind::Prompt
+            }
+            OfferPart::ResourceTemplates => {
+                now.resource_templates.clone_from(&then.resource_templates);
+                ItemKind::ResourceTemplate
+            }
+            OfferPart::Resources => {
+                now.resources.clone_from(&then.resources);
+                let is_listed =
+                    |uri: &str| then.resources.iter().any(|it| it.name(ItemKind::Resource) == uri);
+                let is_unread = |uri: &str| now.widgets.iter().all(|it| it.uri != uri);
+                let kept =
+                    then.widgets.iter().filter(|it| is_listed(&it.uri) && is_unread(&it.uri));
+                now.widgets.extend(kept.cloned().collect::<Vec<_>>());
+                now.widgets.sort_by(|a, b| a.uri.cmp(&b.uri));
+                self.resources.clone_from(&earlier.resources);
+                ItemKind::Resource
+            }
+        };
+        self.failing.extend(earlier.failing.iter().filter(|item| item.kind == kind).cloned());
     }
 
     /// Some servers list in another order each time. That is no change.

@@ -11,7 +11,7 @@ use portico_protocol::{CallStatus, FailureKind};
 use portico_releases::{Catalog, PublishedTool};
 use serde::Serialize;
 
-use super::Funnel;
+use super::{Funnel, RepairedArgument};
 
 #[derive(Clone, Debug, Default, Serialize)]
 #[serde(rename_all = "camelCase")]
@@ -26,6 +26,7 @@ pub struct Insights {
     pub next: Option<CallKey>,
     /// Each list has its most frequent entry first.
     pub refused_arguments: Vec<RefusedArgument>,
+    pub repaired_arguments: Vec<RepairedArgument>,
     pub retries: Vec<Retry>,
     pub switches: Vec<Switch>,
     pub funnel: Funnel,
@@ -96,6 +97,7 @@ impl Insights {
             until: calls.last().map(|call| call.time),
             next,
             refused_arguments: refused_arguments(&calls),
+            repaired_arguments: RepairedArgument::all(&calls),
             retries: retries(&journeys),
             switches: switches(&journeys, catalog),
             funnel,

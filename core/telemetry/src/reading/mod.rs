@@ -6,6 +6,7 @@ mod funnel;
 mod health;
 mod insights;
 mod query;
+mod repairs;
 mod time;
 
 use std::{collections::BTreeMap, sync::Arc};
@@ -28,6 +29,7 @@ pub use self::{
     health::{Figures, Health, Light, Point, Thresholds, VerticalHealth, Window},
     insights::{Insights, Problem, RefusedArgument, Retry, Switch},
     query::{QueryError, parse_query},
+    repairs::RepairedArgument,
 };
 use crate::recording::is_plain_request_id;
 

@@ -245,6 +245,10 @@ impl Telemetry {
 }
 
 impl Recorder for Telemetry {
+    fn exports_spans(&self) -> bool {
+        self.settings.load().otlp.is_some()
+    }
+
     fn record(&self, call: &AnsweredCall<'_>) {
         let settings = self.settings.load();
         if self.log.is_none() && self.outbox.is_none() && settings.otlp.is_none() {

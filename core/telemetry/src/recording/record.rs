@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use crate::table::{CallKey, CallRecord, RefusedField};
+use crate::table::{CallKey, CallRecord, RefusedField, RepairedField};
 use portico_privacy::{Finder, IdHasher, Masker, Mode};
 use portico_protocol::FailureKind;
 use portico_proxy::{AnsweredCall, Failure};
@@ -46,6 +46,7 @@ pub(super) fn mask(call: &AnsweredCall<'_>, settings: &Settings, hasher: &IdHash
         key,
         code: call.failure.map(|failure| failure.kind),
         refusals,
+        repairs: repairs(call, masker),
         user: hash(call.caller.user.as_deref()),
         alias: call.alias.map(String::from),
         previous_release: call.previous_release.cloned(),
@@ -86,6 +87,19 @@ fn refusals(call: &AnsweredCall<'_>, failure: &Failure, masker: Masker) -> Vec<R
         }
     }
     refusals
+}
+
+/// The items of one array count as one field, so more are looked at than are kept.
+fn repairs(call: &AnsweredCall<'_>, masker: Masker) -> Vec<RepairedField> {
+    let mut repairs = Vec::new();
+    for repair in call.repairs.iter().take(10 * MOST_REFUSALS) {
+        let field = masker.field(&repair.path, call.input_schema);
+        let repair = RepairedField { field, kind: repair.kind };
+        if repairs.len() < MOST_REFUSALS && !repairs.contains(&repair) {
+            repairs.push(repair);
+        }
+    }
+    repairs
 }
 
 /// Any message may quote the caller or the vertical, so only `masked` keeps one.

@@ -13,7 +13,7 @@ mod writer;
 pub use call_key::{BadCallKey, CallKey};
 pub use counters::Rollups;
 pub use reader::{CallPage, CallQuery, CallReader, Rollup};
-pub use record::{CallRecord, EncodedCall, RefusedField};
+pub use record::{CallRecord, EncodedCall, RefusedField, RepairedField};
 pub use shard::Shard;
 pub use tally::{Period, Tally};
 pub use writer::CallWriter;

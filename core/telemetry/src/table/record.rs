@@ -1,7 +1,7 @@
 use std::fmt;
 
 use jiff::Timestamp;
-use portico_protocol::{CallStatus, FailureKind, VerticalId};
+use portico_protocol::{CallStatus, FailureKind, RepairKind, VerticalId};
 use portico_releases::ReleaseId;
 use serde::{Deserialize, Serialize, Serializer};
 use serde_json::Value;
@@ -36,6 +36,9 @@ pub struct CallRecord {
     /// The arguments that were refused, or the result fields that were wrong.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub refusals: Vec<RefusedField>,
+    /// The arguments that the schema refused as they came, and that were sent as they were meant.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub repairs: Vec<RepairedField>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub user: Option<String>,
     /// The unlisted name that was called.
@@ -81,6 +84,12 @@ impl fmt::Display for RefusedField {
             field => write!(f, "`{field}` {}", self.problem),
         }
     }
+}
+
+#[derive(Clone, Debug, Deserialize, Eq, PartialEq, Serialize)]
+pub struct RepairedField {
+    pub field: String,
+    pub kind: RepairKind,
 }
 
 /// Always three digits, so that times also sort as text.

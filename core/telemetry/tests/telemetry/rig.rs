@@ -208,6 +208,7 @@ impl Call {
             output_schema: None,
             failure: self.failure.as_ref(),
             guarded: &[],
+            repairs: &[],
             projected: false,
             latency: self.latency,
             upstream: (!is_refused).then_some(self.latency),

@@ -17,14 +17,15 @@ use futures_util::{
     FutureExt,
     future::{BoxFuture, Shared},
 };
-use portico_protocol::{Server, Vertical, VerticalError, VerticalRequest};
+use portico_protocol::{
+    Effect, Object, Server, Vertical, VerticalError, VerticalFailure, VerticalRequest,
+};
 use tokio::time::{Instant, timeout, timeout_at};
 
 use self::process::Process;
 use crate::{
     ReplyLimits,
     dialect::{self, Dialect, Greeting},
-    incoming::Answer,
 };
 
 /// How long a server may be silent about `server/discover` before it is sent `initialize` too.
@@ -88,12 +89,13 @@ impl Vertical for ChildVertical {
         Ok(link.greeting.server.clone())
     }
 
-    async fn request(&self, request: VerticalRequest) -> Answer {
-        let answer = async {
-            let link = self.link().await?;
-            link.process.ask(link.greeting.dialect, &request).await
-        };
-        timeout_at(request.deadline, answer).await.unwrap_or(Err(VerticalError::Timeout))
+    async fn request(&self, request: VerticalRequest) -> Result<Object, VerticalFailure> {
+        let link = timeout_at(request.deadline, self.link()).await;
+        let link = link.unwrap_or(Err(VerticalError::Timeout));
+        let link = link.map_err(|error| VerticalFailure { error, effect: Effect::NotRun })?;
+        let answer =
+            timeout_at(request.deadline, link.process.ask(link.greeting.dialect, &request));
+        Ok(answer.await.unwrap_or(Err(VerticalError::Timeout))?)
     }
 }
 

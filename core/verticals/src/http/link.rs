@@ -2,14 +2,14 @@
 
 use std::{
     pin::pin,
-    sync::{Mutex, PoisonError, atomic::AtomicBool},
+    sync::{Arc, Mutex, PoisonError, atomic::AtomicBool},
     time::Duration,
 };
 
 use futures_util::FutureExt;
 use http::Method as Verb;
 use portico_protocol::{Method, Object, Server, VerticalError, VerticalRequest};
-use tokio::time::timeout;
+use tokio::{sync::OnceCell, time::timeout};
 
 use super::{
     Channel,
@@ -24,8 +24,8 @@ use crate::{
 
 /// How long a server may be silent about `server/discover` before it is sent `initialize` too.
 const DISCOVERY_WAIT: Duration = Duration::from_secs(1);
-/// How long a server that refused `initialize` may take to show that it has HTTP+SSE.
-const ENDPOINT_WAIT: Duration = Duration::from_secs(5);
+/// How long a server that has answered one handshake may take to show that it has another.
+const SECOND_HANDSHAKE_WAIT: Duration = Duration::from_secs(5);
 
 /// A finished handshake.
 pub(crate) struct Link {
@@ -37,6 +37,8 @@ pub(crate) struct Link {
     pub(super) ignores_ping: AtomicBool,
     /// The session that the handshake opened, until someone takes it.
     spare: Mutex<Option<Session>>,
+    /// For a modern server, once it is known: the link to its legacy side, if that has sessions.
+    twin: OnceCell<Option<Arc<Link>>>,
 }
 
 #[derive(Clone, Copy, Debug, Eq, PartialEq)]
@@ -84,7 +86,7 @@ impl Link {
             Err(error) if may_have_only_sse(&error) => error,
             Err(error) => return Err(error),
         };
-        let wait = patience(ENDPOINT_WAIT, cause.deadline);
+        let wait = patience(SECOND_HANDSHAKE_WAIT, cause.deadline);
         let channel = match timeout(wait, sse::connect(for_a_session(opening, cause))).await {
             Ok(Ok(channel)) => channel,
             Ok(Err(error)) if sse::is_misdirected(&error) => return Err(error),
@@ -103,7 +105,52 @@ impl Link {
     }
 
     fn of(channel: Channel, transport: Transport, server: Server, spare: Option<Session>) -> Self {
-        Self { channel, transport, server, ignores_ping: false.into(), spare: Mutex::new(spare) }
+        Self {
+            channel,
+            transport,
+            server,
+            ignores_ping: false.into(),
+            spare: Mutex::new(spare),
+            twin: OnceCell::new(),
+        }
+    }
+
+    /// The link for a legacy host's request.
+    ///
+    /// A server of both eras, as the Python SDK makes by default, has sessions only in the legacy
+    /// one, and its discovery does not say so. The host would get one if it called directly.
+    pub(super) async fn for_legacy_host(
+        self: Arc<Self>,
+        opening: &Channel,
+        cause: &VerticalRequest,
+    ) -> Result<Arc<Self>, VerticalError> {
+        if self.channel.dialect != Dialect::Modern {
+            return Ok(self);
+        }
+        let find = async || {
+            let wait = patience(SECOND_HANDSHAKE_WAIT, cause.deadline);
+            match timeout(wait, Box::pin(initialize(for_a_session(opening, cause), cause))).await {
+                Ok(Ok((session, server))) if session.channel.session_id.is_some() => {
+                    Ok(Some(Arc::new(Self::streamable(session, server))))
+                }
+                Ok(Err(error @ VerticalError::Status(status))) if is_about_load(status) => {
+                    Err(error)
+                }
+                Ok(Err(error @ VerticalError::Unreachable(_))) if !dialect::is_refusal(&error) => {
+                    Err(error)
+                }
+                _ => Ok(None),
+            }
+        };
+        Ok(self.twin.get_or_try_init(find).await?.clone().unwrap_or_else(|| self.clone()))
+    }
+
+    pub(super) fn twin(&self) -> Option<&Arc<Self>> {
+        self.twin.get()?.as_ref()
+    }
+
+    pub(super) fn has_sessions(&self) -> bool {
+        self.transport != Transport::Stateless
     }
 
     pub(crate) fn take_spare(&self) -> Option<Session> {

@@ -19,7 +19,9 @@ use std::{sync::Arc, time::Duration};
 
 use arc_swap::ArcSwapOption;
 use async_trait::async_trait;
-use portico_protocol::{Object, Server, Vertical, VerticalError, VerticalRequest};
+use portico_protocol::{
+    Era, Object, Server, Vertical, VerticalError, VerticalFailure, VerticalRequest,
+};
 use tokio::{
     sync::Mutex,
     time::{Instant, timeout, timeout_at},
@@ -91,7 +93,9 @@ impl HttpVertical {
         cause: &VerticalRequest,
     ) -> Setback {
         let wait = patience(RELINK_WAIT, cause.deadline);
-        match timeout(wait, self.relink(Some(link), cause)).await {
+        let is_twin_of = |modern: &Arc<Link>| modern.twin().is_some_and(|it| Arc::ptr_eq(it, link));
+        let stale = self.link.load_full().filter(is_twin_of).unwrap_or_else(|| link.clone());
+        match timeout(wait, self.relink(Some(&stale), cause)).await {
             Ok(Ok(fresh)) if !fresh.is_like(link) => Setback::Outdated(error),
             _ => Setback::Failed(error),
         }
@@ -107,7 +111,9 @@ impl HttpVertical {
                 Ok(server)
             }
             // Some servers allow one session only. If it is dead too, the next request finds out.
-            (Err(_), Some(link)) if self.sessions.is_shared_with(&link) => Ok(link.server.clone()),
+            (Err(_), Some(link)) if link.has_sessions() && !self.sessions.is_per_caller() => {
+                Ok(link.server.clone())
+            }
             (Err(error), _) => Err(error.into()),
         }
     }
@@ -118,7 +124,11 @@ impl HttpVertical {
             Some(link) => link,
             None => self.relink(None, request).await?,
         };
-        if link.transport != Transport::Stateless {
+        let link = match request.host_era == Era::Legacy && self.sessions.is_per_caller() {
+            true => link.for_legacy_host(&self.opening, request).await?,
+            false => link,
+        };
+        if link.has_sessions() {
             return Box::pin(self.attempt_in_session(&link, delivery)).await;
         }
         let exchange = delivery.send(&link.channel).await?;
@@ -196,14 +206,14 @@ impl Vertical for HttpVertical {
         outcome.map_err(|failure| failure.error)
     }
 
-    async fn request(&self, request: VerticalRequest) -> Result<Object, VerticalError> {
+    async fn request(&self, request: VerticalRequest) -> Result<Object, VerticalFailure> {
         let delivery = Delivery::new(&request);
-        delivery.run(|| self.attempt(&delivery)).await.map_err(|failure| failure.error)
+        delivery.run(|| self.attempt(&delivery)).await
     }
 
     async fn tidy(&self, deadline: Instant) {
-        if let Some(link) = self.link.load_full().filter(|it| it.transport != Transport::Stateless)
-        {
+        let link = self.link.load_full().map(|link| link.twin().cloned().unwrap_or(link));
+        if let Some(link) = link.filter(|link| link.has_sessions()) {
             let _goes_on_next_time = timeout_at(deadline, self.sessions.tidy(&link)).await;
         }
     }

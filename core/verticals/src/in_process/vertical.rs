@@ -7,8 +7,8 @@ use std::{
 
 use async_trait::async_trait;
 use portico_protocol::{
-    Fault, Method, Object, Schema, Server, Vertical, VerticalError, VerticalRequest,
-    json::into_object,
+    Fault, Method, Object, Schema, Server, Vertical, VerticalError, VerticalFailure,
+    VerticalRequest, json::into_object,
 };
 use serde_json::{Value, json};
 use tokio::time::Instant;
@@ -37,7 +37,7 @@ impl Vertical for InProcess {
         Ok(self.server.clone())
     }
 
-    async fn request(&self, request: VerticalRequest) -> Result<Object, VerticalError> {
+    async fn request(&self, request: VerticalRequest) -> Result<Object, VerticalFailure> {
         let target = request.method.target_param().and_then(|key| request.params.get(key));
         let target = target.and_then(Value::as_str).unwrap_or_default();
         Ok(into_object(match request.method {
@@ -45,7 +45,7 @@ impl Vertical for InProcess {
                 let tool = self.tools.iter().find(|tool| tool.declaration.name == target);
                 let tool = tool.ok_or_else(|| rpc(Fault::UnknownTool(target.into())))?;
                 let outcome = tool.call(request).await;
-                return outcome.or_else(|error| error.into_answer(tool.declaration.name));
+                return Ok(outcome.or_else(|error| error.into_answer(tool.declaration.name))?);
             }
             Method::Ping => json!({}),
             Method::ListTools => {
@@ -61,7 +61,7 @@ impl Vertical for InProcess {
                 let page = page.ok_or_else(|| rpc(Fault::UnknownResource(target.into())))?;
                 json!({"contents": page.contents()})
             }
-            method => return Err(rpc(Fault::UnknownMethod(method.to_string()))),
+            method => return Err(rpc(Fault::UnknownMethod(method.to_string())).into()),
         }))
     }
 }

@@ -113,8 +113,8 @@ impl Sessions {
         }
     }
 
-    pub(crate) fn is_shared_with(&self, link: &Link) -> bool {
-        self.settings.mode == SessionMode::Shared && link.transport != Transport::Stateless
+    pub(crate) fn is_per_caller(&self) -> bool {
+        self.settings.mode == SessionMode::PerCaller
     }
 
     pub(crate) async fn lease(
@@ -145,6 +145,10 @@ impl Sessions {
     ) -> Result<Lease, VerticalError> {
         let Some(slot) = &lost.slot else { return self.lease(link, request).await };
         let (session, is_new) = slot.replace(&lost.session, link, request).await?;
+        tracing::info!(
+            vertical = self.settings.vertical,
+            "the server lost a session; it has a new one"
+        );
         Ok(Lease { session, is_new, ..lost })
     }
 

@@ -5,7 +5,7 @@ use std::{cmp::Reverse, sync::Arc, time::Duration};
 use futures_util::{StreamExt, stream};
 use jiff::Timestamp;
 
-use super::{Session, SessionMode, SessionStore, SessionStoreError, Sessions, age};
+use super::{Session, SessionStore, SessionStoreError, Sessions, age};
 use crate::http::{Link, Transport};
 
 /// Each HTTP+SSE session is an open connection, and Lambda allows a process 1,024 files.
@@ -15,7 +15,7 @@ const PARALLEL_ENDINGS: usize = 16;
 impl Sessions {
     /// Ends the probe's session too, and returns when the server has been told.
     pub(crate) async fn tidy(&self, link: &Link) {
-        if self.settings.mode == SessionMode::PerCaller {
+        if self.is_per_caller() {
             let probe = self.own.session.lock().await.take();
             // A probe that is still at work ends it when it is done.
             if let Some(ending) = probe.and_then(Arc::into_inner).and_then(|it| it.end()) {
@@ -30,7 +30,7 @@ impl Sessions {
         let mut callers = self.callers();
         let is_due =
             callers.added * 10 >= self.most(link) || age(callers.swept) > self.settings.idle / 2;
-        if is_due && self.settings.mode == SessionMode::PerCaller {
+        if is_due && self.is_per_caller() {
             (callers.added, callers.swept) = (0, Timestamp::now());
             let (sessions, link) = (self.clone(), link.clone());
             tokio::spawn(async move { sessions.sweep(&link).await });

@@ -86,8 +86,12 @@ async fn a_modern_request_carries_its_meta_and_headers() {
     request.input_capabilities.insert("elicitation".into(), json!({}));
     request.request_id = Some("r-1".into());
     request.mirrored_params = vec![
-        MirroredParam { header: "mcp-param-store".into(), value: Some("oslo".into()) },
-        MirroredParam { header: "mcp-param-page".into(), value: None },
+        MirroredParam {
+            header: "mcp-param-store".into(),
+            value: Some("oslo".into()),
+            is_number: false,
+        },
+        MirroredParam { header: "mcp-param-page".into(), value: None, is_number: false },
     ];
     send(&connect(&stub), request).await.unwrap();
 

@@ -64,7 +64,7 @@ fn read_by(name: &str) -> VerticalRequest {
 }
 
 async fn send(vertical: &dyn Vertical, request: VerticalRequest) -> Result<Value, VerticalError> {
-    vertical.request(request).await.map(Value::Object)
+    vertical.request(request).await.map(Value::Object).map_err(|failure| failure.error)
 }
 
 async fn echo(vertical: &dyn Vertical) -> Result<Value, VerticalError> {

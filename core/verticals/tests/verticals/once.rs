@@ -5,6 +5,7 @@ use std::sync::{
     atomic::{AtomicUsize, Ordering},
 };
 
+use portico_protocol::{Effect, Object, VerticalFailure};
 use portico_testkit::{Reply, Seen};
 use proptest::{prelude::*, test_runner::RngSeed};
 
@@ -73,7 +74,7 @@ struct Case {
 }
 
 /// How often the write ran, and how it ended.
-async fn play(case: Case) -> (usize, Result<Value, VerticalError>) {
+async fn play(case: Case) -> (usize, Result<Object, VerticalFailure>) {
     let stub = Arc::new(match case.server {
         Server::Modern => modern(),
         Server::Legacy => legacy(),
@@ -107,7 +108,7 @@ async fn play(case: Case) -> (usize, Result<Value, VerticalError>) {
         fault.map_or(Reply::Normal, |fault| fault.reply(seen))
     });
     let deadline = if hangs { in_ms(150) } else { later() };
-    let outcome = send(&vertical, VerticalRequest { deadline, ..write_by("a") }).await;
+    let outcome = vertical.request(VerticalRequest { deadline, ..write_by("a") }).await;
     stub.stop();
     (runs.load(Ordering::Relaxed), outcome)
 }
@@ -150,7 +151,11 @@ proptest! {
         let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build();
         let (runs, outcome) = runtime.unwrap().block_on(play(case));
         prop_assert!(runs <= 1, "{runs} runs");
-        prop_assert!(outcome.is_err() || runs == 1);
+        match outcome.map_err(|failure| failure.effect) {
+            Ok(_) => prop_assert_eq!(runs, 1),
+            Err(Effect::NotRun) => prop_assert_eq!(runs, 0),
+            Err(Effect::MayHaveRun) => {}
+        }
     }
 }
 
@@ -164,5 +169,20 @@ async fn no_status_after_the_run_repeats_a_write() {
             assert!(send(&vertical, write_by("a")).await.is_err());
             assert_eq!(stub.seen("tools/call").len(), 1, "{status}");
         }
+    }
+}
+
+#[tokio::test]
+async fn a_write_that_never_left_is_known_not_to_have_run() {
+    for (method, reply, effect) in [
+        ("initialize", Reply::status(401), Effect::NotRun),
+        ("initialize", Reply::Hang, Effect::NotRun),
+        ("tools/call", Reply::status(401), Effect::MayHaveRun),
+    ] {
+        let stub = legacy();
+        let deadline = if matches!(reply, Reply::Hang) { in_ms(200) } else { later() };
+        stub.always(method, reply);
+        let outcome = connect(&stub).request(VerticalRequest { deadline, ..write_by("a") }).await;
+        assert_eq!(outcome.unwrap_err().effect, effect, "{method}");
     }
 }

@@ -1,4 +1,4 @@
-use portico_protocol::Offer;
+use portico_protocol::{Offer, OfferPart};
 use portico_testkit::{Reply, widget_tool};
 use portico_verticals::{ProbeError, probe};
 
@@ -95,11 +95,37 @@ async fn widgets_are_found_through_tools_and_lists() {
 }
 
 #[tokio::test]
-async fn a_widget_that_fails_fails_the_probe() {
-    let stub = legacy().with_widget("ui://card", "<p>");
-    for reply in [Reply::error(-32603, "disk"), Reply::status(500), Reply::Result(json!({}))] {
-        stub.always("resources/read", reply);
-        assert!(failure(&stub).await.ends_with(r#"(in resources/read of "ui://card")"#));
+async fn a_widget_that_fails_is_unread_and_costs_no_other() {
+    let stub = legacy().with_widget("ui://card", "<p>").with_widget("ui://map", "<p>");
+    let too_large = Reply::Result(json!({"contents": [{"text": "x".repeat(4 << 20)}]}));
+    for reply in
+        [Reply::error(-32603, "disk"), Reply::status(500), Reply::Result(json!({})), too_large]
+    {
+        stub.on("resources/read", move |seen| match seen.params()["uri"] == "ui://card" {
+            true => reply.clone(),
+            false => Reply::Normal,
+        });
+        let Offer { widgets, unread, .. } = offer(&stub).await.unwrap();
+        assert_eq!(Vec::from_iter(widgets.unwrap().into_keys()), ["ui://map"]);
+        assert!(matches!(&unread[..], [it] if it.part == OfferPart::Widget("ui://card".into())));
+    }
+}
+
+#[tokio::test]
+async fn a_list_that_fails_or_hangs_is_unread_and_costs_no_tool_or_widget() {
+    for (method, part, reply) in [
+        ("prompts/list", OfferPart::Prompts, Reply::error(-32603, "disk")),
+        ("resources/templates/list", OfferPart::ResourceTemplates, Reply::status(500)),
+        ("resources/list", OfferPart::Resources, Reply::Hang),
+    ] {
+        let stub =
+            legacy().with_tools([widget_tool("a", "ui://card")]).with_widget("ui://card", "<p>");
+        stub.set_prompts([json!({"name": "p"})]);
+        stub.always(method, reply);
+        let Offer { tools, widgets, unread, .. } =
+            probe(&connect(&stub), in_ms(5000)).await.unwrap();
+        assert_eq!((tools.len(), widgets.unwrap().len()), (1, 1));
+        assert!(matches!(&unread[..], [it] if it.part == part), "{unread:?}");
     }
 }
 

@@ -1,4 +1,5 @@
 use futures_util::future::join_all;
+use portico_protocol::Era;
 use portico_testkit::{Reply, eventually};
 use portico_verticals::{SessionMode, SessionSettings, probe};
 
@@ -114,6 +115,25 @@ async fn a_server_without_sessions_gets_one_request_a_call_and_no_cookie() {
     }
     assert_eq!(methods(&stub), ["tools/call"; 2]);
     assert!(stub.seen("*").iter().all(|seen| seen.header("cookie").is_none()));
+}
+
+#[tokio::test]
+async fn a_server_of_both_eras_has_sessions_for_legacy_hosts() {
+    let both = || Stub::of_both_eras().with_tools([tool("echo")]);
+    for (stub, expected) in [
+        (both().with_sessions(), ["s1", "-", "s2", "s1"]),
+        (both(), ["-"; 4]),
+        (modern(), ["-"; 4]),
+    ] {
+        let vertical = connect(&stub);
+        let calls =
+            [("a", Era::Legacy), ("a", Era::Modern), ("b", Era::Legacy), ("a", Era::Legacy)];
+        for (name, host_era) in calls {
+            send(&vertical, VerticalRequest { host_era, ..write_by(name) }).await.unwrap();
+        }
+        assert_eq!(sessions_of(&stub, "tools/call"), expected);
+        assert_eq!(stub.seen("initialize").len(), if expected[0] == "-" { 1 } else { 2 });
+    }
 }
 
 #[tokio::test]

@@ -4,7 +4,8 @@ use std::sync::Mutex;
 
 use async_trait::async_trait;
 use portico_protocol::{
-    Method, Object, RpcError, Server, Vertical, VerticalError, VerticalRequest, json::into_object,
+    Method, Object, RpcError, Server, Vertical, VerticalError, VerticalFailure, VerticalRequest,
+    json::into_object,
 };
 use portico_testkit::tool;
 use serde_json::{Value, json};
@@ -82,7 +83,7 @@ impl Vertical for Team {
         }
     }
 
-    async fn request(&self, request: VerticalRequest) -> Result<Object, VerticalError> {
+    async fn request(&self, request: VerticalRequest) -> Result<Object, VerticalFailure> {
         let Deployed { features, ran, .. } = &mut *self.0.lock().unwrap();
         let mut offered = features.iter().enumerate().filter(|(_, it)| !it.is_removed);
         if request.method == Method::ListTools {
