@@ -1,3 +1,5 @@
+## `sam build` takes this file as it is. `portico bundle` names a zip in place of each build, leaves out
+## the lines that end in "from source", and brings in those that start with "bundled".
 AWSTemplateFormatVersion: "2010-09-09"
 Transform: AWS::Serverless-2016-10-31
 Description: Portico, one MCP endpoint in front of many teams' MCP servers
@@ -11,6 +13,14 @@ Parameters:
     Type: String
     Default: ""
     Description: A JSON secret with model keys such as OPENAI_API_KEY. Only the sandbox reads it.
+  ControlTableName:
+    Type: String
+    Default: ""
+    Description: The table of releases that a deleted stack has left. Empty makes one.
+  TelemetryTableName:
+    Type: String
+    Default: ""
+    Description: The table of calls that a deleted stack has left. Empty makes one.
   AlarmEmail:
     Type: String
     Default: ""
@@ -43,7 +53,12 @@ Parameters:
     Type: Number
     Default: 500
     MinValue: 1
-    Description: The gateway's hard limit, for each route.
+    Description: The gateway's limit for each route, which it keeps on a best-effort basis.
+  EndpointPayloadFormat:
+    Type: String
+    Default: "2.0"
+    AllowedValues: ["1.0", "2.0"]
+    Description: Try 1.0 if `portico doctor` finds that the gateway renames WWW-Authenticate.
   PagesConcurrency:
     Type: Number
     Default: 0
@@ -69,6 +84,8 @@ Rules:
 
 Conditions:
   MakesSecret: !Equals [!Ref SecretArn, ""]
+  MakesControlTable: !Equals [!Ref ControlTableName, ""]
+  MakesTelemetryTable: !Equals [!Ref TelemetryTableName, ""]
   HasModelSecret: !Not [!Equals [!Ref ModelSecretArn, ""]]
   HasAlarmEmail: !Not [!Equals [!Ref AlarmEmail, ""]]
   HasDomain: !And [!Not [!Equals [!Ref DomainName, ""]], !Not [!Equals [!Ref CertificateArn, ""]]]
@@ -83,13 +100,16 @@ Globals:
     Architectures: [x86_64]
     MemorySize: 512
     Timeout: 29
+    # bundled: Layers: [!Ref ConfigLayer]
     Environment:
       Variables:
+        # bundled: PORTICO_CONFIG: /opt/portico.toml
         LOG_LEVEL: !Ref LogLevel
         PORTICO_STACK: !Ref AWS::StackName
-        PORTICO_CONTROL_TABLE: !Ref ControlTable
-        PORTICO_TELEMETRY_TABLE: !Ref TelemetryTable
+        PORTICO_CONTROL_TABLE: !If [MakesControlTable, !Ref ControlTable, !Ref ControlTableName]
+        PORTICO_TELEMETRY_TABLE: !If [MakesTelemetryTable, !Ref TelemetryTable, !Ref TelemetryTableName]
         PORTICO_SECRET_ID: !If [MakesSecret, !Ref Secret, !Ref SecretArn]
+        PORTICO_PAGES_SECRET_ID: !Ref PagesSecret
         PORTICO_PUBLIC_URL: !If [HasDomain, !Sub "https://${DomainName}", ""]
         # `sam local` passes on only the variables that a template names.
         PORTICO_STORE: ""
@@ -120,10 +140,51 @@ Resources:
       DomainName: !Ref Domain
       Stage: !Ref Api.Stage
 
-  # The functions. Each is built from the workspace's root, with portico.toml inside it.
+  # The functions, in the order of a deploy: the check, those that serve, those that write, the publish.
+  # So a wrong config changes nothing live, and nothing is stored that the endpoint cannot read yet.
+
+  # bundled: ConfigLayer:
+  # bundled:   Type: AWS::Serverless::LayerVersion
+  # bundled:   Properties:
+  # bundled:     LayerName: !Sub ${AWS::StackName}-config
+  # bundled:     ContentUri: config.zip
+  # bundled:     RetentionPolicy: Retain # for a rollback
+
+  CheckFunction:
+    Type: AWS::Serverless::Function
+    Metadata: {BuildMethod: rust-cargolambda, BuildProperties: {Binary: refresh}}
+    Properties:
+      Description: Starts with a deploy's code and config before any other function does
+      CodeUri: .
+      Timeout: 120
+      Role: !GetAtt CheckRole.Arn
+      LoggingConfig: {LogGroup: !Ref RefreshLog}
+      AutoPublishAlias: checked # Nothing invokes it; its version shows new code.  # from source
+      VpcConfig: !If
+        - InVpc
+        - {SubnetIds: !Ref SubnetIds, SecurityGroupIds: !Ref SecurityGroupIds}
+        - !Ref AWS::NoValue
+
+  # It runs again whenever one of these properties changes.
+  ConfigCheck:
+    Type: AWS::CloudFormation::CustomResource
+    Properties:
+      ServiceToken: !GetAtt CheckFunction.Arn
+      ServiceTimeout: 300
+      Step: check
+      Code: !Ref CheckFunction.Version  # from source
+      # bundled: Code: "@CODE@"
+      # bundled: Config: !Ref ConfigLayer
+      DomainName: !Ref DomainName
+      SecretArn: !Ref SecretArn
+      Tables: [!Ref ControlTableName, !Ref TelemetryTableName]
+      SubnetIds: !Ref SubnetIds
+      SecurityGroupIds: !Ref SecurityGroupIds
+      VerticalArns: !Ref VerticalArns
 
   McpFunction:
     Type: AWS::Serverless::Function
+    DependsOn: ConfigCheck
     Metadata: {BuildMethod: rust-cargolambda, BuildProperties: {Binary: mcp}}
     Properties:
       Description: The public MCP endpoint
@@ -135,10 +196,73 @@ Resources:
         - {SubnetIds: !Ref SubnetIds, SecurityGroupIds: !Ref SecurityGroupIds}
         - !Ref AWS::NoValue
       Events:
-        Rest: {Type: HttpApi, Properties: {ApiId: !Ref Api, Method: ANY, Path: $default}}
+        Rest:
+          Type: HttpApi
+          Properties: {ApiId: !Ref Api, Method: ANY, Path: $default, PayloadFormatVersion: !Ref EndpointPayloadFormat}
+
+  DashboardFunction:
+    Type: AWS::Serverless::Function
+    DependsOn: ConfigCheck
+    Metadata: {BuildMethod: rust-cargolambda, BuildProperties: {Binary: dashboard}}
+    Properties:
+      Description: Read-only pages on the catalog, findings and releases
+      CodeUri: .
+      Role: !GetAtt DashboardRole.Arn
+      LoggingConfig: {LogGroup: !Ref DashboardLog}
+      ReservedConcurrentExecutions: !If [CapsPages, !Ref PagesConcurrency, !Ref AWS::NoValue]
+      Environment:
+        Variables:
+          PORTICO_SECRET_ID: !Ref PagesSecret
+      Events:
+        Home: {Type: HttpApi, Properties: {ApiId: !Ref Api, Method: ANY, Path: /}}
+        Dashboard: {Type: HttpApi, Properties: {ApiId: !Ref Api, Method: ANY, Path: /dashboard}}
+        UnderDashboard: {Type: HttpApi, Properties: {ApiId: !Ref Api, Method: ANY, Path: "/dashboard/{rest+}"}}
+        Conformance: {Type: HttpApi, Properties: {ApiId: !Ref Api, Method: ANY, Path: /conformance}}
+        UnderConformance: {Type: HttpApi, Properties: {ApiId: !Ref Api, Method: ANY, Path: "/conformance/{rest+}"}}
+        Feedback: {Type: HttpApi, Properties: {ApiId: !Ref Api, Method: ANY, Path: /feedback}}
+        UnderFeedback: {Type: HttpApi, Properties: {ApiId: !Ref Api, Method: ANY, Path: "/feedback/{rest+}"}}
+        Versioning: {Type: HttpApi, Properties: {ApiId: !Ref Api, Method: ANY, Path: /versioning}}
+        UnderVersioning: {Type: HttpApi, Properties: {ApiId: !Ref Api, Method: ANY, Path: "/versioning/{rest+}"}}
+        UnderWidgets: {Type: HttpApi, Properties: {ApiId: !Ref Api, Method: ANY, Path: "/widgets/{rest+}"}}
+
+  LogsFunction:
+    Type: AWS::Serverless::Function
+    DependsOn: ConfigCheck
+    Metadata: {BuildMethod: rust-cargolambda, BuildProperties: {Binary: logs}}
+    Properties:
+      Description: Read-only pages on calls, conversations and health
+      CodeUri: .
+      Role: !GetAtt LogsRole.Arn
+      LoggingConfig: {LogGroup: !Ref LogsLog}
+      ReservedConcurrentExecutions: !If [CapsPages, !Ref PagesConcurrency, !Ref AWS::NoValue]
+      Environment:
+        Variables:
+          PORTICO_SECRET_ID: !Ref PagesSecret
+      Events:
+        Calls: {Type: HttpApi, Properties: {ApiId: !Ref Api, Method: ANY, Path: /logs}}
+        Rest: {Type: HttpApi, Properties: {ApiId: !Ref Api, Method: ANY, Path: "/logs/{rest+}"}}
+
+  SandboxFunction:
+    Type: AWS::Serverless::Function
+    DependsOn: ConfigCheck
+    Metadata: {BuildMethod: rust-cargolambda, BuildProperties: {Binary: sandbox}}
+    Properties:
+      Description: Chat with a model, as a client of the endpoint
+      CodeUri: .
+      Role: !GetAtt SandboxRole.Arn
+      LoggingConfig: {LogGroup: !Ref SandboxLog}
+      ReservedConcurrentExecutions: !If [CapsPages, !Ref PagesConcurrency, !Ref AWS::NoValue]
+      Environment:
+        Variables:
+          PORTICO_MODEL_SECRET_ID: !Ref ModelSecretArn
+          PORTICO_SECRET_ID: !Ref PagesSecret
+      Events:
+        Page: {Type: HttpApi, Properties: {ApiId: !Ref Api, Method: ANY, Path: /sandbox}}
+        Rest: {Type: HttpApi, Properties: {ApiId: !Ref Api, Method: ANY, Path: "/sandbox/{rest+}"}}
 
   RefreshFunction:
     Type: AWS::Serverless::Function
+    DependsOn: [McpFunction, DashboardFunction, LogsFunction, SandboxFunction]
     Metadata: {BuildMethod: rust-cargolambda, BuildProperties: {Binary: refresh}}
     Properties:
       Description: Probes the verticals and publishes what passes
@@ -148,10 +272,6 @@ Resources:
       Timeout: 120
       Role: !GetAtt RefreshRole.Arn
       LoggingConfig: {LogGroup: !Ref RefreshLog}
-      # Only so that FirstPublish sees new code. Nothing invokes the alias: SAM makes no new version
-      # when just a parameter changes, so it may run with an earlier secret or network.
-      AutoPublishAlias: live
-      AutoPublishAliasAllProperties: true
       Environment:
         Variables:
           # The other functions cannot be told: the API refers to them.
@@ -180,70 +300,46 @@ Resources:
     Type: AWS::Lambda::EventInvokeConfig
     Properties: {FunctionName: !Ref RefreshFunction, Qualifier: $LATEST, MaximumRetryAttempts: 0}
 
-  DashboardFunction:
-    Type: AWS::Serverless::Function
-    Metadata: {BuildMethod: rust-cargolambda, BuildProperties: {Binary: dashboard}}
-    Properties:
-      Description: Read-only pages on the catalog, findings and releases
-      CodeUri: .
-      Role: !GetAtt DashboardRole.Arn
-      LoggingConfig: {LogGroup: !Ref DashboardLog}
-      ReservedConcurrentExecutions: !If [CapsPages, !Ref PagesConcurrency, !Ref AWS::NoValue]
-      Events:
-        Home: {Type: HttpApi, Properties: {ApiId: !Ref Api, Method: ANY, Path: /}}
-        Dashboard: {Type: HttpApi, Properties: {ApiId: !Ref Api, Method: ANY, Path: /dashboard}}
-        UnderDashboard: {Type: HttpApi, Properties: {ApiId: !Ref Api, Method: ANY, Path: "/dashboard/{rest+}"}}
-        Conformance: {Type: HttpApi, Properties: {ApiId: !Ref Api, Method: ANY, Path: /conformance}}
-        UnderConformance: {Type: HttpApi, Properties: {ApiId: !Ref Api, Method: ANY, Path: "/conformance/{rest+}"}}
-        Feedback: {Type: HttpApi, Properties: {ApiId: !Ref Api, Method: ANY, Path: /feedback}}
-        UnderFeedback: {Type: HttpApi, Properties: {ApiId: !Ref Api, Method: ANY, Path: "/feedback/{rest+}"}}
-        Versioning: {Type: HttpApi, Properties: {ApiId: !Ref Api, Method: ANY, Path: /versioning}}
-        UnderVersioning: {Type: HttpApi, Properties: {ApiId: !Ref Api, Method: ANY, Path: "/versioning/{rest+}"}}
-        UnderWidgets: {Type: HttpApi, Properties: {ApiId: !Ref Api, Method: ANY, Path: "/widgets/{rest+}"}}
-
-  LogsFunction:
-    Type: AWS::Serverless::Function
-    Metadata: {BuildMethod: rust-cargolambda, BuildProperties: {Binary: logs}}
-    Properties:
-      Description: Read-only pages on calls, conversations and health
-      CodeUri: .
-      Role: !GetAtt LogsRole.Arn
-      LoggingConfig: {LogGroup: !Ref LogsLog}
-      ReservedConcurrentExecutions: !If [CapsPages, !Ref PagesConcurrency, !Ref AWS::NoValue]
-      Events:
-        Calls: {Type: HttpApi, Properties: {ApiId: !Ref Api, Method: ANY, Path: /logs}}
-        Rest: {Type: HttpApi, Properties: {ApiId: !Ref Api, Method: ANY, Path: "/logs/{rest+}"}}
-
-  SandboxFunction:
-    Type: AWS::Serverless::Function
-    Metadata: {BuildMethod: rust-cargolambda, BuildProperties: {Binary: sandbox}}
-    Properties:
-      Description: Chat with a model, as a client of the endpoint
-      CodeUri: .
-      Role: !GetAtt SandboxRole.Arn
-      LoggingConfig: {LogGroup: !Ref SandboxLog}
-      ReservedConcurrentExecutions: !If [CapsPages, !Ref PagesConcurrency, !Ref AWS::NoValue]
-      Environment:
-        Variables:
-          PORTICO_MODEL_SECRET_ID: !Ref ModelSecretArn
-      Events:
-        Page: {Type: HttpApi, Properties: {ApiId: !Ref Api, Method: ANY, Path: /sandbox}}
-        Rest: {Type: HttpApi, Properties: {ApiId: !Ref Api, Method: ANY, Path: "/sandbox/{rest+}"}}
-
-  # A deploy ends only once a refresh has run. New code, or a new way to the verticals, runs another.
+  # A deploy ends only once a refresh has run. Each new check runs another.
   FirstPublish:
     Type: AWS::CloudFormation::CustomResource
     Properties:
       ServiceToken: !GetAtt RefreshFunction.Arn
       ServiceTimeout: 300
-      Version: !Ref RefreshFunction.Version
-      SecretArn: !Ref SecretArn
-      SubnetIds: !Ref SubnetIds
-      SecurityGroupIds: !Ref SecurityGroupIds
-      VerticalArns: !Ref VerticalArns
+      Check: !Ref ConfigCheck
       DomainName: !Ref DomainName
 
   # What each function may do. checks/lambda compares the DynamoDB actions with those it makes.
+
+  CheckRole:
+    Type: AWS::IAM::Role
+    Properties:
+      AssumeRolePolicyDocument:
+        Version: "2012-10-17"
+        Statement: {Effect: Allow, Action: sts:AssumeRole, Principal: {Service: lambda.amazonaws.com}}
+      ManagedPolicyArns:
+        - !If [InVpc, !Sub "arn:${AWS::Partition}:iam::aws:policy/service-role/AWSLambdaVPCAccessExecutionRole", !Ref AWS::NoValue]
+      Policies:
+        - PolicyName: own
+          PolicyDocument:
+            Version: "2012-10-17"
+            Statement:
+              - Effect: Allow
+                Action: [logs:CreateLogStream, logs:PutLogEvents]
+                Resource: !GetAtt RefreshLog.Arn
+              - Effect: Allow
+                Action: secretsmanager:GetSecretValue
+                Resource: !If [MakesSecret, !Ref Secret, !Ref SecretArn]
+              - Effect: Allow
+                Action: kms:Decrypt
+                Resource: "*"
+                Condition: {StringEquals: {"kms:EncryptionContext:SecretARN": !If [MakesSecret, !Ref Secret, !Ref SecretArn]}}
+              - Effect: Allow
+                Action: [secretsmanager:GetSecretValue, secretsmanager:PutSecretValue]
+                Resource: !Ref PagesSecret
+              - Effect: Allow
+                Action: [dynamodb:BatchGetItem, dynamodb:GetItem]
+                Resource: !If [MakesControlTable, !GetAtt ControlTable.Arn, !Sub "arn:${AWS::Partition}:dynamodb:${AWS::Region}:${AWS::AccountId}:table/${ControlTableName}"]
 
   McpRole:
     Type: AWS::IAM::Role
@@ -265,13 +361,13 @@ Resources:
                 Resource: !GetAtt McpLog.Arn
               - Effect: Allow
                 Action: [dynamodb:BatchGetItem, dynamodb:GetItem]
-                Resource: !GetAtt ControlTable.Arn
+                Resource: !If [MakesControlTable, !GetAtt ControlTable.Arn, !Sub "arn:${AWS::Partition}:dynamodb:${AWS::Region}:${AWS::AccountId}:table/${ControlTableName}"]
               - Effect: Allow
                 Action: [dynamodb:BatchWriteItem, dynamodb:PutItem, dynamodb:UpdateItem]
-                Resource: !GetAtt TelemetryTable.Arn
+                Resource: !If [MakesTelemetryTable, !GetAtt TelemetryTable.Arn, !Sub "arn:${AWS::Partition}:dynamodb:${AWS::Region}:${AWS::AccountId}:table/${TelemetryTableName}"]
               - Effect: Allow
                 Action: [dynamodb:DeleteItem, dynamodb:GetItem, dynamodb:Query]
-                Resource: !GetAtt TelemetryTable.Arn
+                Resource: !If [MakesTelemetryTable, !GetAtt TelemetryTable.Arn, !Sub "arn:${AWS::Partition}:dynamodb:${AWS::Region}:${AWS::AccountId}:table/${TelemetryTableName}"]
                 Condition: {"ForAllValues:StringLike": {"dynamodb:LeadingKeys": ["SESSION#*"]}}
 
   RefreshRole:
@@ -293,11 +389,14 @@ Resources:
                 Action: [logs:CreateLogStream, logs:PutLogEvents]
                 Resource: !GetAtt RefreshLog.Arn
               - Effect: Allow
-                Action: [dynamodb:BatchGetItem, dynamodb:BatchWriteItem, dynamodb:GetItem, dynamodb:PutItem, dynamodb:UpdateItem]
-                Resource: !GetAtt ControlTable.Arn
+                Action: [secretsmanager:GetSecretValue, secretsmanager:PutSecretValue]
+                Resource: !Ref PagesSecret
+              - Effect: Allow
+                Action: [dynamodb:BatchGetItem, dynamodb:BatchWriteItem, dynamodb:DeleteItem, dynamodb:GetItem, dynamodb:PutItem, dynamodb:Query, dynamodb:UpdateItem]
+                Resource: !If [MakesControlTable, !GetAtt ControlTable.Arn, !Sub "arn:${AWS::Partition}:dynamodb:${AWS::Region}:${AWS::AccountId}:table/${ControlTableName}"]
               - Effect: Allow
                 Action: [dynamodb:DeleteItem, dynamodb:Query]
-                Resource: !GetAtt TelemetryTable.Arn
+                Resource: !If [MakesTelemetryTable, !GetAtt TelemetryTable.Arn, !Sub "arn:${AWS::Partition}:dynamodb:${AWS::Region}:${AWS::AccountId}:table/${TelemetryTableName}"]
                 Condition: {"ForAllValues:StringLike": {"dynamodb:LeadingKeys": ["SESSION#*"]}}
 
   DashboardRole:
@@ -306,7 +405,7 @@ Resources:
       AssumeRolePolicyDocument:
         Version: "2012-10-17"
         Statement: {Effect: Allow, Action: sts:AssumeRole, Principal: {Service: lambda.amazonaws.com}}
-      ManagedPolicyArns: [!Ref ReadSecretPolicy]
+      ManagedPolicyArns: [!Ref PagesPolicy]
       Policies:
         - PolicyName: own
           PolicyDocument:
@@ -317,10 +416,12 @@ Resources:
                 Resource: !GetAtt DashboardLog.Arn
               - Effect: Allow
                 Action: [dynamodb:BatchGetItem, dynamodb:GetItem, dynamodb:Query]
-                Resource: !GetAtt ControlTable.Arn
+                Resource: !If [MakesControlTable, !GetAtt ControlTable.Arn, !Sub "arn:${AWS::Partition}:dynamodb:${AWS::Region}:${AWS::AccountId}:table/${ControlTableName}"]
               - Effect: Allow
                 Action: [dynamodb:Query]
-                Resource: [!GetAtt TelemetryTable.Arn, !Sub "${TelemetryTable.Arn}/index/*"]
+                Resource:
+                  - !If [MakesTelemetryTable, !GetAtt TelemetryTable.Arn, !Sub "arn:${AWS::Partition}:dynamodb:${AWS::Region}:${AWS::AccountId}:table/${TelemetryTableName}"]
+                  - !If [MakesTelemetryTable, !Sub "${TelemetryTable.Arn}/index/*", !Sub "arn:${AWS::Partition}:dynamodb:${AWS::Region}:${AWS::AccountId}:table/${TelemetryTableName}/index/*"]
 
   LogsRole:
     Type: AWS::IAM::Role
@@ -328,7 +429,7 @@ Resources:
       AssumeRolePolicyDocument:
         Version: "2012-10-17"
         Statement: {Effect: Allow, Action: sts:AssumeRole, Principal: {Service: lambda.amazonaws.com}}
-      ManagedPolicyArns: [!Ref ReadSecretPolicy]
+      ManagedPolicyArns: [!Ref PagesPolicy]
       Policies:
         - PolicyName: own
           PolicyDocument:
@@ -339,10 +440,12 @@ Resources:
                 Resource: !GetAtt LogsLog.Arn
               - Effect: Allow
                 Action: [dynamodb:BatchGetItem, dynamodb:GetItem]
-                Resource: !GetAtt ControlTable.Arn
+                Resource: !If [MakesControlTable, !GetAtt ControlTable.Arn, !Sub "arn:${AWS::Partition}:dynamodb:${AWS::Region}:${AWS::AccountId}:table/${ControlTableName}"]
               - Effect: Allow
                 Action: [dynamodb:Query]
-                Resource: [!GetAtt TelemetryTable.Arn, !Sub "${TelemetryTable.Arn}/index/*"]
+                Resource:
+                  - !If [MakesTelemetryTable, !GetAtt TelemetryTable.Arn, !Sub "arn:${AWS::Partition}:dynamodb:${AWS::Region}:${AWS::AccountId}:table/${TelemetryTableName}"]
+                  - !If [MakesTelemetryTable, !Sub "${TelemetryTable.Arn}/index/*", !Sub "arn:${AWS::Partition}:dynamodb:${AWS::Region}:${AWS::AccountId}:table/${TelemetryTableName}/index/*"]
 
   SandboxRole:
     Type: AWS::IAM::Role
@@ -350,7 +453,7 @@ Resources:
       AssumeRolePolicyDocument:
         Version: "2012-10-17"
         Statement: {Effect: Allow, Action: sts:AssumeRole, Principal: {Service: lambda.amazonaws.com}}
-      ManagedPolicyArns: [!Ref ReadSecretPolicy]
+      ManagedPolicyArns: [!Ref PagesPolicy]
       Policies:
         - PolicyName: own
           PolicyDocument:
@@ -363,16 +466,46 @@ Resources:
                 - HasModelSecret
                 - {Effect: Allow, Action: secretsmanager:GetSecretValue, Resource: !Ref ModelSecretArn}
                 - !Ref AWS::NoValue
+              - !If
+                - HasModelSecret
+                - Effect: Allow
+                  Action: kms:Decrypt
+                  Resource: "*"
+                  Condition: {StringEquals: {"kms:EncryptionContext:SecretARN": !Ref ModelSecretArn}}
+                - !Ref AWS::NoValue
 
+  # Where SecretArn changes, the live functions keep their access until the new one has passed the check.
   ReadSecretPolicy:
     Type: AWS::IAM::ManagedPolicy
+    DependsOn: ConfigCheck
     Properties:
       PolicyDocument:
         Version: "2012-10-17"
         Statement:
-          Effect: Allow
-          Action: secretsmanager:GetSecretValue
-          Resource: !If [MakesSecret, !Ref Secret, !Ref SecretArn]
+          - Effect: Allow
+            Action: secretsmanager:GetSecretValue
+            Resource: !If [MakesSecret, !Ref Secret, !Ref SecretArn]
+          # For a secret under a key of your own.
+          - Effect: Allow
+            Action: kms:Decrypt
+            Resource: "*"
+            Condition: {StringEquals: {"kms:EncryptionContext:SecretARN": !If [MakesSecret, !Ref Secret, !Ref SecretArn]}}
+
+  PagesPolicy:
+    Type: AWS::IAM::ManagedPolicy
+    DependsOn: ConfigCheck
+    Properties:
+      PolicyDocument:
+        Version: "2012-10-17"
+        Statement:
+          - Effect: Allow
+            Action: secretsmanager:GetSecretValue
+            Resource: !Ref PagesSecret
+          # The keys that sign what verticals are sent.
+          - Effect: Deny
+            Action: dynamodb:*
+            Resource: "*"
+            Condition: {"ForAnyValue:StringEquals": {"dynamodb:LeadingKeys": [SIGNING]}}
 
   CallVerticalsPolicy:
     Type: AWS::IAM::ManagedPolicy
@@ -385,11 +518,18 @@ Resources:
           Action: [execute-api:Invoke, lambda:InvokeFunction, lambda:InvokeFunctionUrl]
           Resource: !Ref VerticalArns
 
+  PagesSecret:
+    Type: AWS::SecretsManager::Secret
+    Properties:
+      Description: Portico's own copy of its secret, without the verticals' credentials. Do not edit it
+      SecretString: "{}"
+
   # What outlives the stack
 
   ControlTable:
     Type: AWS::DynamoDB::Table
-    DeletionPolicy: Retain
+    Condition: MakesControlTable
+    DeletionPolicy: RetainExceptOnCreate
     UpdateReplacePolicy: Retain
     Properties:
       BillingMode: PAY_PER_REQUEST
@@ -401,7 +541,8 @@ Resources:
 
   TelemetryTable:
     Type: AWS::DynamoDB::Table
-    DeletionPolicy: Retain
+    Condition: MakesTelemetryTable
+    DeletionPolicy: RetainExceptOnCreate
     UpdateReplacePolicy: Retain
     Properties:
       BillingMode: PAY_PER_REQUEST
@@ -427,7 +568,7 @@ Resources:
   Secret:
     Type: AWS::SecretsManager::Secret
     Condition: MakesSecret
-    DeletionPolicy: Retain
+    DeletionPolicy: RetainExceptOnCreate
     UpdateReplacePolicy: Retain
     Properties:
       Description: Signs Portico's access tokens, and holds the variables of its config
@@ -533,6 +674,11 @@ Outputs:
   SecretId:
     Description: The secret that holds the config's variables
     Value: !If [MakesSecret, !Ref Secret, !Ref SecretArn]
+  ControlTableInUse:
+    Description: With the next one and SecretId, what a new stack needs to take this one's place
+    Value: !If [MakesControlTable, !Ref ControlTable, !Ref ControlTableName]
+  TelemetryTableInUse:
+    Value: !If [MakesTelemetryTable, !Ref TelemetryTable, !Ref TelemetryTableName]
   EndpointLogGroup:
     Description: One line for each call
     Value: !Ref McpLog

@@ -33,7 +33,8 @@ const SAM_LOCAL = {
 /** @param {string} file */
 const read = (file) => JSON.parse(readFileSync(join(ROOT, "events", file), "utf8"));
 
-for (const id of functions) {
+// The others are further uses of one of these binaries.
+for (const id of functions.filter((it) => it.toLowerCase() === `${binaryOf(it)}function`)) {
   test(`${id} answers its events and asks nothing of AWS`, async () => {
     let asked = 0;
     const aws = await serve(async () => ({ status: 500, body: `${++asked}` }));
@@ -59,4 +60,15 @@ test("the endpoint outlives a bad event, finds its routes under a stage, and ope
   const stream = { ...read("mcp/health.json"), rawPath: "/mcp" };
   stream.headers.accept = "text/event-stream";
   assert.equal((await invoke(stream)).statusCode, 405);
+});
+
+test("the endpoint takes payload format 1.0, and a header that the gateway has joined", async () => {
+  const { invoke } = await emulate("McpFunction", SAM_LOCAL);
+  const joined = read("mcp/tools-list.json");
+  joined.headers["x-mcp-vertical"] = "flug,flight";
+  const { headers, body } = joined;
+  const requestContext = { stage: "$default", httpMethod: "POST" };
+  for (const event of [joined, { version: "1.0", httpMethod: "POST", path: "/mcp", headers, body, requestContext }]) {
+    assert.equal(JSON.parse((await invoke(event)).body).result.tools.length, 3);
+  }
 });

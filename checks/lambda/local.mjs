@@ -81,14 +81,15 @@ export async function startStore() {
  * Runs a built function under AWS's runtime emulator.
  * @param {string} id its logical id in the template
  * @param {Record<string, string>} env
+ * @param {string} built the folder that has a folder for each function
  */
-export async function emulate(id, env) {
+export async function emulate(id, env, built = FUNCTIONS) {
   const [port, runtimePort] = [await freePort(), await freePort()];
   const addresses = [
     ["--runtime-interface-emulator-address", `127.0.0.1:${port}`],
     ["--runtime-api-address", `127.0.0.1:${runtimePort}`],
   ];
-  const bootstrap = join(FUNCTIONS, id, "bootstrap");
+  const bootstrap = join(built, id, "bootstrap");
   const log = await start([RIE, ...addresses.flat(), bootstrap], port, { env });
   const url = `http://127.0.0.1:${port}/2015-03-31/functions/function/invocations`;
   /** @type {Promise<unknown>} */

@@ -2,7 +2,7 @@
 // Secrets Manager, Lambda's Invoke and CloudFormation.
 
 import { emulate, portico, serve, startStore } from "./local.mjs";
-import { functionFor, functions, grantsOf, tables } from "./template.mjs";
+import { functionFor, functions, grantsOf, mayUseSecret, resources, tables, variablesOf } from "./template.mjs";
 
 /** @typedef {import("./local.mjs").Answer} Answer */
 /** @typedef {import("./local.mjs").Incoming} Incoming */
@@ -14,16 +14,28 @@ export class Stack {
   asked = new Map(functions.map((id) => [id, /** @type {Set<string>} */ (new Set())]));
   /** @type {Record<string, string>} */
   secret = {};
+  /** @type {Record<string, string>} */
+  pagesSecret = {};
+  /** So many of the next reads of a secret are refused, as they are while a role is new. */
+  secretRefusals = 0;
   /** @type {any[]} */
   toldCloudFormation = [];
   /** @type {Map<string, Record<string, string>>} */
   #environments = new Map();
+  /** @type {Map<string, string>} */
+  #physicalIds = new Map();
+  /** @type {string | undefined} */
+  #built;
   store = "";
   aws = "";
   api = "";
 
-  /** @param {string} config the path of the config that the functions run with */
-  async start(config) {
+  /**
+   * @param {string} config the path of the config that the functions run with
+   * @param {string} [built] where the functions are, if not where `sam build` put them
+   */
+  async start(config, built) {
+    this.#built = built;
     this.store = await startStore();
     // Any read makes the code create its tables.
     await portico(["logs", "--store", this.store]);
@@ -32,13 +44,13 @@ export class Stack {
     const [control, telemetry] = tables.keys();
     for (const id of functions) {
       const env = {
+        ...variablesOf(id),
         AWS_ACCESS_KEY_ID: id,
         AWS_ENDPOINT_URL: this.aws,
         PORTICO_CONFIG: config,
         PORTICO_STACK: "portico",
         PORTICO_CONTROL_TABLE: control,
         PORTICO_TELEMETRY_TABLE: telemetry,
-        PORTICO_SECRET_ID: "the-secret",
         PORTICO_PUBLIC_URL: id === "RefreshFunction" ? this.api : "",
       };
       this.#environments.set(id, env);
@@ -51,7 +63,7 @@ export class Stack {
    * @param {string} id
    */
   anotherInstance(id) {
-    return emulate(id, this.#environments.get(id) ?? {});
+    return emulate(id, this.#environments.get(id) ?? {}, this.#built);
   }
 
   /**
@@ -60,6 +72,34 @@ export class Stack {
    */
   invoke(id, event) {
     return this.running.get(id)?.invoke(event);
+  }
+
+  /**
+   * Sends a custom resource's request as CloudFormation does, and gives the answer.
+   * @param {string} LogicalResourceId
+   * @param {string} RequestType
+   * @param {object} changed the properties that are not those of the first deploy
+   */
+  async tell(LogicalResourceId, RequestType, changed = {}) {
+    const { ServiceToken, Step } = resources[LogicalResourceId].Properties;
+    await this.invoke(ServiceToken["Fn::GetAtt"][0], {
+      StackId: "stack",
+      RequestId: "request",
+      RequestType,
+      LogicalResourceId,
+      PhysicalResourceId: RequestType === "Create" ? undefined : this.#physicalIds.get(LogicalResourceId),
+      ResourceProperties: { Step, Code: "1", DomainName: "", ...changed },
+      ResponseURL: `${this.aws}/cloudformation`,
+    });
+    const answer = this.toldCloudFormation.pop();
+    this.#physicalIds.set(LogicalResourceId, answer.PhysicalResourceId);
+    return answer;
+  }
+
+  /** Creates the stack, and gives the last answer that CloudFormation got. */
+  async deploy() {
+    const checked = await this.tell("ConfigCheck", "Create");
+    return checked.Status === "SUCCESS" ? this.tell("FirstPublish", "Create") : checked;
   }
 
   /**
@@ -95,9 +135,7 @@ export class Stack {
     }
     const operation = request.headers["x-amz-target"]?.toString().split(".")[1];
     if (!operation) return { status: 404, body: "{}" };
-    if (operation === "GetSecretValue") {
-      return { body: JSON.stringify({ SecretString: JSON.stringify(this.secret) }) };
-    }
+    if (operation.endsWith("SecretValue")) return this.#answerAsSecretsManager(caller, operation, input);
     const asked = this.asked.get(caller);
     if (asked) {
       const needed = grantsNeeded(operation, input);
@@ -107,6 +145,15 @@ export class Stack {
     }
     const reply = await this.askStore(operation, body.toString());
     return { status: reply.status, body: await reply.text() };
+  }
+
+  /** @type {(caller: string, operation: string, input: any) => Answer} */
+  #answerAsSecretsManager(caller, operation, { SecretId, SecretString }) {
+    const isAllowed = !functions.includes(caller) || mayUseSecret(caller, operation, SecretId);
+    if (!isAllowed || (this.secretRefusals > 0 && this.secretRefusals--)) return refusal("AccessDeniedException");
+    if (operation === "PutSecretValue") this.pagesSecret = JSON.parse(SecretString);
+    const secret = SecretId === "PagesSecret" ? this.pagesSecret : this.secret;
+    return { body: JSON.stringify({ SecretString: JSON.stringify(secret) }) };
   }
 
   /** @type {(request: Incoming, body: Buffer) => Promise<Answer>} */

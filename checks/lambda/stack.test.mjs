@@ -18,16 +18,8 @@ writeFileSync(config, additions + demo);
 const stack = new Stack();
 await stack.start(config);
 
-/** @param {string} RequestType */
-async function deploy(RequestType) {
-  const ids = { StackId: "stack", RequestId: "request", LogicalResourceId: "FirstPublish" };
-  const ResponseURL = `${stack.aws}/cloudformation`;
-  await stack.invoke("RefreshFunction", { ...ids, RequestType, ResponseURL });
-  return stack.toldCloudFormation.pop();
-}
-
 test("every route in the code is mapped to its function", () => {
-  for (const id of functions.filter((it) => it !== "RefreshFunction")) {
+  for (const id of functions.filter((it) => binaryOf(it) !== "refresh")) {
     const source = readFileSync(join(ROOT, "functions", binaryOf(id), "src/lib.rs"), "utf8");
     const paths = [...source.matchAll(/(?:^ +\(|\.route\()"(\/[^"]*)",/gm)].map(([, it]) => it);
     assert.ok(paths.length > 0, `no route was found for ${id}`);
@@ -56,18 +48,19 @@ function shapeOf({ KeySchema, AttributeDefinitions, GlobalSecondaryIndexes = [] 
 
 test("a deploy whose secret lacks a key fails and names it, and can be rolled back", async () => {
   stack.secret = { PORTICO_SECRET: "s".repeat(64) };
-  const told = await deploy("Create");
+  const told = await stack.deploy();
   assert.equal(told.Status, "FAILED");
   assert.match(told.Reason, /CHALLENGE is not set/);
-  assert.equal((await deploy("Delete")).Status, "SUCCESS");
+  assert.equal((await stack.tell("ConfigCheck", "Delete")).Status, "SUCCESS");
 });
 
 test("a deploy ends with the demo published, and the secret's values in the config", async () => {
   stack.secret.CHALLENGE = "from-the-secret";
-  assert.equal((await deploy("Create")).Status, "SUCCESS");
+  assert.equal((await stack.deploy()).Status, "SUCCESS");
   const challenge = await fetch(`${stack.api}/.well-known/openai-apps-challenge`);
   assert.equal(await challenge.text(), "from-the-secret");
   assert.equal((await stack.invoke("RefreshFunction", {})).catalogVersion, 1);
+  assert.equal((await stack.tell("ConfigCheck", "Update", { Code: "2" })).Status, "SUCCESS");
 });
 
 test("a refresh reports the metric that its alarm waits for", () => {
@@ -142,6 +135,17 @@ test("--stack operates the stack, and --remote gives a team its preview", async 
 
   const elsewhere = portico(["status", "--stack", "absent"], { AWS_ENDPOINT_URL: stack.aws });
   await assert.rejects(elsewhere, /no Portico stack named absent/);
+});
+
+test("after many commits, a refresh removes what nothing refers to", async () => {
+  const count = async () => {
+    const scanned = await stack.askStore("Scan", JSON.stringify({ TableName: "portico-control", Select: "COUNT" }));
+    return /** @type {any} */ (await scanned.json()).Count;
+  };
+  for (let round = 0; round < 12; round++) await stack.operate([round % 2 ? "resume" : "suspend", "bahn"]);
+  const before = await count();
+  await stack.invoke("RefreshFunction", {});
+  assert.ok((await count()) < before);
 });
 
 // sessions.test.mjs does the same for what sessions need.

@@ -2,8 +2,11 @@
 
 import { readFileSync } from "node:fs";
 
+const template = JSON.parse(readFileSync(process.env.TEMPLATE_JSON ?? "", "utf8"));
 /** @type {Record<string, any>} */
-export const resources = JSON.parse(readFileSync(process.env.TEMPLATE_JSON ?? "", "utf8")).Resources;
+export const resources = template.Resources;
+/** @type {any} */
+export const globals = template.Globals.Function;
 
 export const functions = Object.keys(resources).filter(
   (id) => resources[id].Type === "AWS::Serverless::Function",
@@ -62,8 +65,47 @@ export function grantsOf(id, counts = () => true) {
 /** @param {any} statement */
 export const isForSessions = (statement) => JSON.stringify(statement).includes("SESSION#");
 
-/** @param {any} arn `!GetAtt X.Arn`, or `!Sub "${X.Arn}/index/*"` */
-function logicalId(arn) {
-  if (arn["Fn::GetAtt"]) return String(arn["Fn::GetAtt"][0]);
-  return String(arn["Fn::Sub"]).replace(/^\$\{(\w+)\.Arn\}\/index\/\*$/, "$1/index");
+/**
+ * Whether a function's role allows this action of Secrets Manager on the secret with this logical id.
+ * @type {(id: string, action: string, secret: string) => boolean}
+ */
+export function mayUseSecret(id, action, secret) {
+  const role = resources[logicalId(resources[id].Properties.Role)].Properties;
+  const managed = (role.ManagedPolicyArns ?? []).flatMap((/** @type {any} */ it) => resources[it.Ref]?.Properties ?? []);
+  return [...role.Policies, ...managed]
+    .flatMap((policy) => policy.PolicyDocument.Statement)
+    .some((it) => [it.Action].flat().includes(`secretsmanager:${action}`) && logicalId(it.Resource) === secret);
+}
+
+/**
+ * The variables of a function's own that are a plain text or a secret's logical id.
+ * @param {string} id
+ * @returns {Record<string, string>}
+ */
+export function variablesOf(id) {
+  const all = Object.entries({ ...globals.Environment.Variables, ...resources[id].Properties.Environment?.Variables });
+  const isSecret = (/** @type {any} */ value) => resources[logicalId(value)]?.Type === "AWS::SecretsManager::Secret";
+  const known = all.filter(([, value]) => typeof value === "string" || isSecret(value));
+  return Object.fromEntries(known.map(([name, value]) => [name, typeof value === "string" ? value : logicalId(value)]));
+}
+
+/**
+ * Whether CloudFormation updates `later` only after `earlier`, whatever the parameters are.
+ * @type {(later: string, earlier: string) => boolean}
+ */
+export function comesAfter(later, earlier) {
+  const { DependsOn = [], Properties } = resources[later];
+  const needed = [DependsOn, Properties.ServiceToken ? logicalId(Properties.ServiceToken) : []].flat();
+  return needed.some((id) => id === earlier || comesAfter(id, earlier));
+}
+
+/**
+ * With the default parameters, under which the stack makes its own tables and secret.
+ * @param {any} value `!Ref X`, `!GetAtt X.Arn`, `!Sub "${X.Arn}/index/*"`, or an `!If` around one
+ * @returns {string}
+ */
+function logicalId(value) {
+  if (value["Fn::If"]) return logicalId(value["Fn::If"][1]);
+  const name = value.Ref ?? value["Fn::GetAtt"]?.[0];
+  return name ?? String(value["Fn::Sub"]).replace(/^\$\{(\w+)\.Arn\}\/index\/\*$/, "$1/index");
 }

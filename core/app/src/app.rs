@@ -20,7 +20,7 @@ use crate::{Program, runtime::Runtime};
 use portico_config::{Config, Environment, WebUrl, decode_text, read_text};
 
 /// Stands in for `access.secret`; a stack's generated secret has this key.
-const SECRET: &str = "PORTICO_SECRET";
+pub(crate) const SECRET: &str = "PORTICO_SECRET";
 
 /// The largest result that fits a Lambda reply of 6 MiB, with room for its headers.
 pub const LAMBDA_RESULT_BYTES: usize = 6_200_000;

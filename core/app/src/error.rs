@@ -22,7 +22,7 @@ pub enum SetupError {
     Vertical { id: VerticalId, problem: String },
     #[error("cannot change the signing keys: {0}")]
     SigningKeys(String),
-    #[error("cannot read the secret {id}: {problem}")]
+    #[error("cannot use the secret {id}: {problem}")]
     Secret { id: String, problem: String },
     #[error("cannot keep the signing secret in {}: {cause}", path.display())]
     KeptSecret { path: PathBuf, cause: io::Error },

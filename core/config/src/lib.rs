@@ -3,6 +3,7 @@
 
 mod access;
 mod auth;
+mod credentials;
 mod dotenv;
 mod environment;
 mod error;
@@ -22,6 +23,7 @@ use std::{path::PathBuf, time::Duration};
 
 pub use access::{AccessConfig, OAuthConfig};
 pub use auth::{AuthConfig, AuthKind};
+pub use credentials::STAND_IN;
 pub use dotenv::DotenvError;
 pub use environment::Environment;
 pub use error::{ConfigError, UnknownVertical, nearest};

@@ -22,9 +22,13 @@ pub(crate) async fn identify(
 ) -> (Context, Result<(), HttpError>) {
     let headers = &request.headers;
     let mut scopes = address.scopes.clone();
-    let named_in_headers = headers.get_all(SCOPE_HEADER).iter().filter(|name| !name.is_empty());
-    scopes
-        .extend(named_in_headers.map(|name| String::from_utf8_lossy(name.as_bytes()).into_owned()));
+    for line in headers.get_all(SCOPE_HEADER) {
+        // API Gateway joins a repeated header with commas.
+        let line = String::from_utf8_lossy(line.as_bytes());
+        scopes.extend(
+            line.split(',').map(str::trim).filter(|name| !name.is_empty()).map(String::from),
+        );
+    }
     let base = endpoint.base_url(headers);
     let resource_metadata = endpoint.oauth.as_ref().map(|_| {
         let path = Address::resource_path(request.uri.path()).unwrap_or_default();

@@ -1,4 +1,4 @@
-//! Refreshes the catalog: on a schedule, at the end of a deploy, and for `portico --stack`.
+//! Refreshes the catalog: on a schedule, during a deploy, and for `portico --stack`.
 
 pub mod control;
 mod deploy;
@@ -20,6 +20,10 @@ pub enum Error {
     Setup(#[from] SetupError),
     #[error(transparent)]
     Refresh(#[from] portico_ledger::Error),
+    #[error("the refresh ran, but the pages' secret was not updated: {0}")]
+    PagesSecret(SetupError),
+    #[error("it did not end within the function's timeout")]
+    OutOfTime,
     #[error("CloudFormation could not be answered: {0}")]
     Unanswered(reqwest::Error),
 }
@@ -58,6 +62,8 @@ pub async fn handle(event: Value, deadline: SystemTime) -> Result<Value, Error> 
 /// The config and secret are read each time, so that a rotated credential is used within a minute
 /// and a bad config is an answer rather than a crash at start.
 async fn refresh(actor: &Actor, dry_run: bool, deadline: SystemTime) -> Result<Outcome, Error> {
+    // First, so that a rotated secret reaches the pages whatever else is wrong.
+    let pages_secret = if dry_run { Ok(()) } else { lambda::update_pages_secret().await };
     let app = lambda::load().await?;
     if let Some(store) = app.store.as_ref().filter(|_| !dry_run) {
         // The other functions may only read this key.
@@ -74,6 +80,7 @@ async fn refresh(actor: &Actor, dry_run: bool, deadline: SystemTime) -> Result<O
                 change.summary
             );
         }
+        pages_secret.map_err(Error::PagesSecret)?;
         // The stale-refresh alarm goes off when these stop.
         app.count_metric("Refreshes");
     }

@@ -46,7 +46,7 @@ async fn challenge(portico: &Remote) -> anyhow::Result<()> {
     ensure!(
         reply.headers().contains_key(WWW_AUTHENTICATE),
         "a bad token got {} with no WWW-Authenticate. If API Gateway has renamed it to \
-         x-amzn-Remapped-WWW-Authenticate, give the endpoint's route PayloadFormatVersion \"1.0\", \
+         x-amzn-Remapped-WWW-Authenticate, deploy with EndpointPayloadFormat=1.0, \
          or put a CDN in front that renames it back",
         reply.status()
     );

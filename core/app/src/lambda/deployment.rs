@@ -5,6 +5,7 @@ use std::path::Path;
 use portico_store::{Store, TableNames};
 use serde::{Deserialize, Serialize};
 
+use super::pages_secret::reads_the_copy;
 use crate::{
     App, Place, SetupError,
     aws::{add_secret, aws_config},
@@ -31,12 +32,15 @@ impl Deployment {
         let variable = |name| environment.get(name).map(String::from);
         let tables = variable("PORTICO_CONTROL_TABLE").zip(variable("PORTICO_TELEMETRY_TABLE"));
         let Some((control_table, telemetry_table)) = tables else { return Ok(None) };
+        let source = config_source(environment)?;
+        let source =
+            if reads_the_copy(environment) { source.without_credentials()? } else { source };
         Ok(Some(Self {
             control_table,
             telemetry_table,
             secret_id: variable("PORTICO_SECRET_ID"),
             public_url: variable(PUBLIC_URL),
-            config: config_source(environment)?.flattened()?,
+            config: source.flattened()?,
         }))
     }
 

@@ -9,17 +9,19 @@
 
 mod deployment;
 mod gateway;
+mod pages_secret;
 mod runtime;
 
 use std::sync::OnceLock;
 
 pub use deployment::Deployment;
+pub use pages_secret::update_pages_secret;
 use portico_store::Store;
 pub use runtime::{serve_control, serve_endpoint, serve_pages};
 use tracing::Level;
 
 use crate::{App, LogFormat, Place, Program, SetupError, aws::add_secret};
-use portico_config::{ConfigError, Environment};
+use portico_config::{ConfigError, Environment, PUBLIC_URL};
 
 /// The template sets it to the stack's name.
 pub(crate) const STACK: &str = "PORTICO_STACK";
@@ -65,7 +67,24 @@ fn own_environment() -> Result<Environment, SetupError> {
 /// Reads the config and secret for a refresh. Unlike the functions that serve, it insists on every
 /// variable, so that a missing one fails the deploy or sets off the alarm.
 pub async fn load() -> Result<App, SetupError> {
-    let environment = environment().await?;
+    strictly(environment().await?).await
+}
+
+/// Does all that the endpoint does as it starts, and forgives nothing. Without a domain, that has
+/// no URL: the API refers to it, so the template cannot tell it the API's.
+pub async fn load_as_endpoint(has_domain: bool) -> Result<App, SetupError> {
+    let mut environment = environment().await?;
+    let url = environment.get(PUBLIC_URL);
+    if !has_domain && url == Environment::of_process().get(PUBLIC_URL) {
+        environment.extend([(PUBLIC_URL, "")]);
+    }
+    let app = strictly(environment).await?;
+    app.clients().await?;
+    app.proxy().await?;
+    Ok(app)
+}
+
+async fn strictly(environment: Environment) -> Result<App, SetupError> {
     deployment::config_source(&environment)?.parse(&environment)?;
     app(environment).await
 }
