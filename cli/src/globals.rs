@@ -91,6 +91,11 @@ impl Globals {
         Ok(ConfigSource::find(self.config_path().as_deref(), demo)?)
     }
 
+    /// For what goes to a stack, where the demo must not stand in for a missing file.
+    pub(crate) fn config_file(&self) -> anyhow::Result<ConfigSource> {
+        Ok(ConfigSource::find(self.config_path().as_deref(), None)?)
+    }
+
     pub(crate) fn config(&self) -> anyhow::Result<Config> {
         Ok(self.config_source()?.parse(&self.environment)?)
     }

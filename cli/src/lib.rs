@@ -12,6 +12,7 @@ mod output;
 mod program;
 mod remote;
 mod replay;
+mod scaffold;
 mod secrets;
 mod server;
 mod session;
@@ -23,6 +24,7 @@ use std::{process::ExitCode, thread};
 
 use clap::Parser;
 use portico_app::{LogFormat, start_logging};
+pub use portico_protocol::User;
 #[doc(hidden)]
 pub use portico_verticals::macro_support;
 pub use portico_verticals::{

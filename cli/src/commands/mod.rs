@@ -2,6 +2,7 @@
 
 mod add;
 mod audit;
+mod bundle;
 mod call;
 mod check;
 mod dev;
@@ -14,6 +15,7 @@ mod list;
 mod logs;
 mod manifest;
 mod mock;
+mod new;
 mod plan;
 mod preview;
 mod releases;
@@ -64,6 +66,9 @@ commands! {
     // Setting up
     Init => init,
     Add => add,
+    New => new,
+    Bundle => bundle,
+    Rehearse => releases::rehearse,
     Doctor => doctor,
     Token => token,
     Tokens => tokens,

@@ -56,7 +56,12 @@ struct Total {
 async fn add_reading(call: Call<Meter>, reading: Reading) -> Result<Total, ToolError> {
     let total = call.state().total.fetch_add(reading.amount, Ordering::Relaxed) + reading.amount;
     call.send_to_widget("needle", total);
-    Ok(Total { total, note: reading.note, by: call.subject().map(String::from), _internal_cost: 1 })
+    Ok(Total {
+        total,
+        note: reading.note,
+        by: call.user().map(|user| user.subject.clone()),
+        _internal_cost: 1,
+    })
 }
 
 /// Gets the unit in which the meter counts.

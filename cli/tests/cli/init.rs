@@ -23,3 +23,16 @@ fn an_existing_config_is_never_overwritten() {
     project.run(&["init"]).exits(2);
     assert_eq!(fs::read_to_string(project.path().join("portico.toml")).unwrap(), "# mine");
 }
+
+#[test]
+fn other_files_are_kept_and_secrets_are_ignored_all_the_same() {
+    let project = Project::demo();
+    let (sam, ignore) =
+        (project.write("samconfig.toml", "# mine"), project.write(".gitignore", "/dist/\n*.log"));
+    assert!(project.run(&["init"]).exits(0).stdout.contains("Kept samconfig.toml."));
+    assert_eq!(fs::read_to_string(sam).unwrap(), "# mine");
+    assert_eq!(fs::read_to_string(ignore).unwrap(), "/dist/\n*.log\n\n.portico\n.env\n.aws-sam\n");
+    let workflow =
+        fs::read_to_string(project.path().join(".github/workflows/portico.yml")).unwrap();
+    assert!(workflow.contains(&format!("PORTICO_VERSION: \"{}\"", env!("CARGO_PKG_VERSION"))));
+}

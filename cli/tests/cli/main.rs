@@ -4,6 +4,7 @@
 
 mod add;
 mod authoring;
+mod bundle;
 mod call;
 mod check;
 mod check_deep;
@@ -23,6 +24,7 @@ mod logs;
 mod manifest;
 mod manual;
 mod mock;
+mod new;
 mod oauth;
 mod pages;
 mod protocol;

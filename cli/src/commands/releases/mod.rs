@@ -2,6 +2,7 @@
 
 pub(super) mod publish;
 pub(super) mod refresh;
+pub(super) mod rehearse;
 pub(super) mod resume;
 pub(super) mod retire;
 pub(super) mod rollback;

@@ -3,7 +3,7 @@ use std::{
     time::Duration,
 };
 
-use portico_protocol::{Object, VerticalRequest};
+use portico_protocol::{Object, User, VerticalRequest};
 use serde_json::Value;
 use tokio::time::Instant;
 
@@ -25,9 +25,9 @@ impl<S> Call<S> {
         &self.state
     }
 
-    /// The subject of the signed-in user's verified token.
-    pub fn subject(&self) -> Option<&str> {
-        self.meta("portico/subject")?.as_str()
+    /// Who is signed in, by a token that Portico has verified.
+    pub fn user(&self) -> Option<&User> {
+        self.invocation.request.user.as_deref()
     }
 
     /// What the host sent in `_meta`, such as `openai/locale`. Nothing in it is verified.
