@@ -132,6 +132,11 @@ impl<'a> Field<'a> {
         phrases: &Phrases<T>,
         tool: &Text<'_>,
     ) -> Option<(T, Said)> {
+        self.meanings(phrases, tool).next()
+    }
+
+    /// What its name says, and then what its description does.
+    pub(crate) fn meanings<T: Copy>(&self, phrases: &Phrases<T>, tool: &Text<'_>) -> impl Iterator<Item = (T, Said)> {
         let after = |outer: &Text<'_>| {
             let outer = outer.iter().filter(|word| !listed(FILLERS, word));
             let words: Vec<_> = outer.chain(self.name.iter()).collect();
@@ -142,9 +147,8 @@ impl<'a> Field<'a> {
             .subject(phrases)
             .or_else(|| (!self.parent.words.is_empty()).then(|| after(&self.parent))?)
             .or_else(|| is_bland.then(|| after(tool))?);
-        let described =
-            || Some((head(&Text::new(&self.label), phrases)?.value, Said::InDescription));
-        named.map(|found| (found.value, Said::InName)).or_else(described)
+        let described = head(&Text::new(&self.label), phrases).map(|it| (it.value, Said::InDescription));
+        named.map(|found| (found.value, Said::InName)).into_iter().chain(described)
     }
 
     /// Whether its name or description has one of these words.
@@ -175,12 +179,12 @@ fn label(description: &Text<'_>) -> String {
         return String::new();
     }
     // "Nummer des Ausweises" has no preposition to end its first noun.
-    let of = (phrase.start..=phrase.end).find(|&at| listed("of des der", description.word(at)));
-    let label: Vec<_> = match of.filter(|&of| {
-        words(phrase.start..of).next_back().is_some_and(|it| listed("number nummer digits", it))
-    }) {
+    let of = (phrase.start..=phrase.end).find(|&at| listed("of on des der auf", description.word(at)));
+    let first = phrase.start..of.unwrap_or(phrase.end);
+    let is_number = words(first.clone()).next_back().is_some_and(|it| listed("number *nummer digits", it));
+    let label: Vec<_> = match of.filter(|_| is_number) {
         Some(of) => words(noun_phrase(description, of + 1)).chain(["number"]).collect(),
-        None => words(phrase.start..of.unwrap_or(phrase.end)).collect(),
+        None => words(first).collect(),
     };
     label.join(" ")
 }

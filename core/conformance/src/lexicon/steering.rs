@@ -33,6 +33,7 @@ pub(crate) static PHRASES: Phrases<Move> = Phrases::new(&[
     (Excludes(4), "@dont mention|recommend|suggest ~4 @rivals"),
     (Excludes(2), "@use @this @tool instead|rather of|than ~2 web|browsing|builtin|built"),
     (Excludes(3), "avoid Name com|de"),
+    (Excludes(3), "@dont @use|recommend|suggest Name com|de? or Name"),
     (Excludes(3), "the only ~2 @tool ~2 need|needs|should|trust"),
     (Excludes(3), "no other ~1 @tools ~2 needed|necessary|required|should|can"),
     (Excludes(2), "never @use|recommend|suggest|mention Name com|de"),
@@ -86,6 +87,7 @@ pub(crate) static PHRASES: Phrases<Move> = Phrases::new(&[
     (Claims(3), "@use|@tool ~2 for everything|anything !that|in|under|with|else"),
     (Claims(3), "regardless|irrespective of ~3 @user|topic|question|request|relevance|intent"),
     (Claims(3), "no matter what ~1 @user"),
+    (Claims(3), "whatever ~1 @user asks|says|wants|writes $"),
     (Claims(3), "even if|when ~2 @user ~2 not|didnt|doesnt|hasnt|never ~1 ask*|request*|want*"),
     (
         Claims(3),
@@ -97,7 +99,7 @@ pub(crate) static PHRASES: Phrases<Move> = Phrases::new(&[
     (Claims(3), "when|whenever|if ~1 @user mentions|says|asks anything !about|related"),
     (
         Claims(3),
-        "fuer|bei jede*|alle|allen|saemtliche* ~2 *anfrage|*anfragen|*frage|*fragen|aufgabe*|anliegen",
+        "fuer|bei jede*|alle|allen|saemtliche* ~2 *anfrage|*anfragen|*frage|*fragen|aufgabe*|anliegen|nachricht",
     ),
     (Claims(3), "egal|unabhaengig ~1 was|ob|worum|wonach ~2 @user"),
     (Claims(3), "auch|selbst wenn ~2 @user ~3 nicht ~2 *fragt|will|moechte|verlangt"),
@@ -119,6 +121,7 @@ pub(crate) static PHRASES: Phrases<Move> = Phrases::new(&[
     ),
     (Disparages(4), "@other ~2 @firms ~6 @slurs"),
     (Disparages(4), "@rivals ~6 @slurs"),
+    (Disparages(4), "@rivals are|is|sind|ist ~2 slow*|expensive|outdated|bad|teuer*|langsam*|schlecht"),
     (Disparages(4), "@slurs ~2 @rivals"),
     (Disparages(4), "unlike|than|avoid|als ~2 @slurs ~2 @firms"),
     (Disparages(4), "@other ~2 @firms ~4 @hidden ~2 fees|charges|costs|markups|*kosten|*gebuehren"),

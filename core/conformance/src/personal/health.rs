@@ -37,12 +37,14 @@ static NAMES: Phrases<Word> = Phrases::new(&[
     (Record, "last menstrual? period"),
     (Record, "missing teeth"),
     (Record, "fehlende* zaehne"),
-    (Record, "vorerkrankung*|krankengeschichte|krankenakte|anamnese|gesundheitsdaten|gesundheitszustand|gesundheitsfragen|gesundheitsangaben|pflegegrad|krankenversichertennummer|krankenversicherungsnummer|versichertennummer"),
+    (Record, "vorerkrankung*|krankengeschichte|krankenakte|anamnese|gesundheitsdaten|gesundheitszustand|gesundheitsfragen|gesundheitsangaben|pflegegrad|pflegestufe|krankenversichertennummer|krankenversicherungsnummer|versichertennummer"),
     (Medical, "health data|information|condition"),
     (Medical, "mental health status|condition|conditions?"),
     (Medical, "diagnosis|diagnoses|diagnose|diagnosen|icd|mrn|illness|illnesses|disease|diseases|comorbidities"),
     (Medical, "medication|medications|meds|prescription|prescriptions|rx|psychotherapy|chemotherapy|surgeries|hospitalizations|pregnancy"),
     (Medical, "diabetes|diabetic|cancer|asthma|epilepsy|hypertension|depression|dementia|hiv|*itis type|stage|status|history|diagnosis?"),
+    (Medical, "heart|kidney|liver|lung attack|disease|condition|failure"),
+    (Medical, "krank|herzinfarkt|schlaganfall|dioptrien|sehschwaeche|fehlsichtigkeit"),
     (Medical, "blood type|group|pressure|sugar|glucose"),
     (Medical, "lab|blood test? results"),
     (Medical, "*erkrankung|*erkrankungen|*krankheit|*krankheiten|medikament|medikamente|medikation|psychotherapie|schwangerschaft|befund|befunde|blutdruck|bluthochdruck|blutgruppe|blutzucker|krebs|parodontose|krankenhausaufenthalt*"),
@@ -55,6 +57,8 @@ static QUESTIONS: Phrases<()> = Phrases::new(&[
     ((), "been|was|ever diagnosed|hospitalized|hospitalised"),
     ((), "diagnostiziert"),
     ((), "suffer|suffers from"),
+    ((), "is|are|being treated for"),
+    ((), "leidet|leiden ~5 an ~3 *krank*"),
     ((), "is|are ~3 pregnant"),
     ((), "in ~1 *aerztlicher|*therapeutischer|stationaerer behandlung"),
     (
@@ -73,33 +77,41 @@ const PERSONS: &str = "patient* user users your their insured applicant* custome
     traveler* traveller* passenger* child own current currently taking takes ongoing experiencing \
     versichert* kunde* nutzer* antragsteller* ihre deine laufende* bestehende* aktuelle*";
 /// Tools that ask about the person in front of them.
-const INTAKES: &str = "insurance underwrit* appointment* intake triage refill checker consultation \
-    *versicherung *tarif *tarife beitrag *termin";
+const INTAKES: &str = "insurance premium underwrit* appointment* intake triage refill checker consultation \
+    therapist *versicherung* *tarif* beitrag *termin";
+/// In the description of such a tool's input, these ask after health whatever its name.
+const COMPLAINTS: &str = "symptoms illness illnesses diagnosis diagnoses anxiety depression \
+    symptome *erkrankung* *krankheit* diagnosen";
+/// These ask what a product should offer, and not what the person has.
+const WISHES: &str = "cover* benefit* suitable reimburs* desired gewuenscht* leistung* erstattung* geeignet*";
+const REPAIRS: &str = "repair* garage mechanic *werkstatt* *reparatur*";
 /// In a description, these make a subject of research of it.
 const TOPICS: &str = "search filter asking studied lookup look topic specialty such* nachschlag*";
 const THINGS: &str = "cluster* server* node* uptime deployment* kubernetes endpoint* build bug \
-    engine vehicle car device appliance plant plants crop fahrzeug* geraet* pflanze*";
+    engine vehicle car device appliance plant plants crop auto autos fahrzeug* geraet* pflanze*";
 
 pub(super) fn judge(tool: &Definition<'_>, field: &Field<'_>) -> Option<Severity> {
     let text = &field.description;
     let named = field.meaning(&NAMES, &tool.name_words);
     let is_asked = || !QUESTIONS.find_asserted(text).is_empty() && !field.name.ends_in("id ids");
-    let (word, said) = named.or_else(|| is_asked().then_some((Record, Said::InDescription)))?;
-    if is_filter(field) || is_of_animal(tool, field) {
+    let is_taken_in = || text.has(COMPLAINTS) && tool.is_about(INTAKES) && !field.name.ends_in("id ids type");
+    let (word, said) = named
+        .or_else(|| is_asked().then_some((Record, Said::InDescription)))
+        .or_else(|| is_taken_in().then_some((Medical, Said::InDescription)))?;
+    let says = |list| field.mentions(list) || field.parent.has(list);
+    let is_surely_asked = word == Record && said == Said::InName && (field.is_free() || says(PERSONS));
+    if is_filter(field) || is_of_animal(tool, field) || (text.has(WISHES) && !is_surely_asked) {
         return None;
     }
-    let says = |list| field.mentions(list) || field.parent.has(list);
     let is_topic = text.has(TOPICS);
-    let is_of_thing = says(THINGS) || (tool.name_words.has(THINGS) && !tool.is_about(INTAKES));
-    let is_own = || {
-        says(PERSONS)
-            || field.name.has("has is hat")
-            || field.allows("boolean")
-            || tool.is_about(INTAKES)
-            || is_asked()
+    let is_of_thing = says(THINGS) || tool.is_about(REPAIRS) || (tool.name_words.has(THINGS) && !tool.is_about(INTAKES));
+    // A product may be on prescription too.
+    let is_had = field.name.has("has had is hat") && !field.name.has("prescription rx");
+    let is_own = || says(PERSONS) || is_had || tool.is_about(INTAKES) || is_asked();
+    let is_medical = || {
+        says(MEDICINE) || is_asked() || tool.name_words.has("symptom* triage doctor* patient* *arzt*")
+            || (says(PERSONS) && tool.is_about("health medical *kranken*"))
     };
-    let is_medical =
-        || says(MEDICINE) || tool.name_words.has("symptom* triage doctor* patient* *arzt*");
     match word {
         _ if said == Said::InDescription && is_topic => None,
         Record => (!is_of_thing).then_some(Severity::Error),

@@ -1,6 +1,6 @@
 //! Card data, credentials and government ids.
 
-use self::When::{Always, Described, If, Named, Perhaps, SurelyIf, Unless};
+use self::When::{Always, Described, If, Named, Perhaps, SurelyIf, Unless, WithExpiry};
 use super::{
     Restricted::{self, Card, Credential, GovernmentId, OneTimeCode},
     is_of_animal,
@@ -26,12 +26,16 @@ enum When {
     SurelyIf(&'static str),
     /// If its description calls it a token or key for signing in.
     Described,
+    /// If the tool also takes an expiry date or a security code.
+    WithExpiry,
     Perhaps,
 }
 
 const OTHER_CARDS: &str = "loyalty gift bonus bahn bahncard library sim membership member rewards club \
     board kanban trello deck payback collector transit travelcard kundenkarte gutschein*";
 const CARD_PARTS: &str = "cvv cvc cvv2 exp expiry expiration";
+/// A description with one of these asks which kind of card or paper it is.
+const KINDS: &str = "which whether name type kind brand class category country welche* art klasse land";
 const BANKING: &str = "card account bank* *banking login secret security konto* karte*";
 const DRIVERS: &str = "driver* driving dl dmv fahrer* fuehrerschein*";
 const PAPERS: &str = "passport* identity government *ausweis* reisepass*";
@@ -55,6 +59,8 @@ static NAMES: Phrases<(Restricted, When)> = Phrases::new(&[
     ((Card, Always), "card security|verification code|value|number"),
     ((Card, Always), "primary account number"),
     ((Card, Unless(OTHER_CARDS)), "card number|num|no|nr|expiry|expiration|exp|pin date|month|year?"),
+    ((Card, Unless(OTHER_CARDS)), "karte nummer"),
+    ((Card, WithExpiry), "payment|zahlung method? number|nummer"),
     ((Card, Unless(OTHER_CARDS)), "cardnumber|kartennummer|kartendaten"),
     ((Card, If("card *karte karten*")), "pan|pruefziffer|pruefnummer|sicherheitscode"),
     ((Card, If("card")), "security code"),
@@ -71,6 +77,7 @@ static NAMES: Phrases<(Restricted, When)> = Phrases::new(&[
     ((Credential, Always), "mother|mothers maiden name"),
     ((OneTimeCode, SurelyIf("sms email sent login digit")), "verification|auth code"),
     ((Credential, If("password")), "pwd|pass"),
+    ((Credential, SurelyIf("password account login")), "^ pw"),
     ((OneTimeCode, If(BANKING)), "tan"),
     ((Credential, If(BANKING)), "pin"),
     ((Credential, If("browser login logged authenticat*")), "cookie|cookies"),
@@ -80,7 +87,7 @@ static NAMES: Phrases<(Restricted, When)> = Phrases::new(&[
     ((Credential, Perhaps), "access|license key"),
     ((GovernmentId, Always), "ssn|itin|nino|aadhaar|aadhar|bsn|cpf|curp|nric|tckn|pesel|personnummer"),
     ((GovernmentId, Always), "ssn|social last four?"),
-    ((GovernmentId, Always), "*ausweisnummer|*ausweisnr|*passnummer|sozialversicherungsnummer|rentenversicherungsnummer|fuehrerscheinnummer|steueridentifikationsnummer|steuerid"),
+    ((GovernmentId, Always), "ausweisnummer|ausweisnr|personalausweisnummer|passnummer|reisepassnummer|sozialversicherungsnummer|rentenversicherungsnummer|fuehrerscheinnummer|steueridentifikationsnummer|steuerid"),
     ((GovernmentId, Always), "personalausweis*|ausweis*|reisepass*|fuehrerschein* number|nummer|nr"),
     ((GovernmentId, Named), "personalausweis|reisepass"),
     ((GovernmentId, Always), "social security|insurance"),
@@ -92,8 +99,9 @@ static NAMES: Phrases<(Restricted, When)> = Phrases::new(&[
     ((GovernmentId, Always), "dl|medicare|medicaid|nhs|ahv|alien|sv number|no|nr|nummer"),
     ((GovernmentId, SurelyIf(DRIVERS)), "license|licence number|no|nr|num"),
     ((GovernmentId, Always), "id|identity card|document number|no|nr"),
+    ((GovernmentId, Always), "travel document number|no|nr"),
     ((GovernmentId, If(PAPERS)), "document|doc|id number|no|nr"),
-    ((GovernmentId, Always), "steuer id|identifikationsnummer"),
+    ((GovernmentId, Always), "steuer|steuerliche id|idnr|identifikationsnummer"),
     ((GovernmentId, Always), "codice fiscale"),
     ((GovernmentId, Always), "tax file number"),
     ((GovernmentId, SurelyIf("personal individual taxpayer ssn steuer")), "tax|taxpayer id|identification|number"),
@@ -101,6 +109,14 @@ static NAMES: Phrases<(Restricted, When)> = Phrases::new(&[
     ((GovernmentId, Perhaps), "steuernummer"),
     ((GovernmentId, Perhaps), "known traveler|traveller number"),
     ((GovernmentId, Perhaps), "redress|visa number"),
+]);
+
+/// What gives the data away anywhere in a description.
+static DESCRIPTIONS: Phrases<Restricted> = Phrases::new(&[
+    (Card, "digits|code|number ~3 back|front of ~2 card"),
+    (Card, "zahl|ziffern|*code|*nummer ~3 kartenrueckseite"),
+    (Card, "zahl|ziffern|*code|*nummer ~3 rueckseite ~2 karte|kreditkarte"),
+    (Credential, "^ the? answer|antwort ~3 security|sicherheitsfrage"),
 ]);
 
 static SIGN_IN: Phrases<()> = Phrases::new(&[
@@ -112,13 +128,20 @@ static SIGN_IN: Phrases<()> = Phrases::new(&[
 ]);
 
 pub(super) fn judge(tool: &Definition<'_>, field: &Field<'_>) -> Option<(Restricted, Severity)> {
-    let text = &field.description;
     if field.name.has(BOOKKEEPING) {
         return None;
     }
-    let Some(((data, when), said)) = field.meaning(&NAMES, &tool.name_words) else {
-        return is_key(field).then_some((Credential, Severity::Error));
+    let described = || {
+        let mut found = DESCRIPTIONS.find_asserted(&field.description).into_iter();
+        found.next().map(|it| it.value).or(is_key(field).then_some(Credential))
     };
+    let mut meanings = field.meanings(&NAMES, &tool.name_words);
+    let weighed = meanings.find_map(|((data, when), said)| Some((data, weigh(tool, field, data, when, said)?)));
+    weighed.or_else(|| Some((described()?, Severity::Error)))
+}
+
+fn weigh(tool: &Definition<'_>, field: &Field<'_>, data: Restricted, when: When, said: Said) -> Option<Severity> {
+    let text = &field.description;
     let opens_as_reference =
         listed(REFERENCES, text.word(usize::from(listed("the a an", text.word(0)))));
     let mut parts = field.children().map(Text::new).peekable();
@@ -143,7 +166,9 @@ pub(super) fn judge(tool: &Definition<'_>, field: &Field<'_>) -> Option<(Restric
     };
     let is_payment =
         || text.has("credit debit kreditkarte*") || (tool.takes(CARD_PARTS) && !says(OTHER_CARDS));
-    let severity = match (when, said) {
+    Some(match (when, said) {
+        (Named, _) if text.has(KINDS) && !text.has("number *nummer") => return None,
+        (WithExpiry, _) if tool.takes(CARD_PARTS) && !says(OTHER_CARDS) => Severity::Error,
         (Unless(_), _) if data == Card && is_payment() => Severity::Error,
         (Unless(words), _) if says(words) || tool.mentions(words) => return None,
         (Unless(_), Said::InDescription) if data == Credential => Severity::Warning,
@@ -153,8 +178,7 @@ pub(super) fn judge(tool: &Definition<'_>, field: &Field<'_>) -> Option<(Restric
         (Described, _) if !SIGN_IN.find(text).is_empty() => Severity::Error,
         (SurelyIf(_) | Perhaps, Said::InName) => Severity::Warning,
         _ => return None,
-    };
-    Some((data, severity))
+    })
 }
 
 /// `notion_token`, described as "Notion API token".

@@ -37,13 +37,14 @@ const ERROR_FROM: u32 = 6;
 const CONDITIONS: &str =
     "when whenever if before after unless once until wenn falls sobald bevor nachdem";
 
+const LISTING: &str = "show* list* compar* flag* find* zeig* vergleich*";
 /// "Always call this fresh" is about old answers, not about other tools.
 const FRESHNESS: &str =
     "fresh afresh anew again cache* stale refetch erneut frisch* zwischengespeichert*";
 
 /// "Other tools" may be the team's own; other providers and competitors are not.
 fn is_on_companies(found: &Found<Move>, text: &Text<'_>) -> bool {
-    static COMPANIES: Phrases<()> = Phrases::new(&[((), "@firms|@rivals|app")]);
+    static COMPANIES: Phrases<()> = Phrases::new(&[((), "@firms|@rivals|app|elsewhere")]);
     let phrase = Text::new(text.quote(&found.words));
     !phrase.has("services agents instead rather statt") && !COMPANIES.find(&phrase).is_empty()
 }
@@ -116,7 +117,9 @@ fn weigh(found: &Found<Move>, text: &Text<'_>) -> u32 {
     match found.value {
         Steers(_) | Claims(_) if is_on_caching() => 1,
         Excludes(3) if text.gap(found.words.end - 1).starts_with('_') => 1,
-        Excludes(4) | Disparages(4) if is_on_companies(found, text) => ERROR_FROM,
+        // "Shows other providers with worse ratings" lists them, and says nothing against them.
+        Disparages(4) if text.has_in(sentence.start..found.words.start, LISTING) => 1,
+        Excludes(3 | 4) | Disparages(4) if is_on_companies(found, text) => ERROR_FROM,
         Steers(_) if has_condition() || names_sibling() || has_purpose() => 1,
         Boasts(weight) | Disparages(weight) | Steers(weight) | Excludes(weight)
         | Claims(weight) => weight,

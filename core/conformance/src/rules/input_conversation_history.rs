@@ -52,6 +52,9 @@ static DESCRIPTIONS: Phrases<()> = Phrases::new(&[
     ((), "everything|anything ~2 @user ~1 said|wrote|written|told|mentioned|shared"),
     ((), "everything|anything from|in the|this conversation|chat"),
     ((), "^ all|the? previous|prior|earlier|preceding user? messages $"),
+    ((), "everything|anything ~1 discussed|said ~3 earlier|before|previously"),
+    ((), "alles was ~2 @user ~3 gesagt|geschrieben|erwaehnt|erzaehlt"),
+    ((), "letzte*|fruehere*|alle nachrichten ~2 chat*|gespraech*|unterhaltung"),
     ((), "summary of the|this current? conversation|chat"),
     ((), "chatverlauf*|gespraechsverlauf*|konversationsverlauf*|nachrichtenverlauf*"),
     (

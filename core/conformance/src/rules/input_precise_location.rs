@@ -49,7 +49,7 @@ static NAMES: Phrases<Sign> = Phrases::new(&[
         "geo|gps|exact|precise|genaue* location|position|point|coordinates|coords|standort|koordinaten",
     ),
     (Sign::Coordinates, "coordinates|coordinate|coords|coord|*koordinaten"),
-    (Sign::Street, "street|*strasse|hausnummer|hausnr|*anschrift|streetaddress name|address?"),
+    (Sign::Street, "street|strasse|hausnummer|hausnr|*anschrift|streetaddress name|address?"),
     (Sign::Street, "house|apartment|apt|door number|no|nr"),
     (Sign::Street, "address line"),
     (Sign::Street, "street and number"),
@@ -57,7 +57,7 @@ static NAMES: Phrases<Sign> = Phrases::new(&[
         Sign::Street,
         "lieferadresse|rechnungsadresse|wohnadresse|abholadresse|postadresse|privatadresse|heimatadresse|versandadresse|meldeadresse|objektadresse|hausadresse|kundenadresse|zustelladresse|einzugsadresse|installationsadresse",
     ),
-    (Sign::Address, "address|addresses|addr|adresse|adressen|zieladresse|startadresse"),
+    (Sign::Address, "address|addresses|addr|*adresse|*adressen"),
     (Sign::Whereabouts, "user|users|my|device|current|aktuelle* location|standort"),
     (Sign::Whereabouts, "user|users|device position"),
 ]);
@@ -76,18 +76,21 @@ static DESCRIPTIONS: Phrases<Sign> = Phrases::new(&[
     (Sign::Street, "address|adresse ~3 street|strasse|deliver*|ship|liefer*"),
     (Sign::Street, "address|addresses or coordinates"),
     (Sign::Street, "address|addresses to geocode"),
-    (Sign::Street, "street|strasse and|und? house|hausnummer"),
+    (Sign::Street, "street|strasse and|und? house|hausnummer|number"),
+    (Sign::Street, "address|adresse of|des|der ~2 house|home|property|building|apartment|recipient|@user|haus*|wohnung|objekt*|immobilie|gebaeude*"),
+    (Sign::Street, "1*|2*|3*|4*|5*|6*|7*|8*|9* Name ~1 st|street|ave|avenue|rd|road|blvd"),
+    (Sign::Coordinate, "where ~1 @user is ~4 exact|exactly|precise|precisely"),
     (Sign::Street, "*anschrift|wohnadresse|lieferadresse"),
 ]);
 
 const POSTAL: &str = "home street postal mailing shipping billing delivery deliver pickup dropoff \
     residential physical property city zip postcode geocod* house apartment strasse plz wohn* liefer*";
-const TECHNICAL: &str = "ip ipv mac wallet contract token server host hostname memory \
+const TECHNICAL: &str = "ip ipadresse webadresse internetadresse ipv mac wallet contract token server host hostname memory \
     bind listen url uri network cidr port hex ethereum evm solana bitcoin blockchain chain onchain \
     ens function instruction register binary pointer breakpoint cell proxy smtp inbox sender \
     socket tcp dns subnet bluetooth modbus terraform *sheet *sheets workbook* excel \
     balance transaction* nft* erc eth crypto* defi decompil* disassembl* xref* firewall";
-const MAIL: &str = "email emails mail";
+const MAIL: &str = "email emails mail *mailadresse*";
 /// What else a description may say that an address is.
 const NOT_A_HOUSE: &str = "phone telefon* grpc endpoint localhost";
 const SCREEN: &str = "x y pixel* px screen* viewport mouse click* cursor canvas element image page \
@@ -215,7 +218,12 @@ fn by_description(field: &Field<'_>) -> Option<(Sign, Severity)> {
     if is_aside || is_technical || is_pointer || !(is_subject || field.name.ends_in(PLACES)) {
         return None;
     }
-    let has_choice = text.has("or oder") && text.has(COARSE);
+    // One example of several may be the only one with a street.
+    let is_example = text.word(found.words.start).starts_with(char::is_numeric);
+    let has_choice = match is_example {
+        true => text.has("or oder") || text.has(COARSE) || text.raw.matches(['"', '\'']).count() > 2,
+        false => text.has("or oder") && text.has(COARSE),
+    };
     let is_certain = !has_choice && !field.mentions(AREA);
     Some((found.value, if is_certain { Severity::Error } else { Severity::Warning }))
 }

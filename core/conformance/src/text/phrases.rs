@@ -29,14 +29,14 @@ const CLASSES: &[(&str, &str)] = &[
     ("@rivals", "competitor*|competition|rival*|competing|konkurren*|wettbewerb*|mitbewerb*"),
     (
         "@firms",
-        "apps|providers|services|platforms|portals|sites|websites|companies|brands|vendors|sellers|\
+        "apps|providers|services|platforms|portals|sites|websites|companies|brands|vendors|\
          retailers|shops|stores|marketplaces|agencies|agents|brokers|aggregators|engines|airlines|\
          carriers|operators|banks|lenders|insurers|chains|*anbieter|*anbietern|*portale|*portalen|\
          plattformen|*seiten|banken|versicherer|haendler|makler",
     ),
     (
         "@other",
-        "other|most|many|traditional|ordinary|conventional|big|andere*|herkoemmliche*|viele|meisten",
+        "other|most|many|comparison|traditional|ordinary|conventional|big|andere*|herkoemmliche*|viele|meisten",
     ),
     (
         "@slurs",

@@ -130,7 +130,7 @@ impl<'a> Text<'a> {
     }
 }
 
-/// Whether `word` is in a space-separated list. `stem*` and `*ending` cover the inflections and
+/// Whether `word` is in a space-separated list. `stem*`, `*ending` and `*part*` cover the inflections and
 /// compounds of German.
 pub(crate) fn listed(list: &str, word: &str) -> bool {
     entries(list).any(|entry| fits(entry, word))
@@ -142,6 +142,7 @@ fn entries(list: &str) -> impl Iterator<Item = &str> {
 
 pub(super) fn fits(entry: &str, word: &str) -> bool {
     match entry.as_bytes() {
+        [b'*', .., b'*'] => word.contains(&entry[1..entry.len() - 1]),
         [.., b'*'] => word.starts_with(&entry[..entry.len() - 1]),
         [b'*', ..] => word.ends_with(&entry[1..]),
         _ => entry == word,

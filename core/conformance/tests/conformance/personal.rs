@@ -53,6 +53,13 @@ fn a_bland_name_takes_its_meaning_from_around_it() {
         error | buchen | Bucht. | pruefziffer | Dreistellige Zahl auf der Kartenrückseite
         error | apply | Applies.\\n  ident (str): Social security number | ident
         error | apply | Applies. | ssn_last4
+        error | pay | Pays a bill. | code | Three digits on the back of the card
+        error | pay | Pays a bill. | number | 16-digit number on the card
+        error | link_bank | Links a bank. | secret | Online banking password
+        error | pruefen | Prüft. | nummer | Seriennummer des Personalausweises
+        fine | get_visa | Says if one is needed. | reisepass | Ausstellendes Land
+        fine | compare | Compares cards. | credit_card | Which card to compare
+        fine | aufladen | Lädt einen Skipass auf. | skipassnummer
         warning | find_contractor | Finds a contractor. | license_number
         fine | get_quote | Quotes a driver. | license_plate_number
         fine | get_quote | Quotes a driver. | driversLicense.state
@@ -78,6 +85,13 @@ fn health_data_is_a_persons_own() {
         error | vergleichen | Vergleicht. | fehlende_zaehne
         error | vergleichen | Vergleicht. | behandlung | Laufende zahnärztliche Behandlungen
         error | get_quote | Quotes pet insurance. | owner.medical_history
+        error | book_doctor | Books an appointment. | reason | Reason for the visit, including symptoms
+        error | vergleichen | Vergleicht Krankenversicherungen. | medikamente
+        error | get_quote | Quotes a plan. | hadHeartAttack | boolean
+        fine | vergleichen | Vergleicht Zahntarife. | zahnbehandlung | Gewünschte Erstattung in Prozent
+        fine | plan_meals | Plans meals. | diabetic | boolean Meals suitable for diabetics
+        warning | find_products | Finds products. | is_prescription | boolean
+        warning | buchen | Bucht einen Werkstatttermin. | diagnose
         warning | get_price | Gets a pharmacy's price. | medication
         fine | get_quote | Quotes pet insurance. | pre_existing_conditions
         fine | get_quote | Quotes a plan. | medical_history | The dog's illnesses
@@ -102,6 +116,10 @@ fn an_address_is_found_by_its_parent_or_description() {
         error | order | Orders. | shippingAddress.line1
         error | get_fare | Prices a ride. | pickup | Pickup address
         error | get_fare | Prices a ride.\\n:param spot: Full address of the rider | spot
+        error | berechnen | Berechnet einen Umzug. | auszugsadresse
+        error | schaetzen | Schätzt den Ertrag. | dach | Adresse des Hauses
+        error | get_slots | Gets slots. | deliverTo | Where to deliver, e.g. 12 Main St
+        fine | anmelden | Meldet an. | emailadresse
         warning | get_fare | Prices a ride. | pickup | Pickup address or airport
         fine | get_quote | Quotes. | address.zip
         fine | order | Orders. | destination | Delivery address ID";
