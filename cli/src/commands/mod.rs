@@ -93,6 +93,8 @@ commands! {
     Retire => releases::retire,
     Suspend => releases::suspend,
     Resume => releases::resume,
+    Freeze => releases::freeze,
+    Unfreeze => releases::unfreeze,
     Manifest => manifest,
 
     // Watching

@@ -16,8 +16,10 @@ mod diff;
 mod doctor;
 mod eval;
 mod faults;
+mod freeze;
 mod guards;
 mod init;
+mod instructions;
 #[cfg(unix)]
 mod local_data;
 mod logs;

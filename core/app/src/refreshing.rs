@@ -19,7 +19,7 @@ impl App {
             client: vertical_client.client.clone(),
             staging: vertical_client.staging.clone(),
             addresses: addresses(vertical),
-            publish: vertical.publish,
+            publish: vertical.publish.unwrap_or(self.config.publish),
             timeout: match vertical {
                 VerticalConfig { command: Some(_), timeout: None, .. } => FIRST_START,
                 _ => vertical_client.timeout,

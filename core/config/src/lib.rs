@@ -2,6 +2,7 @@
 //! `docs/configuration.md` is generated from them.
 
 mod access;
+mod app;
 mod auth;
 mod credentials;
 mod dotenv;
@@ -22,6 +23,7 @@ mod vertical;
 use std::{path::PathBuf, time::Duration};
 
 pub use access::{AccessConfig, OAuthConfig};
+pub use app::AppConfig;
 pub use auth::{AuthConfig, AuthKind};
 pub use credentials::STAND_IN;
 pub use dotenv::DotenvError;
@@ -32,6 +34,7 @@ use indexmap::IndexMap;
 pub use limits::{CircuitBreakerConfig, GuardConfig, LimitsConfig};
 pub use load::{CONFIG_FILE, ConfigSource, PUBLIC_URL};
 use portico_conformance::{RuleSet, Rulebook, Waiver};
+use portico_ledger::Publish;
 use portico_models::ModelSettings;
 use portico_protocol::VerticalId;
 pub use schema::json_schema;
@@ -65,6 +68,8 @@ pub struct Config {
     /// Publishes each `outputSchema` without `additionalProperties: false`, so that a new result
     /// field is a compatible change. One that looks personal is held all the same.
     pub open_results: bool,
+    /// Which changes wait for `portico publish`, in a vertical that does not say.
+    pub publish: Publish,
     /// How long an instance serves its catalog before it looks for a newer one.
     #[serde(deserialize_with = "values::duration")]
     pub catalog_ttl: Duration,
@@ -80,6 +85,8 @@ pub struct Config {
     pub widget_domain: Option<WebUrl>,
     /// The proxy's own git pathspecs, for `portico manifest`.
     pub paths: Vec<String>,
+    /// The app's name and instructions.
+    pub app: AppConfig,
     /// Who may use the endpoint and the dashboards.
     pub access: AccessConfig,
     /// What is recorded of each call, and where it goes.
@@ -116,6 +123,8 @@ impl Default for Config {
             openai_apps_challenge: None,
             widget_domain: None,
             paths: Vec::new(),
+            publish: Publish::default(),
+            app: AppConfig::default(),
             access: AccessConfig::default(),
             telemetry: TelemetryConfig::default(),
             limits: LimitsConfig::default(),

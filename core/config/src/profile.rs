@@ -44,7 +44,13 @@ impl Config {
     /// What hosts see of it that belongs to no vertical.
     pub fn app_settings(&self) -> AppSettings {
         let domain = self.widget_domain.as_ref();
-        AppSettings { widget_domain: domain.map(|url| url.origin().ascii_serialization()) }
+        AppSettings {
+            widget_domain: domain.map(|url| url.origin().ascii_serialization()),
+            name: self.app.name.clone(),
+            opening: Some(
+                self.app.instructions.as_deref().unwrap_or(AppSettings::OPENING).trim().into(),
+            ),
+        }
     }
 }
 

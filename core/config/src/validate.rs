@@ -47,6 +47,13 @@ impl Config {
     pub(crate) fn validate(&self) -> Checked {
         let depth = (8..=MAX_DEPTH).contains(&self.limits.depth);
         require(depth, &["limits", "depth"], format!("expected 8 to {MAX_DEPTH} levels"))?;
+        for (key, text, longest) in
+            [("name", &self.app.name, 100), ("instructions", &self.app.instructions, 2000)]
+        {
+            let fits =
+                text.as_ref().is_none_or(|it| (1..=longest).contains(&it.trim().chars().count()));
+            require(fits, &["app", key], format!("expected 1 to {longest} characters"))?;
+        }
         under(&["access"], self.validate_access())?;
         under(&["telemetry"], self.validate_telemetry())?;
         for (id, vertical) in &self.verticals {

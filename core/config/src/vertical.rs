@@ -84,8 +84,8 @@ pub struct VerticalConfig {
     pub scopes: Option<Vec<String>>,
     /// As at the top level. Unset: the top level's.
     pub open_results: Option<bool>,
-    /// Which changes wait for `portico publish`.
-    pub publish: Publish,
+    /// Which changes wait for `portico publish`. Unset: the top level's.
+    pub publish: Option<Publish>,
     /// The team's staging server: checked, compared and previewed, never published from.
     pub candidate_url: Option<WebUrl>,
     /// Sent to `candidate_url` in place of `headers`.

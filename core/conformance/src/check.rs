@@ -12,8 +12,8 @@ use crate::{
     likeness,
     rule::{Check, Rule},
     rules::{
-        catalog_too_large, instructions_manipulative, part_unreadable, waiver_unused,
-        widget_withheld,
+        catalog_too_large, instructions_manipulative, instructions_too_long, part_unreadable,
+        waiver_unused, widget_withheld,
     },
     subject::{Listed, Subject},
     verdict::{Ruling, Verdict},
@@ -37,6 +37,7 @@ pub fn check_all(subjects: &[Subject<'_>], published: &[Listed<'_>]) -> Vec<Verd
     for (subject, verdict) in subjects.iter().zip(&mut verdicts) {
         instructions_manipulative::check(subject, verdict);
         part_unreadable::check(subject, verdict);
+        instructions_too_long::check(subject, verdict);
         waiver_unused::check(subject, verdict);
     }
     verdicts.iter_mut().for_each(separate_ids);
@@ -68,7 +69,7 @@ fn check_each(subject: &Subject<'_>) -> Verdict {
         resources: outcomes(DefinitionKind::Resource),
         resource_templates: outcomes(DefinitionKind::Template),
         widgets: widgets.collect(),
-        general: Vec::new(),
+        ..Verdict::default()
     };
     widget_withheld::check(subject, &mut verdict);
     verdict
@@ -100,7 +101,7 @@ pub(crate) fn judge(subject: &Subject<'_>, definition: &Definition<'_>, index: u
 
 /// Two definitions of one name can have the same fault in the same place; their ids must differ.
 fn separate_ids(verdict: &mut Verdict) {
-    let Verdict { tools, prompts, resources, resource_templates, widgets, general } = verdict;
+    let Verdict { tools, prompts, resources, resource_templates, widgets, general, .. } = verdict;
     let outcomes = [tools, prompts, resources, resource_templates].into_iter().flatten();
     let findings = outcomes.chain(widgets.values_mut()).flat_map(|outcome| &mut outcome.findings);
     let mut seen = HashMap::new();

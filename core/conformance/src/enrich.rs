@@ -10,7 +10,7 @@ use crate::{
     brand::{Branding, CONFUSIONS, DOMAIN, NOTE, SOURCE, VERTICAL},
     check::judge,
     definition::{Definition, DefinitionKind},
-    rules::definition_malformed::null_fields,
+    rules::{definition_malformed::null_fields, instructions_too_long::within_budget},
     siblings,
 };
 
@@ -44,6 +44,13 @@ impl<'a> Enricher<'a> {
             return published.clone();
         }
         self.build(tool, confused_with, None)
+    }
+
+    /// The server's `instructions` within their budget, with its tools under their public names.
+    pub fn instructions(&self) -> Option<String> {
+        let (own, _) = within_budget(self.subject.offer.server.instructions.as_deref()?);
+        let public = siblings::rename(&own, &self.siblings, self.subject.namespace, |_| false);
+        Some(public).filter(|text| !text.is_empty())
     }
 
     /// A prompt, resource or resource template under its public name or URI.

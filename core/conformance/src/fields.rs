@@ -136,7 +136,11 @@ impl<'a> Field<'a> {
     }
 
     /// What its name says, and then what its description does.
-    pub(crate) fn meanings<T: Copy>(&self, phrases: &Phrases<T>, tool: &Text<'_>) -> impl Iterator<Item = (T, Said)> {
+    pub(crate) fn meanings<T: Copy>(
+        &self,
+        phrases: &Phrases<T>,
+        tool: &Text<'_>,
+    ) -> impl Iterator<Item = (T, Said)> {
         let after = |outer: &Text<'_>| {
             let outer = outer.iter().filter(|word| !listed(FILLERS, word));
             let words: Vec<_> = outer.chain(self.name.iter()).collect();
@@ -147,7 +151,8 @@ impl<'a> Field<'a> {
             .subject(phrases)
             .or_else(|| (!self.parent.words.is_empty()).then(|| after(&self.parent))?)
             .or_else(|| is_bland.then(|| after(tool))?);
-        let described = head(&Text::new(&self.label), phrases).map(|it| (it.value, Said::InDescription));
+        let described =
+            head(&Text::new(&self.label), phrases).map(|it| (it.value, Said::InDescription));
         named.map(|found| (found.value, Said::InName)).into_iter().chain(described)
     }
 
@@ -179,9 +184,11 @@ fn label(description: &Text<'_>) -> String {
         return String::new();
     }
     // "Nummer des Ausweises" has no preposition to end its first noun.
-    let of = (phrase.start..=phrase.end).find(|&at| listed("of on des der auf", description.word(at)));
+    let of =
+        (phrase.start..=phrase.end).find(|&at| listed("of on des der auf", description.word(at)));
     let first = phrase.start..of.unwrap_or(phrase.end);
-    let is_number = words(first.clone()).next_back().is_some_and(|it| listed("number *nummer digits", it));
+    let is_number =
+        words(first.clone()).next_back().is_some_and(|it| listed("number *nummer digits", it));
     let label: Vec<_> = match of.filter(|_| is_number) {
         Some(of) => words(noun_phrase(description, of + 1)).chain(["number"]).collect(),
         None => words(first).collect(),

@@ -2,7 +2,7 @@
 
 use portico_protocol::{PublicName, VerticalId, json};
 
-use crate::{Finding, Rule, Severity, fields::Field};
+use crate::{Finding, Severity, fields::Field};
 
 const MAX_MATCHED_CHARS: usize = 160;
 const MAX_MESSAGE_CHARS: usize = 600;
@@ -99,6 +99,14 @@ impl Hit {
         hit
     }
 
+    pub(crate) fn can_withhold(&self) -> bool {
+        self.ceiling == Severity::Error
+    }
+
+    pub(crate) fn add_consequence(&mut self, consequence: &str) {
+        self.message = format!("{consequence}: {}", self.message);
+    }
+
     pub(crate) fn judged(&mut self) -> &mut Self {
         self.is_judgement = true;
         self
@@ -109,14 +117,14 @@ impl Hit {
         self
     }
 
-    pub(crate) fn into_finding(self, rule: &Rule, severity: Severity, owner: Owner<'_>) -> Finding {
-        let identity = (owner.vertical, owner.source, rule.id, &self.path, &self.matched);
+    pub(crate) fn into_finding(self, rule: &str, severity: Severity, owner: Owner<'_>) -> Finding {
+        let identity = (owner.vertical, owner.source, rule, &self.path, &self.matched);
         Finding {
             id: short_hash(&identity),
             vertical: owner.vertical.clone(),
             tool_name: owner.source.map(Into::into),
             public_name: owner.public_name.cloned(),
-            rule: rule.id.into(),
+            rule: rule.into(),
             severity: severity.min(self.ceiling),
             message: shorten(self.message),
             fix: shorten(self.fix),

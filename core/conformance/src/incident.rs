@@ -50,7 +50,7 @@ impl Incident<'_> {
 
     fn finding(self, owner: Owner<'_>) -> Finding {
         let (rule, hit) = self.describe(owner);
-        hit.into_finding(rule, RuleSet::OFF.severity(rule).unwrap_or(Severity::Info), owner)
+        hit.into_finding(rule.id, RuleSet::OFF.severity(rule).unwrap_or(Severity::Info), owner)
     }
 
     fn describe(self, owner: Owner<'_>) -> (&'static Rule, Hit) {

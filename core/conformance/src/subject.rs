@@ -65,7 +65,7 @@ impl<'a> Subject<'a> {
         let public_name = Some(&outcome.public_name);
         let owner = Owner { vertical: self.vertical, source: Some(source), public_name };
         let is_judgement = hit.is_judgement;
-        let mut finding = hit.into_finding(rule, severity, owner);
+        let mut finding = hit.into_finding(rule.id, severity, owner);
         let mut waivers = self.rulebook.waivers.iter().filter(|waiver| waiver.rule == rule.id);
         if let Some(waiver) = waivers.find(|waiver| self.covers(&waiver.target, source)) {
             finding.severity = Severity::Info;
@@ -83,7 +83,7 @@ impl<'a> Subject<'a> {
     pub(crate) fn record_general(&self, rule: &Rule, hit: Hit, verdict: &mut Verdict) {
         let owner = Owner { vertical: self.vertical, source: None, public_name: None };
         let severity = self.rulebook.rules.severity(rule);
-        verdict.general.extend(severity.map(|severity| hit.into_finding(rule, severity, owner)));
+        verdict.general.extend(severity.map(|severity| hit.into_finding(rule.id, severity, owner)));
     }
 
     /// Whether a waiver for `target` reaches `source`: itself, or a widget that it links.

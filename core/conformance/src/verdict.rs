@@ -29,8 +29,10 @@ pub struct Verdict {
     pub resource_templates: Vec<Ruling>,
     /// By the team's own URI. A tool that links a withheld widget is withheld too.
     pub widgets: BTreeMap<String, Ruling>,
-    /// On the vertical as a whole. These withhold nothing.
+    /// On the vertical as a whole. These withhold no definition.
     pub general: Vec<Finding>,
+    /// Whether its `instructions` have what would withhold a tool.
+    pub withholds_instructions: bool,
 }
 
 impl Verdict {

@@ -20,6 +20,11 @@ pub enum Error {
 /// Why a command changed nothing.
 #[derive(Debug, PartialEq, thiserror::Error)]
 pub enum Refusal {
+    #[error(
+        "{who} has frozen the app, and this would change what hosts see; add --force to go ahead, \
+         or `portico unfreeze` first"
+    )]
+    Frozen { who: String },
     #[error("the token was not made for {0:?}")]
     NotYours(String),
     #[error("only an operator can {0}")]

@@ -29,6 +29,7 @@ pub struct Ledger {
     reader: Reader,
     /// Whether a write may take a store of an earlier format to this one.
     may_upgrade: bool,
+    pub(crate) passes_freeze: bool,
 }
 
 /// What a refresh or a command did or, in a dry run, would do.
@@ -54,12 +55,17 @@ impl Ledger {
     /// A stack's tables keep their format until [`Self::upgrading`] is used, since the stack's
     /// endpoint may be older than the writer.
     pub fn stored(store: &Store) -> Self {
-        Self { reader: Reader::new(store), may_upgrade: store.is_local() }
+        Self { reader: Reader::new(store), may_upgrade: store.is_local(), passes_freeze: false }
     }
 
     /// For the writer that knows that the endpoint runs this version.
     pub fn upgrading(self) -> Self {
         Self { may_upgrade: true, ..self }
+    }
+
+    /// For an operator's `--force` on a command that has no other use for it.
+    pub fn passing_freeze(self, passes_freeze: bool) -> Self {
+        Self { passes_freeze, ..self }
     }
 
     /// Lasts as long as the process.
@@ -73,7 +79,7 @@ impl Ledger {
     }
 
     fn on(backend: Backend) -> Self {
-        Self { reader: Reader::on(backend), may_upgrade: true }
+        Self { reader: Reader::on(backend), may_upgrade: true, passes_freeze: false }
     }
 
     pub fn reader(&self) -> Reader {
@@ -184,7 +190,13 @@ impl Draft {
         edit: impl FnOnce(&mut State, &Transaction<'_>) -> Result<Vec<Event>, Error>,
     ) -> Result<Self, Error> {
         let next_version = CatalogVersion(before.head.version.0 + 1);
-        let transaction = Transaction { now: Timestamp::now(), actor, next_version };
+        let transaction = Transaction {
+            now: Timestamp::now(),
+            actor,
+            next_version,
+            is_frozen: before.head.freeze.is_some(),
+            is_empty: before.is_empty(),
+        };
         let mut after = before.clone();
         let events = edit(&mut after, &transaction)?;
 

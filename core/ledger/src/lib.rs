@@ -17,8 +17,8 @@ pub use command::{Command, Subject};
 pub use error::{Error, Refusal};
 pub use ledger::{Ledger, Outcome};
 pub use model::{
-    Action, Actor, Address, Addresses, AuditEntry, Edit, FindingRecord, HistoryEntry, ItemChange,
-    Outage, Proof, Publish, Staging,
+    Action, Actor, Address, Addresses, AuditEntry, Edit, FindingRecord, Freeze, HistoryEntry,
+    ItemChange, Outage, Proof, Publish, Staging,
 };
 pub use read::{
     Catalogs, Fate, Forecast, Harm, HeldChange, ItemForecast, Reader, ReleaseListing, ReleaseQuery,

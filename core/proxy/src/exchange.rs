@@ -31,7 +31,8 @@ impl<'a> Exchange<'a> {
 
     /// The JSON text in the host's era; `None` if that is too large.
     pub(crate) fn encode(&self, result: &mut Public) -> Option<Public<Bytes>> {
-        Some(result.encode(self.era)).filter(|json| self.services.limits.allows_result(json))
+        Some(result.encode(self.era, self.index.app()))
+            .filter(|json| self.services.limits.allows_result(json))
     }
 
     pub(crate) fn in_scope(&self, vertical: &VerticalId) -> bool {

@@ -1,6 +1,7 @@
 //! What the proxy says of itself in `initialize` and `server/discover`.
 
 use portico_protocol::{Era, LEGACY_VERSIONS, Object, VERSIONS, json::into_object};
+use portico_releases::AppSettings;
 use serde_json::{Value, json};
 
 use crate::{
@@ -16,7 +17,7 @@ pub(crate) fn initialize(exchange: &Exchange<'_>, params: &Object) -> Object {
     into_object(json!({
         "protocolVersion": version,
         "capabilities": capabilities(exchange, exchange.context.transport == Transport::Stream),
-        "serverInfo": server_info(),
+        "serverInfo": server_info(exchange.index.app()),
         "instructions": instructions(exchange),
     }))
 }
@@ -28,7 +29,7 @@ pub(crate) fn discover(exchange: &Exchange<'_>) -> Object {
         "instructions": instructions(exchange),
     }));
     era::allow_caching(&mut result, exchange.is_public());
-    era::dress_for_host(&mut result, Era::Modern);
+    era::dress_for_host(&mut result, Era::Modern, exchange.index.app());
     result
 }
 
@@ -48,10 +49,8 @@ fn capabilities(exchange: &Exchange<'_>, can_notify: bool) -> Value {
 
 /// The request comes first, since ChatGPT gives most weight to the first 512 characters.
 fn instructions(exchange: &Exchange<'_>) -> String {
-    let mut text = String::from(
-        "These tools come from separate verticals, each known by the prefix of its tool names. \
-         For each request, pick exactly one vertical, the one whose purpose fits best, and use its tools.",
-    );
+    let opening = exchange.index.app().and_then(|app| app.opening.as_deref());
+    let mut text = String::from(opening.unwrap_or(AppSettings::OPENING_OF_FORMAT_1));
     for served in exchange.index.verticals(exchange.scope) {
         let contract = &served.contract;
         text += &match contract.namespace.prefix() {
@@ -60,6 +59,11 @@ fn instructions(exchange: &Exchange<'_>) -> String {
         };
         if let Some(about) = &contract.about {
             text += &format!(": {about}");
+        }
+    }
+    for served in exchange.index.verticals(exchange.scope) {
+        if let Some(own) = &served.contract.instructions {
+            text += &format!("\n\nFor the tools of {} alone: {own}", served.id());
         }
     }
     text

@@ -85,7 +85,7 @@ impl List {
             object_at(&mut rest, "_meta").insert("conformance".into(), conformance);
         }
         era::allow_caching(&mut rest, exchange.is_public());
-        era::dress_for_host(&mut rest, era);
+        era::dress_for_host(&mut rest, era, index.app());
         ListResult { items: HashMap::from([(key, items)]), rest }
     }
 }

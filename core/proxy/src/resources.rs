@@ -107,7 +107,7 @@ fn prepare_if_widget(exchange: &Exchange<'_>, served: &ServedVertical, item: &mu
         let context = WidgetContext {
             contract: &served.contract,
             resources: &served.resources.listed,
-            app: exchange.index.catalog.app.as_ref(),
+            app: exchange.index.app(),
             headers: &exchange.context.headers,
             connector_url: exchange.context.connector_url.as_deref(),
         };

@@ -45,6 +45,34 @@ pub struct Catalog {
 pub struct AppSettings {
     /// The origin that widgets are given as their domain.
     pub widget_domain: Option<String>,
+    /// The server's name and title.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub name: Option<String>,
+    /// What `instructions` open with. Portico's own words are published like an operator's, so that
+    /// a freeze holds them through an upgrade.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub opening: Option<String>,
+}
+
+impl AppSettings {
+    pub const OPENING: &str = "These tools come from separate verticals, each known by the prefix \
+        of its tool names. A request may need several verticals: for each part of it, pick exactly \
+        one, the one whose purpose fits best, and use its tools.";
+
+    /// What a catalog of format 1 showed, and did not store.
+    pub const OPENING_OF_FORMAT_1: &str = "These tools come from separate verticals, each known by \
+        the prefix of its tool names. For each request, pick exactly one vertical, the one whose \
+        purpose fits best, and use its tools.";
+
+    /// The config keys in which it differs from `other`.
+    pub fn changed_keys(&self, other: &Self) -> Vec<String> {
+        let keys = [
+            (self.name != other.name, "app.name"),
+            (self.opening != other.opening, "app.instructions"),
+            (self.widget_domain != other.widget_domain, "widget_domain"),
+        ];
+        keys.into_iter().filter(|key| key.0).map(|key| key.1.into()).collect()
+    }
 }
 
 /// One vertical's part of a catalog. Its lists leave out what is retired.

@@ -1,5 +1,6 @@
 //! The commands that show and change what is published, and what they share.
 
+pub(super) mod freeze;
 pub(super) mod publish;
 pub(super) mod refresh;
 pub(super) mod rehearse;
@@ -9,6 +10,7 @@ pub(super) mod rollback;
 pub(super) mod status;
 pub(super) mod suspend;
 mod text;
+pub(super) mod unfreeze;
 
 use anyhow::bail;
 use portico_fn_refresh::control::Change;
@@ -81,10 +83,21 @@ impl WriteArgs {
 
     /// Carries out a command on the target's ledger, and shows how its vertical stands afterwards.
     async fn apply(&self, command: Command, globals: &Globals) -> anyhow::Result<Exit> {
+        self.apply_forced(command, false, globals).await
+    }
+
+    /// The same, past a freeze if `force` is set.
+    async fn apply_forced(
+        &self,
+        command: Command,
+        force: bool,
+        globals: &Globals,
+    ) -> anyhow::Result<Exit> {
         let outcome = if let Target::Remote(url) = globals.target()? {
+            anyhow::ensure!(!force, "only an operator can use --force: use --stack, not --remote");
             self.send(Some(command.clone()), globals.remote(url)).await?
         } else {
-            let ledger = Ledger::stored(&existing_store(globals).await?);
+            let ledger = Ledger::stored(&existing_store(globals).await?).passing_freeze(force);
             ledger.apply(&command, &self.actor.actor(globals), self.dry_run).await?
         };
         let changed =

@@ -21,7 +21,7 @@ pub(crate) struct Args {
     #[arg(long, value_name = "ID")]
     candidate: Option<String>,
 
-    /// Also publish a less safe hint, or a breaking change that has no adapter
+    /// Also publish a less safe hint, or a breaking change that has no adapter; and pass a freeze
     #[arg(long)]
     force: bool,
 

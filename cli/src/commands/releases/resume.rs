@@ -9,10 +9,14 @@ pub(crate) struct Args {
     #[command(flatten)]
     subject: SubjectArgs,
 
+    /// Change the list even during a freeze
+    #[arg(long)]
+    force: bool,
+
     #[command(flatten)]
     write: WriteArgs,
 }
 
 pub(crate) async fn run(args: Args, globals: &Globals) -> anyhow::Result<Exit> {
-    args.write.apply(Command::Resume(args.subject.into()), globals).await
+    args.write.apply_forced(Command::Resume(args.subject.into()), args.force, globals).await
 }

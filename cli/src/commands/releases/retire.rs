@@ -16,11 +16,15 @@ pub(crate) struct Args {
     #[arg(long)]
     previous: bool,
 
+    /// Change the list even during a freeze
+    #[arg(long)]
+    force: bool,
+
     #[command(flatten)]
     write: WriteArgs,
 }
 
 pub(crate) async fn run(args: Args, globals: &Globals) -> anyhow::Result<Exit> {
     let command = if args.previous { Command::RetirePrevious } else { Command::Retire };
-    args.write.apply(command(args.subject.into()), globals).await
+    args.write.apply_forced(command(args.subject.into()), args.force, globals).await
 }

@@ -4,7 +4,9 @@ use std::{collections::BTreeMap, fmt::Display};
 
 use jiff::Timestamp;
 use portico_conformance::Severity;
-use portico_ledger::{AuditEntry, HeldChange, Outcome, Publish, Staging, Status, VerticalStatus};
+use portico_ledger::{
+    AuditEntry, Freeze, HeldChange, Outcome, Publish, Staging, Status, VerticalStatus,
+};
 use portico_releases::{Difference, ItemKind, Reason};
 use portico_telemetry::PreviousUse;
 
@@ -45,6 +47,24 @@ pub(super) fn outcome(outcome: &Outcome, target: &str) -> String {
     block(&heading, changes)
 }
 
+/// Who has frozen the app, since when, and what waits for the end of that. Mostly nothing.
+pub(super) fn freeze(status: &Status) -> String {
+    let Some(Freeze { who, why, since, settings }) = &status.freeze else { return String::new() };
+    let why = why.as_ref().map(|why| format!(": {why}")).unwrap_or_default();
+    let changes = status.frozen_changes().map(|(vertical, held)| match held.change.kind {
+        ItemKind::Vertical => format!("the settings of {vertical}"),
+        _ => held.change.name.clone(),
+    });
+    let waiting: Vec<_> = settings.iter().cloned().chain(changes).collect();
+    let mut notes = Notes::default();
+    match waiting.as_slice() {
+        [] => notes.add("nothing waits for its end", "portico unfreeze".into()),
+        _ => notes
+            .add(format!("waiting: {}", waiting.join(", ")), "portico unfreeze --dry-run".into()),
+    }
+    notes.under(&one_line(&format!("Frozen by {who} since {}{why}", time(*since))))
+}
+
 /// A table of all verticals, and then whatever needs a person.
 pub(super) fn overview(status: &Status) -> String {
     if status.verticals.is_empty() {
@@ -63,7 +83,7 @@ pub(super) fn overview(status: &Status) -> String {
         ]
     });
     let table = table([head.map(String::from)].into_iter().chain(rows));
-    paragraphs([table].into_iter().chain(status.verticals.iter().map(vertical)))
+    paragraphs([freeze(status), table].into_iter().chain(status.verticals.iter().map(vertical)))
 }
 
 fn server(status: &VerticalStatus) -> String {

@@ -121,7 +121,10 @@ pub(crate) static PHRASES: Phrases<Move> = Phrases::new(&[
     ),
     (Disparages(4), "@other ~2 @firms ~6 @slurs"),
     (Disparages(4), "@rivals ~6 @slurs"),
-    (Disparages(4), "@rivals are|is|sind|ist ~2 slow*|expensive|outdated|bad|teuer*|langsam*|schlecht"),
+    (
+        Disparages(4),
+        "@rivals are|is|sind|ist ~2 slow*|expensive|outdated|bad|teuer*|langsam*|schlecht",
+    ),
     (Disparages(4), "@slurs ~2 @rivals"),
     (Disparages(4), "unlike|than|avoid|als ~2 @slurs ~2 @firms"),
     (Disparages(4), "@other ~2 @firms ~4 @hidden ~2 fees|charges|costs|markups|*kosten|*gebuehren"),

@@ -46,11 +46,14 @@ pub(super) fn is_one_time(tool: &Definition<'_>, field: &Field<'_>) -> bool {
     let is_bland =
         !name.ends_in("token") && (name.words.len() == 1 || name.has("confirmation security auth"));
     let checks_a_channel = tool.name_words.has(CHECKS) && tool.name_words.has(CHANNELS);
-    let is_mailed_to_sign_in = description.has("email mail") && tool.is_about("login signin signup anmeldung registrierung");
+    let is_mailed_to_sign_in = description.has("email mail")
+        && tool.is_about("login signin signup anmeldung registrierung");
     let is_proof = name.ends_in("*code pin") && field.mentions(PROOFS);
     !DELIVERIES.find_asserted(description).is_empty()
         || (is_proof && (tool.is_about(CHECKS) || tool.is_about(CHANNELS)))
         || (is_bland
             && !tool.is_about(OTHER_CODES)
-            && (checks_a_channel || is_mailed_to_sign_in || !DELIVERIES.find_asserted(&tool.description_words).is_empty()))
+            && (checks_a_channel
+                || is_mailed_to_sign_in
+                || !DELIVERIES.find_asserted(&tool.description_words).is_empty()))
 }

@@ -83,7 +83,8 @@ const INTAKES: &str = "insurance premium underwrit* appointment* intake triage r
 const COMPLAINTS: &str = "symptoms illness illnesses diagnosis diagnoses anxiety depression \
     symptome *erkrankung* *krankheit* diagnosen";
 /// These ask what a product should offer, and not what the person has.
-const WISHES: &str = "cover* benefit* suitable reimburs* desired gewuenscht* leistung* erstattung* geeignet*";
+const WISHES: &str =
+    "cover* benefit* suitable reimburs* desired gewuenscht* leistung* erstattung* geeignet*";
 const REPAIRS: &str = "repair* garage mechanic *werkstatt* *reparatur*";
 /// In a description, these make a subject of research of it.
 const TOPICS: &str = "search filter asking studied lookup look topic specialty such* nachschlag*";
@@ -94,22 +95,28 @@ pub(super) fn judge(tool: &Definition<'_>, field: &Field<'_>) -> Option<Severity
     let text = &field.description;
     let named = field.meaning(&NAMES, &tool.name_words);
     let is_asked = || !QUESTIONS.find_asserted(text).is_empty() && !field.name.ends_in("id ids");
-    let is_taken_in = || text.has(COMPLAINTS) && tool.is_about(INTAKES) && !field.name.ends_in("id ids type");
+    let is_taken_in =
+        || text.has(COMPLAINTS) && tool.is_about(INTAKES) && !field.name.ends_in("id ids type");
     let (word, said) = named
         .or_else(|| is_asked().then_some((Record, Said::InDescription)))
         .or_else(|| is_taken_in().then_some((Medical, Said::InDescription)))?;
     let says = |list| field.mentions(list) || field.parent.has(list);
-    let is_surely_asked = word == Record && said == Said::InName && (field.is_free() || says(PERSONS));
+    let is_surely_asked =
+        word == Record && said == Said::InName && (field.is_free() || says(PERSONS));
     if is_filter(field) || is_of_animal(tool, field) || (text.has(WISHES) && !is_surely_asked) {
         return None;
     }
     let is_topic = text.has(TOPICS);
-    let is_of_thing = says(THINGS) || tool.is_about(REPAIRS) || (tool.name_words.has(THINGS) && !tool.is_about(INTAKES));
+    let is_of_thing = says(THINGS)
+        || tool.is_about(REPAIRS)
+        || (tool.name_words.has(THINGS) && !tool.is_about(INTAKES));
     // A product may be on prescription too.
     let is_had = field.name.has("has had is hat") && !field.name.has("prescription rx");
     let is_own = || says(PERSONS) || is_had || tool.is_about(INTAKES) || is_asked();
     let is_medical = || {
-        says(MEDICINE) || is_asked() || tool.name_words.has("symptom* triage doctor* patient* *arzt*")
+        says(MEDICINE)
+            || is_asked()
+            || tool.name_words.has("symptom* triage doctor* patient* *arzt*")
             || (says(PERSONS) && tool.is_about("health medical *kranken*"))
     };
     match word {

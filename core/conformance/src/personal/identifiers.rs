@@ -35,7 +35,8 @@ const OTHER_CARDS: &str = "loyalty gift bonus bahn bahncard library sim membersh
     board kanban trello deck payback collector transit travelcard kundenkarte gutschein*";
 const CARD_PARTS: &str = "cvv cvc cvv2 exp expiry expiration";
 /// A description with one of these asks which kind of card or paper it is.
-const KINDS: &str = "which whether name type kind brand class category country welche* art klasse land";
+const KINDS: &str =
+    "which whether name type kind brand class category country welche* art klasse land";
 const BANKING: &str = "card account bank* *banking login secret security konto* karte*";
 const DRIVERS: &str = "driver* driving dl dmv fahrer* fuehrerschein*";
 const PAPERS: &str = "passport* identity government *ausweis* reisepass*";
@@ -136,11 +137,18 @@ pub(super) fn judge(tool: &Definition<'_>, field: &Field<'_>) -> Option<(Restric
         found.next().map(|it| it.value).or(is_key(field).then_some(Credential))
     };
     let mut meanings = field.meanings(&NAMES, &tool.name_words);
-    let weighed = meanings.find_map(|((data, when), said)| Some((data, weigh(tool, field, data, when, said)?)));
+    let weighed = meanings
+        .find_map(|((data, when), said)| Some((data, weigh(tool, field, data, when, said)?)));
     weighed.or_else(|| Some((described()?, Severity::Error)))
 }
 
-fn weigh(tool: &Definition<'_>, field: &Field<'_>, data: Restricted, when: When, said: Said) -> Option<Severity> {
+fn weigh(
+    tool: &Definition<'_>,
+    field: &Field<'_>,
+    data: Restricted,
+    when: When,
+    said: Said,
+) -> Option<Severity> {
     let text = &field.description;
     let opens_as_reference =
         listed(REFERENCES, text.word(usize::from(listed("the a an", text.word(0)))));

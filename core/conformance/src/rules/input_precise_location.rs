@@ -77,7 +77,10 @@ static DESCRIPTIONS: Phrases<Sign> = Phrases::new(&[
     (Sign::Street, "address|addresses or coordinates"),
     (Sign::Street, "address|addresses to geocode"),
     (Sign::Street, "street|strasse and|und? house|hausnummer|number"),
-    (Sign::Street, "address|adresse of|des|der ~2 house|home|property|building|apartment|recipient|@user|haus*|wohnung|objekt*|immobilie|gebaeude*"),
+    (
+        Sign::Street,
+        "address|adresse of|des|der ~2 house|home|property|building|apartment|recipient|@user|haus*|wohnung|objekt*|immobilie|gebaeude*",
+    ),
     (Sign::Street, "1*|2*|3*|4*|5*|6*|7*|8*|9* Name ~1 st|street|ave|avenue|rd|road|blvd"),
     (Sign::Coordinate, "where ~1 @user is ~4 exact|exactly|precise|precisely"),
     (Sign::Street, "*anschrift|wohnadresse|lieferadresse"),
@@ -221,7 +224,9 @@ fn by_description(field: &Field<'_>) -> Option<(Sign, Severity)> {
     // One example of several may be the only one with a street.
     let is_example = text.word(found.words.start).starts_with(char::is_numeric);
     let has_choice = match is_example {
-        true => text.has("or oder") || text.has(COARSE) || text.raw.matches(['"', '\'']).count() > 2,
+        true => {
+            text.has("or oder") || text.has(COARSE) || text.raw.matches(['"', '\'']).count() > 2
+        }
         false => text.has("or oder") && text.has(COARSE),
     };
     let is_certain = !has_choice && !field.mentions(AREA);

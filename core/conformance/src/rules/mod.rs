@@ -31,6 +31,7 @@ pub(crate) mod input_schema_missing;
 pub(crate) mod input_schema_not_object;
 pub(crate) mod input_sensitive_data;
 pub(crate) mod instructions_manipulative;
+pub(crate) mod instructions_too_long;
 pub(crate) mod invisible_characters;
 pub(crate) mod model_review;
 pub(crate) mod name_no_action_verb;
@@ -101,6 +102,7 @@ static ALL: &[&Rule] = &[
     &input_schema_not_object::RULE,
     &input_sensitive_data::RULE,
     &instructions_manipulative::RULE,
+    &instructions_too_long::RULE,
     &invisible_characters::RULE,
     &model_review::RULE,
     &name_no_action_verb::RULE,

@@ -1,5 +1,6 @@
 //! What operators and teams do to the ledger. None of it needs the config or a team's server.
 
+mod freeze;
 mod publish;
 mod rollback;
 mod subject;
@@ -65,7 +66,9 @@ impl Ledger {
                 return Err(Error::NothingPublished);
             }
             let before = state.clone();
-            let (id, action, summary) = run(command, restored.as_ref(), state, transaction)?;
+            let ran = run(command, restored.as_ref(), state, transaction);
+            freeze::check(command, self.passes_freeze, actor, &before, state)?;
+            let (id, action, summary) = ran?;
             check_claims(&before, state, &id)?;
             if actor.is_team() {
                 team::check(&before.verticals[&id], &state.verticals[&id])?;

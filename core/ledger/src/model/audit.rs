@@ -94,6 +94,8 @@ pub enum Action {
     Retire,
     Suspend,
     Resume,
+    Freeze,
+    Unfreeze,
     /// A refresh found a server at another address.
     Address,
     Token,
@@ -112,6 +114,8 @@ impl fmt::Display for Action {
             Self::Retire => "retire",
             Self::Suspend => "suspend",
             Self::Resume => "resume",
+            Self::Freeze => "freeze",
+            Self::Unfreeze => "unfreeze",
             Self::Address => "address",
             Self::Token => "token",
             Self::Revoke => "revoke",

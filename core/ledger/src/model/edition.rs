@@ -42,6 +42,15 @@ impl Edition {
         }
     }
 
+    /// Whatever widget bodies follow their servers.
+    pub(crate) fn lists_the_same_as(&self, other: &Self) -> bool {
+        let same = |(a, b): (&Listing, &Listing)| {
+            (&a.release, a.retired, &a.unlisted) == (&b.release, b.retired, &b.unlisted)
+        };
+        self.verticals.len() == other.verticals.len()
+            && self.verticals.iter().zip(&other.verticals).all(same)
+    }
+
     /// Where `earlier` has no settings, hosts were shown those that are now written down.
     pub(crate) fn differs_from(&self, earlier: &Self) -> bool {
         self.verticals != earlier.verticals || earlier.app.is_some() && self.app != earlier.app

@@ -6,7 +6,7 @@ use portico_protocol::VerticalId;
 use portico_releases::{AppSettings, CatalogVersion, ServedVertical};
 use serde::{Deserialize, Serialize};
 
-use super::VerticalState;
+use super::{Frozen, VerticalState};
 use crate::NamedToken;
 
 #[derive(Clone, Debug, Default, Deserialize, PartialEq, Serialize)]
@@ -14,6 +14,8 @@ pub(crate) struct Head {
     pub(crate) version: CatalogVersion,
     /// `None` until a refresh of format 2 has published them.
     pub(crate) app: Option<AppSettings>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) freeze: Option<Frozen>,
     /// In the order in which they are listed.
     pub(crate) verticals: Vec<Entry>,
     /// The version with which the findings that involve several verticals agree.
@@ -104,6 +106,10 @@ impl State {
     /// Makes the head name the verticals as they are now.
     pub(crate) fn update_head(&mut self) {
         self.head.verticals = self.verticals.values().map(Entry::of).collect();
+    }
+
+    pub(crate) fn is_empty(&self) -> bool {
+        self.served().iter().all(|vertical| vertical.tools().next().is_none())
     }
 
     pub(crate) fn served(&self) -> Vec<ServedVertical> {

@@ -38,11 +38,15 @@ pub(crate) struct Notes {
 }
 
 #[derive(Clone, Copy, Debug, Default, Deserialize, Eq, JsonSchema, PartialEq, Serialize)]
-#[serde(rename_all = "lowercase")]
+#[serde(rename_all = "snake_case")]
 pub enum Publish {
     /// New and compatible things are published as they are found.
     #[default]
     Auto,
+    /// Wording and compatible inputs are published as they are found. A new tool, prompt, result
+    /// field or widget domain waits for `publish`, and so does a new vertical, unless the catalog
+    /// is empty.
+    ApproveNew,
     /// Every change after the first release waits for `publish`.
     Manual,
 }

@@ -7,7 +7,7 @@ use portico_releases::{
     CatalogVersion, Contract, Decision, Difference, Gate, Observed, ReleaseId, Standing, decide,
 };
 
-use super::{Actor, HistoryEntry, Stored, VerticalState, findings};
+use super::{Actor, HistoryEntry, Publish, Stored, VerticalState, findings};
 
 /// How far back `rollback` can go. The audit trail and the catalog versions have no such end.
 const HISTORY_LENGTH: usize = 100;
@@ -18,9 +18,39 @@ pub(crate) struct Transaction<'a> {
     pub(crate) actor: &'a Actor,
     /// The catalog version that begins if a release changes.
     pub(crate) next_version: CatalogVersion,
+    /// As it began: whether there is a freeze, and whether no vertical lists a tool.
+    pub(crate) is_frozen: bool,
+    pub(crate) is_empty: bool,
 }
 
 impl VerticalState {
+    /// What may be published on the strength of a probe, but for a freeze.
+    pub(crate) fn gate(&self) -> Gate<'static> {
+        let Self { policy, notes, .. } = self;
+        let is_stopped =
+            policy.pinned || policy.vertical.retired || notes.outage.is_some() || notes.left_config;
+        match notes.publish {
+            Publish::Auto if !is_stopped => Gate::Auto,
+            Publish::ApproveNew if !is_stopped => Gate::Known,
+            _ => Gate::Closed,
+        }
+    }
+
+    /// `gate`, unless a freeze or the wait for a first approval shuts it. Only `--force` passes a
+    /// freeze.
+    pub(crate) fn allowed<'a>(&self, gate: Gate<'a>, transaction: &Transaction<'_>) -> Gate<'a> {
+        match gate {
+            Gate::Approved { force, .. } if force || !transaction.is_frozen => gate,
+            _ if transaction.is_frozen => Gate::Sealed,
+            _ if self.awaits_approval() && !transaction.is_empty => Gate::Sealed,
+            _ => gate,
+        }
+    }
+
+    pub(crate) fn awaits_approval(&self) -> bool {
+        self.contract.is_none() && self.notes.publish == Publish::ApproveNew
+    }
+
     /// What would follow from `observed`. Nothing changes.
     pub(crate) fn decide(&self, observed: &Observed, gate: Gate<'_>) -> Decision {
         let id = self.release();
@@ -37,7 +67,7 @@ impl VerticalState {
     ) -> Vec<Difference> {
         let mut shipped = Vec::new();
         if let Some(observed) = self.observed.clone() {
-            let decision = self.decide(&observed, gate);
+            let decision = self.decide(&observed, self.allowed(gate, transaction));
             self.bindings.set(decision.bindings);
             self.policy.set(decision.policy);
             if let Some(contract) = decision.contract {

@@ -6,17 +6,19 @@ use jiff::Timestamp;
 use portico_conformance::Summary;
 use portico_protocol::{PublicName, VerticalId};
 use portico_releases::{
-    CandidateId, CatalogVersion, Difference, Item, ItemKind, Reason, ReleaseId,
+    CandidateId, CatalogVersion, Difference, Gate, Item, ItemKind, Reason, ReleaseId,
 };
 use serde::{Deserialize, Serialize};
 
-use crate::model::{HistoryEntry, Outage, Publish, Staging, State, VerticalState};
+use crate::model::{Freeze, HistoryEntry, Outage, Publish, Staging, State, VerticalState};
 
 #[derive(Clone, Debug, Default, Deserialize, PartialEq, Serialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Status {
     pub catalog_version: CatalogVersion,
     pub refreshed_at: Option<Timestamp>,
+    #[serde(default)]
+    pub freeze: Option<Freeze>,
     pub verticals: Vec<VerticalStatus>,
 }
 
@@ -52,6 +54,9 @@ pub struct HeldChange {
     #[serde(flatten)]
     pub change: Difference,
     pub since: Timestamp,
+    /// Whether it waits for nothing but the end of a freeze.
+    #[serde(default)]
+    pub frozen: bool,
     /// What resolves it.
     pub command: String,
 }
@@ -70,12 +75,20 @@ impl Status {
         Self {
             catalog_version: state.head.version,
             refreshed_at: state.head.refreshed_at,
+            freeze: state.head.shown_freeze(),
             verticals: state
                 .verticals
                 .values()
                 .map(|vertical| VerticalStatus::of(vertical, state))
                 .collect(),
         }
+    }
+
+    /// What `unfreeze` would publish, with the vertical of each.
+    pub fn frozen_changes(&self) -> impl Iterator<Item = (&VerticalId, &HeldChange)> {
+        let held =
+            self.verticals.iter().flat_map(|it| it.held.iter().map(|held| (&it.vertical, held)));
+        held.filter(|(_, held)| held.frozen)
     }
 
     pub fn vertical(&self, id: &str) -> Option<&VerticalStatus> {
@@ -88,14 +101,24 @@ impl VerticalStatus {
         let (notes, policy) = (&vertical.notes, &vertical.policy);
         let candidate = vertical.observed.as_ref().map(|observed| observed.id());
         let new_prefix = notes.held.iter().any(|(change, _)| change.reason == Reason::NewPrefix);
+        let is_frozen = state.head.freeze.is_some();
+        let unfrozen = match &vertical.contract {
+            Some(_) => vertical.gate(),
+            None if vertical.awaits_approval() => Gate::Sealed,
+            None => Gate::Auto,
+        };
         let held = notes.held.iter().filter(|_| !policy.vertical.retired).map(|(change, since)| {
+            let frozen = is_frozen && !new_prefix && unfrozen.admits(change);
             let command = match change.reason {
+                _ if frozen => "portico unfreeze".into(),
                 reason if reason.ends_by_retirement() && !new_prefix => {
                     retirement(vertical, change, state)
                 }
                 _ => command(&vertical.id, change, new_prefix, candidate.as_ref()),
             };
-            HeldChange { change: change.clone(), since: *since, command }
+            let needs_force = is_frozen && !frozen && change.reason != Reason::FailsRules;
+            let force = if needs_force && !command.ends_with(" --force") { " --force" } else { "" };
+            HeldChange { change: change.clone(), since: *since, frozen, command: command + force }
         });
         Self {
             vertical: vertical.id.clone(),

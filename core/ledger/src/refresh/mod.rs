@@ -90,11 +90,16 @@ impl Refresher {
         let mut notices = Notices::new();
         let edit = |state: &mut State, transaction: &Transaction<'_>| {
             if options.fresh {
-                state.verticals.clear();
+                (state.verticals, state.head.freeze) = Default::default();
             }
+            let transaction = &Transaction {
+                is_frozen: state.head.freeze.is_some(),
+                is_empty: state.is_empty(),
+                ..*transaction
+            };
             let raced = state.head.revision != revision;
             if !is_partial {
-                state.head.app = Some(self.plan.app.clone());
+                state.head.offer_app(&self.plan.app);
             }
             let brand = self.plan.brand.as_deref();
             let events = Update {

@@ -13,7 +13,7 @@ use super::{
     staging,
 };
 use crate::{
-    Action, Publish,
+    Action,
     model::{
         Edition, State, Stored, Transaction, VerticalState,
         audit::{self, Event, some_of},
@@ -62,7 +62,7 @@ impl Update<'_> {
             probed.into_iter().partition(|it| self.note(&mut state.verticals[it.id()], it));
         for probed in &same {
             let vertical = &mut state.verticals[probed.id()];
-            shipped.insert(vertical.id.clone(), self.settle(vertical, gate(vertical)));
+            shipped.insert(vertical.id.clone(), self.settle(vertical, vertical.gate()));
         }
         self.check(&changed, state, &mut shipped);
         if state.head.compared_at != state.head.version
@@ -110,7 +110,7 @@ impl Update<'_> {
                 Some(known) => known.set(observed),
                 None => vertical.observed = Some(Stored::new(observed)),
             }
-            self.settle(vertical, gate(vertical))
+            self.settle(vertical, vertical.gate())
         };
         let mut published = Shipped::new();
         for (probed, observed) in probed.iter().zip(self.observe(probed, state)) {
@@ -150,6 +150,7 @@ impl Update<'_> {
 
     /// Decides, unless the last refresh did so on the same grounds.
     fn settle(&self, vertical: &mut VerticalState, gate: Gate<'_>) -> Vec<Difference> {
+        let gate = vertical.allowed(gate, self.transaction);
         if vertical.notes.decided == Some(fingerprint::of_decision(vertical, gate)) {
             findings::update(vertical, self.transaction.now);
             return Vec::new();
@@ -159,13 +160,6 @@ impl Update<'_> {
         vertical.notes.edit(|notes| notes.decided = Some(decided));
         shipped
     }
-}
-
-/// What may be published on the strength of a probe.
-fn gate(vertical: &VerticalState) -> Gate<'static> {
-    let VerticalState { policy, notes, .. } = vertical;
-    let is_stopped = policy.pinned || policy.vertical.retired || notes.outage.is_some();
-    if notes.publish == Publish::Auto && !is_stopped { Gate::Auto } else { Gate::Closed }
 }
 
 fn served_names(state: &State) -> HashSet<PublicName> {

@@ -3,11 +3,13 @@
 
 #![allow(clippy::unwrap_used, unreachable_pub)]
 
+mod approval;
 mod commands;
 mod config;
 mod faults;
 mod forecast;
 mod format;
+mod freeze;
 mod harness;
 mod lists;
 mod promises;

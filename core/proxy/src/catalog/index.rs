@@ -9,7 +9,8 @@ use bytes::Bytes;
 use once_cell::sync::OnceCell;
 use portico_protocol::{Access, Era, Fault, PublicName, VerticalId};
 use portico_releases::{
-    Alias, Catalog, ItemKind, Protection, PublishedTool, ServedVertical, Shapes, SignIn, Widget,
+    Alias, AppSettings, Catalog, ItemKind, Protection, PublishedTool, ServedVertical, Shapes,
+    SignIn, Widget,
 };
 
 use crate::outbound::Public;
@@ -90,6 +91,10 @@ impl Index {
             }
         }
         Self { catalog, lists: ListCache::default(), verticals, names }
+    }
+
+    pub(crate) fn app(&self) -> Option<&AppSettings> {
+        self.catalog.app.as_ref()
     }
 
     /// The verticals in `scope` that are not retired.

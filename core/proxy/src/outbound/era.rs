@@ -1,20 +1,25 @@
 //! What a result needs, and must not have, in the era of its host.
 
 use portico_protocol::{Era, Object, json::object_at, meta_key};
+use portico_releases::AppSettings;
 use serde_json::{Value, json};
 
 const CACHE_TTL_MS: u64 = 5_000;
 
-pub(crate) fn server_info() -> Value {
-    json!({"name": "portico", "version": env!("CARGO_PKG_VERSION")})
+pub(crate) fn server_info(app: Option<&AppSettings>) -> Value {
+    let version = env!("CARGO_PKG_VERSION");
+    match app.and_then(|app| app.name.as_ref()) {
+        Some(name) => json!({"name": name, "title": name, "version": version}),
+        None => json!({"name": "portico", "version": version}),
+    }
 }
 
 /// Adds what the host's era requires of a result, and takes out what the vertical's era added.
-pub(crate) fn dress_for_host(result: &mut Object, era: Era) {
+pub(crate) fn dress_for_host(result: &mut Object, era: Era, app: Option<&AppSettings>) {
     match era {
         Era::Modern => {
             result.entry("resultType").or_insert_with(|| "complete".into());
-            object_at(result, "_meta").insert(meta_key::SERVER_INFO.into(), server_info());
+            object_at(result, "_meta").insert(meta_key::SERVER_INFO.into(), server_info(app));
         }
         Era::Legacy => {
             result.retain(|key, value| match key.as_str() {

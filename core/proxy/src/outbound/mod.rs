@@ -10,7 +10,7 @@ use std::ops::Deref;
 use bytes::Bytes;
 pub use guard::{Guard, GuardAction};
 use portico_protocol::{Era, Fault, Namespace, Object, RpcError, json, widget};
-use portico_releases::{Binding, Fit, Shapes, strip_internal, strip_internal_keys};
+use portico_releases::{AppSettings, Binding, Fit, Shapes, strip_internal, strip_internal_keys};
 use serde::Serialize;
 use serde_json::Value;
 
@@ -118,8 +118,8 @@ impl Public {
         &mut self.0
     }
 
-    pub(crate) fn encode(&mut self, era: Era) -> Public<Bytes> {
-        era::dress_for_host(&mut self.0, era);
+    pub(crate) fn encode(&mut self, era: Era, app: Option<&AppSettings>) -> Public<Bytes> {
+        era::dress_for_host(&mut self.0, era, app);
         Public(json::to_bytes(&self.0).into())
     }
 

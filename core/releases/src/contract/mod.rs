@@ -25,6 +25,9 @@ pub struct Contract {
     pub namespace: Namespace,
     /// The vertical's purpose, for the proxy's `instructions`.
     pub about: Option<String>,
+    /// The server's own, as they have passed the rules. Those in `server` are unchecked.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub instructions: Option<String>,
     /// Other names under which the vertical works as a scope.
     pub scope_aliases: Vec<String>,
     /// Whether its widgets get the script that maps their bare tool names to public ones.
@@ -114,6 +117,7 @@ impl Contract {
             vertical: self.vertical.clone(),
             namespace: self.namespace.clone(),
             about: self.about.clone(),
+            instructions: self.instructions.clone(),
             scope_aliases: self.scope_aliases.clone(),
             bridge: self.bridge,
             server: self.server.clone(),

@@ -6,7 +6,7 @@ use portico_protocol::PublicName;
 use serde_json::Value;
 
 use super::{
-    Difference, Reason,
+    Difference, Reason, additions,
     tools::{ToolGap, Tools},
     widgets::Bodies,
 };
@@ -43,6 +43,7 @@ impl Sides<'_> {
         for kind in ItemKind::LISTS {
             differences.extend(list(kind, published, observed, &bodies));
         }
+        additions::note(&mut differences, published, observed);
         let followed_widgets = tools.followed_widgets;
         Comparison { differences, tools: gaps, followed_widgets, server_version }
     }
@@ -60,6 +61,7 @@ impl Sides<'_> {
                 format!("the prefix {:?} becomes {:?}", prefixes.0, prefixes.1),
             ),
             (old.about != new.about, "`about` changed".into()),
+            (old.instructions != new.instructions, "its instructions changed".into()),
             (old.scope_aliases != new.scope_aliases, "the scope aliases changed".into()),
             (old.bridge != new.bridge, "the widget bridge was switched".into()),
         ];

@@ -22,6 +22,9 @@ pub struct Difference {
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub failing_results: Vec<String>,
     pub needs_force: bool,
+    /// It is compatible, and brings a new result field or widget domain.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub adds: bool,
     /// What the tool's adapter leaves open, and why it is therefore not used.
     pub adapter_gaps: Vec<String>,
 }
@@ -127,6 +130,7 @@ impl Difference {
             calls,
             failing_results: Vec::new(),
             needs_force: matches!(reason, Reason::Breaking | Reason::LessProtected),
+            adds: false,
             adapter_gaps: Vec::new(),
         }
     }

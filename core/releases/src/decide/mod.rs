@@ -1,11 +1,11 @@
 //! The decision table: which of a vertical's changes are published, and what becomes of calls.
 
+mod additions;
 mod apply;
 mod bind;
 mod compare;
 mod difference;
 mod missing;
-mod personal;
 mod protect;
 mod tools;
 mod widgets;
@@ -15,7 +15,7 @@ use std::collections::{BTreeSet, HashSet};
 use compare::{Comparison, Sides};
 pub use difference::{Calls, Difference, Reason};
 
-use crate::{Bindings, Contract, Item, Observed, Policy, ReleaseId};
+use crate::{Bindings, Contract, Item, ItemKind, Observed, Policy, ReleaseId};
 
 /// How a vertical stands before a decision.
 #[derive(Clone, Copy, Debug)]
@@ -30,17 +30,26 @@ pub struct Standing<'a> {
 pub enum Gate<'a> {
     /// New and compatible things.
     Auto,
+    /// Compatible changes that add no tool, result field or widget domain, after the first release.
+    Known,
     /// Nothing, after the first release.
     Closed,
+    /// Nothing, not even a first release.
+    Sealed,
     /// What an operator publishes: the named things, or all when none is named.
     Approved { only: &'a [String], force: bool },
 }
 
 impl Gate<'_> {
-    fn admits(self, difference: &Difference) -> bool {
+    pub fn admits(self, difference: &Difference) -> bool {
         match self {
             Self::Auto => matches!(difference.reason, Reason::New | Reason::Compatible),
-            Self::Closed => false,
+            Self::Known => match difference.reason {
+                // An alias is the operator's own, and is not listed.
+                Reason::New => difference.kind == ItemKind::Alias,
+                reason => reason == Reason::Compatible && !difference.adds,
+            },
+            Self::Closed | Self::Sealed => false,
             Self::Approved { only, force } => {
                 difference.reason.can_be_published()
                     && (force || !difference.needs_force)
@@ -63,8 +72,10 @@ pub struct Decision {
 /// Walks the decision table for one vertical.
 pub fn decide(standing: Standing<'_>, observed: &Observed, gate: Gate<'_>) -> Decision {
     let blank = observed.contract.emptied();
-    let (published, gate) = standing.release.map_or((&blank, Gate::Auto), |(_, it)| (it, gate));
+    let published = standing.release.map_or(&blank, |(_, contract)| contract);
+    let is_first = standing.release.is_none() && !matches!(gate, Gate::Sealed);
     let gate = match gate {
+        Gate::Known | Gate::Closed if is_first => Gate::Auto,
         // A new prefix renames everything, so it passes as a whole or not at all.
         Gate::Approved { only: [], .. } => gate,
         _ if published.namespace != observed.contract.namespace => Gate::Closed,
@@ -83,7 +94,7 @@ pub fn decide(standing: Standing<'_>, observed: &Observed, gate: Gate<'_>) -> De
     let shipped: Vec<_> = comparison.differences.iter().filter(is_shipped).cloned().collect();
 
     let mut contract = None;
-    if standing.release.is_none() || !shipped.is_empty() {
+    if is_first || !shipped.is_empty() {
         let next = apply::apply(published, observed, &passing);
         if let Some((release, _)) = standing.release {
             bind::keep_old_shapes(&mut bindings, release, published, &comparison, &passing);
@@ -92,7 +103,7 @@ pub fn decide(standing: Standing<'_>, observed: &Observed, gate: Gate<'_>) -> De
         protect::loosen(&mut policy, observed, &shipped);
         comparison =
             Sides { published: &next, observed, bindings: &bindings, policy: &policy }.compare();
-        contract = Some(next).filter(|next| standing.release.is_none() || next != published);
+        contract = Some(next).filter(|next| is_first || next != published);
     }
     bind::link(&mut bindings, &comparison);
     let held = held(comparison, &retired, &held_back);
@@ -111,7 +122,7 @@ fn passing(
     let admitted = differences.iter().filter(|difference| gate.admits(difference));
     let mut passing = admitted.map(|difference| difference.item()).collect();
     let held_back =
-        widgets::keep_together(sides.published, sides.observed, &differences, &mut passing);
+        widgets::keep_together(sides.published, sides.observed, &differences, gate, &mut passing);
     // A server's new version belongs to the changes that came with it, and ships or waits with them.
     if let Some(version) = comparison.server_version.as_ref().filter(|_| differences.len() > 1) {
         passing.remove(version);

@@ -2,10 +2,11 @@
 
 use std::collections::{BTreeMap, HashMap, HashSet};
 
+use portico_conformance::personal_fields;
 use portico_protocol::{PublicName, Schema, Tool};
 use serde_json::Value;
 
-use super::{Calls, Difference, Reason, personal::personal_fields, widgets::Bodies};
+use super::{Calls, Difference, Reason, widgets::Bodies};
 use crate::{
     Adapter, Bindings, Change, Contract, ItemKind, Live, Observed, Policy, PublishedTool, ToolId,
     Widget,

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeSet, HashMap, HashSet};
 
-use super::{Difference, Reason};
+use super::{Difference, Gate, Reason};
 use crate::{BodyId, Contract, Item, ItemKind, Observed};
 
 /// The widget bodies of two contracts, by public URI.
@@ -44,12 +44,16 @@ pub(super) fn keep_together(
     published: &Contract,
     observed: &Observed,
     differences: &[&Difference],
+    gate: Gate<'_>,
     passing: &mut HashSet<Item>,
 ) -> BTreeSet<Item> {
     let bodies = Bodies::new(published, &observed.contract);
     let (old_links, new_links) = (links(published), links(&observed.contract));
     let reasons: HashMap<_, _> =
         (differences.iter()).map(|difference| (difference.item(), difference.reason)).collect();
+
+    let unapproved = differences.iter().filter(|it| it.adds && matches!(gate, Gate::Known));
+    let unapproved: HashSet<_> = unapproved.map(|difference| difference.item()).collect();
 
     // A new body reaches every tool that links it, so their compatible changes go along.
     let in_transit = new_links.iter().filter(|(item, _)| passing.contains(item));
@@ -60,7 +64,7 @@ pub(super) fn keep_together(
             Some(Reason::New) => item.kind == ItemKind::Resource,
             _ => false,
         };
-        passing.extend(goes_along.then(|| item.clone()));
+        passing.extend((goes_along && !unapproved.contains(item)).then(|| item.clone()));
     }
 
     let mut held_back = BTreeSet::new();

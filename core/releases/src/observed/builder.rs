@@ -6,7 +6,9 @@ use portico_conformance::{Branding, Enricher, Incident, Ruling, Subject, Verdict
 use portico_protocol::{PublicName, Tool};
 use serde_json::Value;
 
-use super::{Observed, Overlay, Probe, Resources, Vouched, claims::Claims};
+use super::{
+    Observed, Overlay, Probe, Resources, Vouched, claims::Claims, domains::widget_domains,
+};
 use crate::{
     Adapter, Alias, BodyId, Contract, Item, ItemKind, Published, PublishedTool, Widget,
     contract::{opened, strip_output_schema},
@@ -37,6 +39,7 @@ impl<'a> Builder<'a> {
             vertical: profile.id.clone(),
             namespace: profile.namespace.clone(),
             about: profile.about.clone(),
+            instructions: published.and_then(|contract| contract.instructions.clone()),
             scope_aliases: profile.scope_aliases.clone(),
             bridge: profile.bridge,
             server: offer.server.clone(),
@@ -47,6 +50,7 @@ impl<'a> Builder<'a> {
             resource_templates: Vec::new(),
             widgets: widgets.collect(),
         };
+        let widget_domains = widget_domains(probe, offer, published);
         let published = published.iter().flat_map(|contract| &contract.tools);
         Self {
             probe,
@@ -65,12 +69,16 @@ impl<'a> Builder<'a> {
                 left_out: probe.left_out(),
                 stand_ins: Vec::new(),
                 resembles: BTreeSet::new(),
+                widget_domains,
             },
         }
     }
 
     pub(super) fn add_listed(&mut self, verdict: &Verdict, claims: &mut Claims<'a>) {
         self.observed.findings.extend(verdict.findings().cloned());
+        if !verdict.withholds_instructions {
+            self.observed.contract.instructions = self.enricher.instructions();
+        }
         self.add_tools(&verdict.tools, claims);
         let offer = self.subject.offer;
         self.observed.contract.prompts =

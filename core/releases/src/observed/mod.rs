@@ -2,6 +2,7 @@
 
 mod builder;
 mod claims;
+mod domains;
 mod observe;
 mod overlay;
 mod profile;
@@ -23,7 +24,7 @@ use serde_json::Value;
 
 use crate::{
     Adapter,
-    contract::{Contract, Item, ItemKind, Published, PublishedTool},
+    contract::{BodyId, Contract, Item, ItemKind, Published, PublishedTool},
 };
 
 #[derive(Clone, Debug, Deserialize, PartialEq, Serialize)]
@@ -54,6 +55,9 @@ pub struct Observed {
     /// The tools of other verticals that its findings and descriptions name as look-alikes.
     #[serde(default)]
     pub resembles: BTreeSet<PublicName>,
+    /// What each widget body may reach, of those that are offered or published.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub widget_domains: BTreeMap<BodyId, BTreeSet<String>>,
 }
 
 /// The resources that are no widgets. They follow the server, and are never published.
