@@ -9,18 +9,6 @@ pub fn repo_root() -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).parent().unwrap().to_owned()
 }
 
-/// The folder of real servers' catalogs, which is kept outside the repository for their licences:
-/// `PORTICO_CORPUS`, or `../shared/corpus`. Where it is absent, says that the test is skipped.
-pub fn corpus() -> Option<PathBuf> {
-    let folder = std::env::var_os("PORTICO_CORPUS")
-        .map_or_else(|| repo_root().join("../shared/corpus"), PathBuf::from);
-    if !folder.is_dir() {
-        eprintln!("skipped: no corpus at {}", folder.display());
-        return None;
-    }
-    Some(folder)
-}
-
 /// A loopback port on which nothing listens just now.
 pub fn free_port() -> u16 {
     TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap().port()

@@ -14,6 +14,7 @@
 #![allow(clippy::unwrap_used)]
 
 mod client;
+mod corpus;
 mod fixtures;
 mod model;
 mod project;
@@ -23,7 +24,8 @@ mod server;
 mod stub;
 
 pub use client::{Answer, Client, eventually, get, http};
-pub use fixtures::{corpus, free_port, repo_root, tool, widget_tool};
+pub use corpus::corpus;
+pub use fixtures::{free_port, repo_root, tool, widget_tool};
 pub use model::{Asked, ModelStub, Says};
 pub use project::{Output, Project, Running};
 pub use reply::Reply;

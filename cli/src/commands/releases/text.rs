@@ -127,7 +127,7 @@ pub(super) fn vertical(status: &VerticalStatus) -> String {
     if status.pinned {
         notes.add("pinned by a rollback", format!("portico publish {id}"));
     }
-    for HeldChange { change, since, command } in &status.held {
+    for HeldChange { change, since, command, .. } in &status.held {
         let state = if change.reason.can_be_published() { "held" } else { "kept" };
         notes.change(&format!("{state} since {}", time(*since)), change);
         notes.detail(format!("$ {command}"));

@@ -29,14 +29,16 @@ fn scan(path: &Path, is_skipped: &impl Fn(&str) -> bool, finds: &mut Vec<String>
     text.len()
 }
 
-#[test]
-fn nothing_in_the_corpus_is_changed() {
-    let Some(corpus) = corpus() else { return };
-    let mut finds = Vec::new();
-    let bytes = scan(&corpus, &|_| false, &mut finds);
-    println!("{bytes} bytes");
-    assert!(bytes > 1 << 20 && finds.is_empty(), "{finds:#?}");
-}
+portico_testkit::with_corpus!(
+    #[test]
+    fn nothing_in_the_corpus_is_changed() {
+        let corpus = corpus();
+        let mut finds = Vec::new();
+        let bytes = scan(&corpus, &|_| false, &mut finds);
+        println!("{bytes} bytes");
+        assert!(bytes > 1 << 20 && finds.is_empty(), "{finds:#?}");
+    }
+);
 
 /// Tests and checks are left out: they hold made-up secrets on purpose.
 #[test]

@@ -4,7 +4,7 @@ use std::{collections::BTreeSet, fs, path::Path};
 
 use portico_protocol::Tool;
 use portico_releases::{Change, ChangeKind, diff_lists};
-use portico_testkit::corpus;
+use portico_testkit::{corpus, with_corpus};
 use serde_json::{Value, json};
 
 fn read(path: &Path) -> Value {
@@ -16,29 +16,35 @@ fn tools(path: &Path) -> Vec<Tool> {
     serde_json::from_value(list.get("tools").unwrap_or(&list).clone()).unwrap()
 }
 
-#[test]
-fn each_pair_gives_its_expected_tools() {
-    let Some(corpus) = corpus() else { return };
-    for pair in fs::read_dir(corpus.join("pairs")).unwrap().map(|entry| entry.unwrap().path()) {
-        let diff = diff_lists(&tools(&pair.join("old.json")), &tools(&pair.join("new.json")));
-        let found = |test: fn(&Change) -> bool| -> BTreeSet<String> {
-            diff.changes.iter().filter(|change| test(change)).map(|c| c.tool.clone()).collect()
-        };
-        let labels = read(&pair.join("expected.json"));
-        let expected = |key: &str| -> BTreeSet<String> {
-            serde_json::from_value(labels[key].clone()).unwrap()
-        };
+with_corpus!(
+    #[test]
+    fn each_pair_gives_its_expected_tools() {
+        let corpus = corpus();
+        for pair in fs::read_dir(corpus.join("pairs")).unwrap().map(|entry| entry.unwrap().path()) {
+            let diff = diff_lists(&tools(&pair.join("old.json")), &tools(&pair.join("new.json")));
+            let found = |test: fn(&Change) -> bool| -> BTreeSet<String> {
+                diff.changes.iter().filter(|change| test(change)).map(|c| c.tool.clone()).collect()
+            };
+            let labels = read(&pair.join("expected.json"));
+            let expected = |key: &str| -> BTreeSet<String> {
+                serde_json::from_value(labels[key].clone()).unwrap()
+            };
 
-        let mut breaking = expected("breaking_tools");
-        // Its old calls still validate, but the argument that they send is no longer declared.
-        breaking.extend(labels["policy_dependent"].get("get_commit").map(|_| "get_commit".into()));
-        assert_eq!(found(Change::breaks), breaking, "{}", pair.display());
-        assert_eq!(found(|change| change.kind == ChangeKind::Added), expected("added_tools"));
-        assert_eq!(found(|change| change.kind == ChangeKind::Removed), expected("removed_tools"));
-        let changed = found(|change| change.kind != ChangeKind::Added);
-        assert_eq!(changed, &breaking | &expected("compatible_changed_tools"));
+            let mut breaking = expected("breaking_tools");
+            // Its old calls still validate, but the argument that they send is no longer declared.
+            breaking
+                .extend(labels["policy_dependent"].get("get_commit").map(|_| "get_commit".into()));
+            assert_eq!(found(Change::breaks), breaking, "{}", pair.display());
+            assert_eq!(found(|change| change.kind == ChangeKind::Added), expected("added_tools"));
+            assert_eq!(
+                found(|change| change.kind == ChangeKind::Removed),
+                expected("removed_tools")
+            );
+            let changed = found(|change| change.kind != ChangeKind::Added);
+            assert_eq!(changed, &breaking | &expected("compatible_changed_tools"));
+        }
     }
-}
+);
 
 /// Adds to every `type` a constraint that rules nothing out, so that no subschema is written alike.
 fn respell(value: &mut Value) {
@@ -56,17 +62,20 @@ fn respell(value: &mut Value) {
     }
 }
 
-#[test]
-fn each_catalog_is_compatible_with_itself_however_it_is_spelt() {
-    let Some(corpus) = corpus() else { return };
-    let mut breaks = Vec::new();
-    for file in fs::read_dir(corpus.join("catalogs")).unwrap() {
-        let catalog = tools(&file.unwrap().path());
-        assert_eq!(diff_lists(&catalog, &catalog).changes, []);
+with_corpus!(
+    #[test]
+    fn each_catalog_is_compatible_with_itself_however_it_is_spelt() {
+        let corpus = corpus();
+        let mut breaks = Vec::new();
+        for file in fs::read_dir(corpus.join("catalogs")).unwrap() {
+            let catalog = tools(&file.unwrap().path());
+            assert_eq!(diff_lists(&catalog, &catalog).changes, []);
 
-        let mut respelt = catalog.clone();
-        respelt.iter_mut().for_each(|tool| respell(&mut tool.0));
-        breaks.extend(diff_lists(&catalog, &respelt).changes.into_iter().filter(Change::breaks));
+            let mut respelt = catalog.clone();
+            respelt.iter_mut().for_each(|tool| respell(&mut tool.0));
+            breaks
+                .extend(diff_lists(&catalog, &respelt).changes.into_iter().filter(Change::breaks));
+        }
+        assert_eq!(breaks, []);
     }
-    assert_eq!(breaks, []);
-}
+);
