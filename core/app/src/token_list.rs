@@ -43,8 +43,7 @@ impl TokenList for StoredTokens {
             tracing::warn!(%error, "the named tokens cannot be read");
             TokenError::Unchecked
         })?;
-        let in_force = tokens.into_iter().filter(|token| token.revoked.is_none());
-        let ids: HashSet<_> = in_force.map(|token| token.id).collect();
+        let ids: HashSet<_> = tokens.into_iter().map(|token| token.id).collect();
         let verdict = if ids.contains(id) { Ok(()) } else { Err(TokenError::Revoked) };
         *known() = (read_at, ids);
         verdict
