@@ -6,7 +6,10 @@ use portico_privacy::{
     Subschemas,
     placeholder::{UNDECLARED, hidden_type},
 };
-use portico_protocol::{Schema, Violation, json::pointer_to};
+use portico_protocol::{
+    Schema, Violation,
+    json::{pointer_to, split_pointer},
+};
 use portico_releases::Adapter;
 use serde_json::{Value, json};
 
@@ -139,11 +142,11 @@ impl<'a> Judge<'a> {
     /// As the proxy does, this drops a `null` that the schema refuses.
     fn violations(&self, mut arguments: Value) -> Vec<Violation> {
         for violation in self.schema.violations(&arguments) {
-            if let Some((parent, key)) = violation.path.rsplit_once('/')
+            if let Some((parent, key)) = split_pointer(&violation.path)
                 && arguments.pointer(&violation.path).is_some_and(Value::is_null)
                 && let Some(Value::Object(fields)) = arguments.pointer_mut(parent)
             {
-                fields.shift_remove(&key.replace("~1", "/").replace("~0", "~"));
+                fields.shift_remove(&key);
             }
         }
         self.schema.violations(&arguments)

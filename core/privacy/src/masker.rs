@@ -1,5 +1,6 @@
 //! What of a call may be recorded.
 
+use jsonptr::Pointer;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
@@ -78,13 +79,14 @@ impl Masker {
     /// A JSON pointer as a field such as `guests[].age`, without the keys that a caller made up.
     pub fn field(self, pointer: &str, schema: Option<&Value>) -> String {
         let (mut field, mut place) = (String::new(), Subschemas::root(schema));
-        for step in pointer.split('/').skip(1).take(MOST_LEVELS) {
-            if place.has_items() && step.parse::<usize>().is_ok() {
+        let steps = Pointer::parse(pointer).into_iter().flat_map(Pointer::tokens);
+        for step in steps.take(MOST_LEVELS) {
+            let name = step.decoded();
+            if place.has_items() && name.parse::<usize>().is_ok() {
                 field += "[]";
                 place = place.items();
                 continue;
             }
-            let name = step.replace("~1", "/").replace("~0", "~");
             let (key, below) = self.key(&name, &place, self.mode);
             field += if field.is_empty() { "" } else { "." };
             field += key.as_deref().unwrap_or(UNDECLARED);

@@ -7,13 +7,12 @@ use std::{
     time::Duration,
 };
 
-use axum::{
-    body::Body,
-    response::{IntoResponse, Response},
+use axum::response::{
+    IntoResponse, Response,
+    sse::{Event, Sse},
 };
-use bytes::Bytes;
 use futures_util::stream;
-use http::{StatusCode, header};
+use http::StatusCode;
 use portico_proxy::{Context, Proxy, Transport, View};
 use serde_json::Value;
 use tokio::{
@@ -33,7 +32,7 @@ static STREAMS: Mutex<BTreeMap<String, Stream>> = Mutex::new(BTreeMap::new());
 
 #[derive(Clone)]
 pub(crate) struct Stream {
-    events: mpsc::Sender<Bytes>,
+    events: mpsc::Sender<Event>,
     /// Chosen by the URL that opened the stream.
     view: View,
     /// Stands for the connection, as a Streamable HTTP host's session id does.
@@ -106,11 +105,7 @@ pub(crate) fn open(endpoint: Arc<Endpoint>, context: Context) -> Result<Response
     let body = stream::poll_fn(move |task| {
         receiver.poll_recv(task).map(|event| event.map(Ok::<_, Infallible>))
     });
-    Ok((
-        [(header::CONTENT_TYPE, "text/event-stream"), (header::CACHE_CONTROL, "no-cache")],
-        Body::from_stream(body),
-    )
-        .into_response())
+    Ok(Sse::new(body).into_response())
 }
 
 /// Sends the endpoint, then pings and list-changed notices until the client has gone.
@@ -118,21 +113,20 @@ async fn keep_informed(
     proxy: &Proxy,
     context: &Context,
     id: &str,
-    events: &mpsc::Sender<Bytes>,
-) -> Result<(), mpsc::error::SendError<Bytes>> {
+    events: &mpsc::Sender<Event>,
+) -> Result<(), mpsc::error::SendError<Event>> {
     let mut watch = proxy.watch(context).await;
     let mut pings = interval_at(Instant::now() + PING_EVERY, PING_EVERY);
     events.send(event("endpoint", format!("/mcp/messages?sessionId={id}").as_bytes())).await?;
     loop {
         let next = tokio::select! {
-            _ = pings.tick() => Bytes::from_static(b": ping\n\n"),
+            _ = pings.tick() => Event::default().comment("ping"),
             notice = watch.next_notice() => event("message", &notice),
         };
         events.send(next).await?;
     }
 }
 
-/// `data` is compact JSON or a URI, so it holds no line break.
-fn event(name: &str, data: &[u8]) -> Bytes {
-    [b"event: ", name.as_bytes(), b"\ndata: ", data, b"\n\n"].concat().into()
+fn event(name: &str, data: &[u8]) -> Event {
+    Event::default().event(name).data(String::from_utf8_lossy(data))
 }

@@ -106,8 +106,7 @@ fn in_definition<'a>(outcome: &'a Ruling, json: &Value) -> Vec<Remark<'a>> {
 /// The matched words if they can be found, else the value, or the key of a value of many parts.
 /// What is missing is marked at its parent, or at the definition's name.
 fn mark(text: &str, definition: &str, finding: &Finding) -> Range<usize> {
-    let steps =
-        finding.path.split('/').skip(1).map(|step| step.replace("~1", "/").replace("~0", "~"));
+    let steps = portico_protocol::json::pointer_steps(&finding.path);
     let mut value = definition;
     for step in steps {
         let Some(inner) = child(value, &step) else { break };

@@ -1,7 +1,7 @@
 //! The proxy's source of catalogs: the ledger, kept out of the way of calls.
 
 use std::{
-    collections::HashMap,
+    num::NonZeroUsize,
     sync::{Arc, Mutex},
     time::Duration,
 };
@@ -10,6 +10,7 @@ use arc_swap::ArcSwapOption;
 use async_trait::async_trait;
 use futures_util::future::{BoxFuture, FutureExt, Shared};
 use jiff::Timestamp;
+use lru::LruCache;
 use portico_proxy::{CatalogError, CatalogSource, View};
 use portico_releases::{BodyId, Catalog};
 use portico_store::StoreError;
@@ -30,7 +31,7 @@ const COLD_PATIENCE: Duration = Duration::from_secs(5);
 const AFTER_REPLY: Duration = Duration::from_secs(1);
 const FIRST_BACKOFF: Duration = Duration::from_millis(500);
 const MAX_DOUBLINGS: u32 = 4;
-const MAX_OTHER_VIEWS: usize = 16;
+const MAX_OTHER_VIEWS: NonZeroUsize = NonZeroUsize::new(16).unwrap();
 const MAX_WIDGET_BYTES: usize = 32 << 20;
 
 /// Serves from memory. A frozen Lambda cannot poll, so it is a request that rereads the pointer
@@ -43,7 +44,7 @@ struct Inner {
     snapshot: ArcSwapOption<Snapshot>,
     reload: Mutex<Option<Reload>>,
     /// Each with the revision that it was made from.
-    other_views: Mutex<HashMap<View, (u64, Arc<Catalog>)>>,
+    other_views: Mutex<LruCache<View, (u64, Arc<Catalog>)>>,
     widgets: Mutex<Widgets>,
 }
 
@@ -65,9 +66,9 @@ struct Reload {
     done: Shared<BoxFuture<'static, Result<(), Arc<Error>>>>,
 }
 
-#[derive(Default)]
 struct Widgets {
-    bodies: HashMap<BodyId, Arc<Value>>,
+    /// Each with its size.
+    bodies: LruCache<BodyId, (Arc<Value>, usize)>,
     bytes: usize,
 }
 
@@ -78,8 +79,8 @@ impl Catalogs {
             ttl,
             snapshot: ArcSwapOption::empty(),
             reload: Mutex::default(),
-            other_views: Mutex::default(),
-            widgets: Mutex::default(),
+            other_views: Mutex::new(LruCache::new(MAX_OTHER_VIEWS)),
+            widgets: Mutex::new(Widgets { bodies: LruCache::unbounded(), bytes: 0 }),
         }))
     }
 
@@ -192,11 +193,7 @@ impl Inner {
         };
         let catalog = catalog.map_err(|error| CatalogError::Unavailable(error.into()))?;
         let catalog = Arc::new(catalog.ok_or(CatalogError::NotFound)?);
-        let mut views = lock(&self.other_views);
-        if views.len() >= MAX_OTHER_VIEWS {
-            views.clear();
-        }
-        views.insert(view.clone(), (head.revision, catalog.clone()));
+        lock(&self.other_views).put(view.clone(), (head.revision, catalog.clone()));
         Ok(catalog)
     }
 }
@@ -213,18 +210,21 @@ impl CatalogSource for Catalogs {
     }
 
     async fn widget_body(&self, id: &BodyId) -> Result<Arc<Value>, CatalogError> {
-        if let Some(body) = lock(&self.0.widgets).bodies.get(id) {
+        if let Some((body, _)) = lock(&self.0.widgets).bodies.get(id) {
             return Ok(body.clone());
         }
         let found = self.0.reader.sized_widget_body(id).await;
         let found = found.map_err(|error| CatalogError::Unavailable(error.into()))?;
         let (body, bytes) = found.ok_or(CatalogError::NotFound)?;
-        let mut widgets = lock(&self.0.widgets);
-        if widgets.bytes + bytes > MAX_WIDGET_BYTES {
-            *widgets = Widgets::default();
+        let (body, mut widgets) = (Arc::new(body), lock(&self.0.widgets));
+        let replaced = widgets.bodies.put(id.clone(), (body.clone(), bytes));
+        widgets.bytes += if replaced.is_some() { 0 } else { bytes };
+        while widgets.bytes > MAX_WIDGET_BYTES
+            && let Some((_, (_, bytes))) = widgets.bodies.pop_lru()
+        {
+            widgets.bytes -= bytes;
         }
-        widgets.bytes += bytes;
-        Ok(widgets.bodies.entry(id.clone()).or_insert(Arc::new(body)).clone())
+        Ok(body)
     }
 
     fn refreshed_at(&self) -> Option<Timestamp> {

@@ -34,7 +34,19 @@ pub fn to_text_like(model: &str, value: &Value) -> String {
 
 /// Extends a JSON pointer by one key.
 pub fn pointer_to(parent: &str, key: &str) -> String {
-    format!("{parent}/{}", key.replace('~', "~0").replace('/', "~1"))
+    format!("{parent}/{}", jsonptr::Token::new(key).encoded())
+}
+
+/// The keys and indexes that a JSON pointer leads through; none if it is no pointer.
+pub fn pointer_steps(pointer: &str) -> impl Iterator<Item = String> {
+    let tokens = jsonptr::Pointer::parse(pointer).into_iter().flat_map(jsonptr::Pointer::tokens);
+    tokens.map(|token| token.decoded().into_owned())
+}
+
+/// The pointer to a value's parent, and the value's key there.
+pub fn split_pointer(pointer: &str) -> Option<(&str, String)> {
+    let (parent, key) = jsonptr::Pointer::parse(pointer).ok()?.split_back()?;
+    Some((parent.as_str(), key.decoded().into_owned()))
 }
 
 /// The object under `key`, made first if it is absent or something else.

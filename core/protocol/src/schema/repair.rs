@@ -144,7 +144,7 @@ fn satisfies(meant: &Value, refused_by: &Kind) -> bool {
 fn apply(reading: Reading, root: &mut Value, repairs: &mut Vec<Repair>) {
     let mut dropped: HashMap<String, HashSet<String>> = HashMap::new();
     for (path, meant) in reading {
-        let Some((parent, key)) = path.rsplit_once('/') else { continue };
+        let Some((parent, key)) = json::split_pointer(&path) else { continue };
         let is_field = root.pointer(parent).is_some_and(Value::is_object);
         let kind = match (root.pointer_mut(&path), meant) {
             (Some(value), Some(meant)) => {
@@ -152,7 +152,6 @@ fn apply(reading: Reading, root: &mut Value, repairs: &mut Vec<Repair>) {
                 RepairKind::ParsedText
             }
             (Some(value), None) if is_field => {
-                let key = key.replace("~1", "/").replace("~0", "~");
                 dropped.entry(parent.to_owned()).or_default().insert(key);
                 if value.is_null() { RepairKind::DroppedNull } else { RepairKind::DroppedEmpty }
             }

@@ -26,12 +26,12 @@ impl Violation {
     /// The path as a person writes it: `guests[0].name`. Empty for the value as a whole.
     pub fn field(&self) -> String {
         let mut field = String::new();
-        for step in self.path.split('/').skip(1) {
+        for step in crate::json::pointer_steps(&self.path) {
             if step.parse::<usize>().is_ok() {
                 field += &format!("[{step}]");
             } else {
                 field += if field.is_empty() { "" } else { "." };
-                field += &step.replace("~1", "/").replace("~0", "~");
+                field += &step;
             }
         }
         field
