@@ -11,7 +11,10 @@ use portico_protocol::{CallStatus, FailureKind};
 use portico_releases::{Catalog, PublishedTool};
 use serde::Serialize;
 
-use super::{Funnel, RepairedArgument};
+use super::{
+    Funnel, RepairedArgument,
+    sent::{self, Sent},
+};
 
 #[derive(Clone, Debug, Default, Serialize)]
 #[serde(rename_all = "camelCase")]
@@ -32,6 +35,8 @@ pub struct Insights {
     pub funnel: Funnel,
     /// For each vertical that has a call of any stage.
     pub funnels: Vec<Funnel>,
+    /// Names the setting that would tell more than these calls' records do.
+    pub hint: Option<&'static str>,
 }
 
 #[derive(Clone, Debug, Eq, PartialEq, Serialize)]
@@ -47,6 +52,8 @@ pub struct RefusedArgument {
     /// All calls of the tool.
     pub tool_calls: usize,
     pub problems: Vec<Problem>,
+    /// What the refused calls had there most often: a type such as `<string>`, or a value.
+    pub sent: Vec<String>,
 }
 
 /// One way in which an argument was wrong.
@@ -102,6 +109,7 @@ impl Insights {
             switches: switches(&journeys, catalog),
             funnel,
             funnels,
+            hint: sent::hint(&calls),
         }
     }
 }
@@ -119,20 +127,21 @@ fn journeys(calls: &[CallRecord]) -> Vec<Vec<&CallRecord>> {
 
 fn refused_arguments(calls: &[CallRecord]) -> Vec<RefusedArgument> {
     let mut tool_calls = HashMap::<_, usize>::new();
-    let mut fields = BTreeMap::<_, (usize, BTreeMap<_, usize>)>::new();
+    let mut fields = BTreeMap::<_, (usize, BTreeMap<_, usize>, Sent)>::new();
     for call in calls {
         *tool_calls.entry(&call.tool).or_default() += 1;
         let mut counted = BTreeSet::new();
         for refusal in
             call.refusals.iter().filter(|_| call.code == Some(FailureKind::InvalidArguments))
         {
-            let (refused, problems) = fields.entry((&call.tool, &refusal.field)).or_default();
+            let (refused, problems, sent) = fields.entry((&call.tool, &refusal.field)).or_default();
+            sent.count(call, &refusal.field);
             *refused += usize::from(counted.insert(&refusal.field));
             *problems.entry((&refusal.keyword, &refusal.problem)).or_default() += 1;
         }
     }
     let mut arguments = Vec::new();
-    for ((tool, field), (refused, problems)) in fields {
+    for ((tool, field), (refused, problems, sent)) in fields {
         let problems = problems.into_iter().map(|((keyword, problem), refused)| Problem {
             keyword: keyword.clone(),
             problem: problem.clone(),
@@ -149,6 +158,7 @@ fn refused_arguments(calls: &[CallRecord]) -> Vec<RefusedArgument> {
             refused,
             tool_calls,
             problems,
+            sent: sent.most_frequent(),
         });
     }
     most_frequent_first(arguments, |argument| argument.refused)

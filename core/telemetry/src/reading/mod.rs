@@ -7,6 +7,7 @@ mod health;
 mod insights;
 mod query;
 mod repairs;
+mod sent;
 mod time;
 
 use std::{collections::BTreeMap, sync::Arc};

@@ -1,7 +1,7 @@
 use std::time::Duration;
 
 use portico_protocol::FailureKind;
-use portico_telemetry::{CallQuery, Settings};
+use portico_telemetry::{CallQuery, Mode, Settings};
 use serde_json::json;
 
 use crate::rig::{ALL, Call, Rig, period};
@@ -33,6 +33,7 @@ async fn insights_follow_each_conversation_in_order() {
             "tool": "hotel_searchHotels", "field": "city", "keyword": "required",
             "problem": "is required (string)", "refused": 3, "toolCalls": 7,
             "problems": [{"keyword": "required", "problem": "is required (string)", "refused": 3}],
+            "sent": [],
         }])
     );
     assert_eq!(
@@ -91,4 +92,17 @@ async fn an_argument_is_ranked_by_its_calls_in_however_many_ways_it_was_wrong() 
         insights.refused_arguments.iter().map(|it| (&*it.field, it.refused, it.problems.len()));
     assert_eq!(rows.collect::<Vec<_>>(), [("city", 4, 2), ("board", 3, 1)]);
     assert_eq!(rig.calls(ALL, CallQuery { field: Some("city".into()), ..period() }).await.len(), 4);
+}
+
+#[tokio::test]
+async fn a_refusal_shows_what_was_recorded_of_it_and_the_setting_that_would_tell_more() {
+    for (mode, sent) in [(Mode::Shapes, "<string>"), (Mode::Masked, "\"all\"")] {
+        let rig = Rig::new().await;
+        let refused = Call::to("hotel_search").refused_for(json!({"city": "Rome", "board": "all"}));
+        let settings = Settings { modes: [("hotel".into(), mode)].into(), ..Settings::default() };
+        rig.record(settings, [refused]).await;
+        let insights = rig.reader.insights(ALL, &Default::default(), &period()).await.unwrap();
+        assert_eq!(insights.refused_arguments[0].sent, [sent]);
+        assert_eq!(insights.hint.is_some(), mode == Mode::Shapes);
+    }
 }
