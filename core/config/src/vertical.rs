@@ -39,7 +39,8 @@ pub struct VerticalConfig {
     /// needed, and again after it exits or blocks, and all callers share it.
     /// Lines on its stdout that are
     /// not MCP are ignored. Its stderr is logged under `LOG_LEVEL=DEBUG`, and the end of it as a
-    /// warning when it exits. On Unix it and its children get SIGTERM when Portico ends, even by
+    /// warning if it exits before any call.
+    /// On Unix it and its children get SIGTERM when Portico ends, even by
     /// `kill -9`, and SIGKILL a second later; on Windows only the server itself is ended.
     pub command: Option<Secret<Vec<String>>>,
     /// A `command`'s variables. Of Portico's own it gets only `PATH`, `HOME`, the user, shell,

@@ -5,7 +5,7 @@ use std::{
     io::ErrorKind,
     sync::{
         Arc,
-        atomic::{AtomicU64, Ordering},
+        atomic::{AtomicBool, AtomicU64, Ordering},
     },
     time::Duration,
 };
@@ -43,6 +43,8 @@ pub(super) struct Process {
     waiting: Arc<Waiting>,
     limits: ReplyLimits,
     last_id: AtomicU64,
+    /// From then on, its stderr may quote what a user gave.
+    has_met_users: Arc<AtomicBool>,
     supervisor: AbortHandle,
 }
 
@@ -58,8 +60,10 @@ impl Process {
         let waiting = Arc::new(Waiting::new());
         let limits = settings.limits;
         let reader = Reader { waiting: waiting.clone(), input: input.clone(), limits };
-        let supervisor = tokio::spawn(supervise(group, lines, reader)).abort_handle();
-        Ok(Self { input, waiting, limits, last_id: AtomicU64::new(0), supervisor })
+        let has_met_users = Arc::<AtomicBool>::default();
+        let supervised = supervise(group, lines, reader, has_met_users.clone());
+        let supervisor = tokio::spawn(supervised).abort_handle();
+        Ok(Self { input, waiting, limits, last_id: AtomicU64::new(0), has_met_users, supervisor })
     }
 
     pub(super) fn is_running(&self) -> bool {
@@ -71,6 +75,9 @@ impl Process {
     }
 
     pub(super) async fn ask(&self, dialect: Dialect, request: &VerticalRequest) -> Answer {
+        use Method::{CallTool, Complete, GetPrompt, ReadResource};
+        let is_a_users = matches!(request.method, CallTool | GetPrompt | ReadResource | Complete);
+        self.has_met_users.fetch_or(is_a_users, Ordering::Relaxed);
         let id = self.next_id();
         let expected = self.waiting.expect(id, self.limits.for_method(request.method));
         let expected = expected.ok_or_else(ended)?;
@@ -138,7 +145,12 @@ impl Drop for Unanswered<'_> {
     }
 }
 
-async fn supervise(mut group: Group, lines: mpsc::Receiver<Vec<u8>>, reader: Reader) {
+async fn supervise(
+    mut group: Group,
+    lines: mpsc::Receiver<Vec<u8>>,
+    reader: Reader,
+    has_met_users: Arc<AtomicBool>,
+) {
     let server = &mut group.server;
     let pipes = (server.stdin.take(), server.stdout.take(), server.stderr.take());
     let (Some(stdin), Some(stdout), Some(stderr)) = pipes else { unreachable!("all are piped") };
@@ -163,7 +175,11 @@ async fn supervise(mut group: Group, lines: mpsc::Receiver<Vec<u8>>, reader: Rea
         Ok(Ok(status)) => format!("its process ended ({status})"),
         _ => "its process closed its standard streams".to_owned(),
     };
-    tracing::warn!(stderr = ?log, "a vertical stopped: {ending}");
+    if has_met_users.load(Ordering::Relaxed) {
+        tracing::warn!("a vertical stopped: {ending}; LOG_LEVEL=DEBUG shows its stderr");
+    } else {
+        tracing::warn!(stderr = ?log, "a vertical stopped: {ending}");
+    }
     waiters.fail(&VerticalError::Interrupted(ending));
 }
 
