@@ -2,10 +2,11 @@
 
 use std::{
     path::{Path, PathBuf},
-    sync::OnceLock,
+    sync::Arc,
 };
 
 use anyhow::{Context, bail};
+use arc_swap::ArcSwapOption;
 use portico_app::{App, Place, kept_secret};
 use portico_config::{Config, ConfigSource, Environment, WebUrl};
 use portico_embedded::{DATA_FOLDER, Embedded, prepare_folder};
@@ -46,7 +47,7 @@ pub(crate) struct Globals {
 
     /// The embedded store, which runs from its first use until the command ends.
     #[arg(skip)]
-    embedded: OnceLock<Embedded>,
+    embedded: ArcSwapOption<Embedded>,
 
     #[arg(skip)]
     environment: Environment,
@@ -147,23 +148,26 @@ impl Globals {
     }
 
     pub(crate) fn embedded_store(&self, folder: &Path) -> anyhow::Result<Store> {
-        let embedded = match self.embedded.get() {
+        let embedded = match self.embedded() {
             Some(running) => running,
-            None => {
-                let opened = Embedded::open(folder)?;
-                self.embedded.get_or_init(|| opened)
-            }
+            None => Arc::new(Embedded::open(folder)?),
         };
+        self.embedded.store(Some(embedded.clone()));
         Ok(Store::embedded(&embedded.url()))
     }
 
-    /// Ends if the embedded store's file goes away. A server that went on would miss each later
-    /// suspension, and write its records to nowhere.
+    /// The embedded store, if it is running.
+    pub(crate) fn embedded(&self) -> Option<Arc<Embedded>> {
+        self.embedded.load_full()
+    }
+
+    /// Ends if the embedded store's file goes away, and closes the store. A server that went on
+    /// with it would miss each later suspension, and write its records to nowhere.
     pub(crate) async fn store_lost(&self) -> anyhow::Error {
-        match self.embedded.get() {
-            Some(embedded) => embedded.lost().await.into(),
-            None => std::future::pending().await,
-        }
+        let Some(embedded) = self.embedded() else { return std::future::pending().await };
+        let lost = embedded.lost().await;
+        self.embedded.store(None);
+        lost.into()
     }
 
     /// The default data folder, if there is one: beside the config, or else here. What is

@@ -31,7 +31,10 @@ impl Session {
                 // The config as it is now, under the holds and suspensions of the data folder.
                 let mut app = globals.app_in_memory()?;
                 if let Some(folder) = globals.data_in_use() {
-                    app.ledger = Ledger::copy_of(&globals.embedded_store(&folder)?).await?;
+                    let store = globals.embedded_store(&folder)?;
+                    if app.config.is_built_in || !store.holds_demo().await? {
+                        app.ledger = Ledger::copy_of(&store).await?;
+                    }
                 }
                 app.refresh(false).await?;
                 Self::Local(app.into())

@@ -101,6 +101,7 @@ commands! {
     Logs => logs,
     Audit => audit,
     Replay => replay,
+    Forget => releases::forget,
 
     // Standing in for other servers
     Mock => mock,

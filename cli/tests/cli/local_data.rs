@@ -37,6 +37,7 @@ async fn the_demo_and_a_config_never_share_a_catalog() {
     let (shop, project) = (shop(), Project::demo());
     project.dev().stop().exits(0);
     project.write("own.toml", shop.config("hotel"));
+    assert!(!project.run(&["list", "--config", "own.toml"]).exits(0).stdout.contains("flug"));
     let own = || project.start(&["dev", "--port", "0", "--config", "own.toml"]);
     assert_eq!(own().client().tool_names().await, ["hotel_get_item"]);
 
@@ -49,11 +50,17 @@ async fn the_demo_and_a_config_never_share_a_catalog() {
 
 #[tokio::test]
 async fn a_store_that_is_deleted_or_empty_is_said_to_be() {
-    let project = Project::new("");
+    let shop = shop();
+    let project = Project::new(&format!("catalog_ttl = \"0s\"\n{}", shop.config("shop")));
     let portico = project.dev();
     fs::remove_dir_all(project.path().join(".portico")).unwrap();
     eventually("it is said", async || portico.stderr().contains("was deleted").then_some(())).await;
-    portico.stop().exits(2);
+    project.run(&["refresh"]).exits(0);
+    project.run(&["suspend", "shop", "--message", "Closed."]).exits(0);
+    let call = async || portico.client().post(r#"{"tool": "shop_get_item"}"#).await.text;
+    eventually("the new store rules", async || call().await.contains("Closed.").then_some(()))
+        .await;
+    portico.stop().exits(0);
 
     project.write(".portico/store.sqlite", "");
     assert!(project.run(&["refresh"]).exits(2).stderr.contains("store.sqlite is empty"));

@@ -16,6 +16,7 @@ mod diff;
 mod doctor;
 mod eval;
 mod faults;
+mod forget;
 mod freeze;
 mod guards;
 mod init;
@@ -29,6 +30,8 @@ mod mock;
 mod new;
 mod oauth;
 mod pages;
+#[cfg(unix)]
+mod privacy;
 mod protocol;
 mod releases;
 #[cfg(unix)]

@@ -79,6 +79,20 @@ impl SharedDatabase {
         write(&self.database)
     }
 
+    /// SQLite only marks a deleted row's space as free, and its log keeps earlier pages.
+    pub(crate) fn scrub(&self) -> io::Result<()> {
+        let (Some(lock), Some((path, _))) = (&self.lock, &self.opened) else { return Ok(()) };
+        let _turn = Turn::take(lock)?;
+        self.database.vacuum().map_err(io::Error::other)?;
+        let is_busy = rusqlite::Connection::open(path).and_then(|connection| {
+            connection.query_row("PRAGMA wal_checkpoint(TRUNCATE)", [], |row| row.get::<_, bool>(0))
+        });
+        if is_busy.map_err(io::Error::other)? {
+            return Err(io::Error::other("another process keeps reading it"));
+        }
+        Ok(())
+    }
+
     /// Takes no turn: it deletes in short transactions, and would hold up every writer otherwise.
     pub(crate) fn sweep(&self) -> dynoxide::Result<usize> {
         self.database.sweep_ttl()

@@ -40,9 +40,11 @@ pub enum EmbeddedError {
     Listen { port: u16, reason: io::Error },
     #[error(
         "the store's file was deleted, replaced or emptied, and with it what was published and \
-         suspended. Restore it, or start again from nothing"
+         suspended"
     )]
     Lost,
+    #[error("deleted items may still be in the store's file: {0}")]
+    Scrub(io::Error),
     #[error("cannot start the store: {0}")]
     Start(#[from] io::Error),
 }
@@ -111,7 +113,14 @@ impl Embedded {
         while !self.database.is_lost() {
             tokio::time::sleep(LOOK_FOR_FILE_EVERY).await;
         }
+        // Whoever is deleting the folder may not be done.
+        tokio::time::sleep(LOOK_FOR_FILE_EVERY).await;
         EmbeddedError::Lost
+    }
+
+    /// Rewrites the store's files without the bytes of what was deleted.
+    pub fn scrub(&self) -> Result<(), EmbeddedError> {
+        self.database.scrub().map_err(EmbeddedError::Scrub)
     }
 }
 

@@ -19,3 +19,4 @@ pub use table::{
     BadCallKey, CallKey, CallPage, CallQuery, CallReader, CallRecord, CallWriter, EncodedCall,
     Period, RefusedField, RepairedField, Rollup, Rollups, Shard, Tally,
 };
+pub use table::{Progress, UserRecords};

@@ -12,7 +12,7 @@ use anyhow::{Context, bail};
 use arc_swap::ArcSwap;
 use axum::Router;
 use portico_access::Area;
-use portico_app::{App, Place, Schedule, SetupError};
+use portico_app::{App, Place, Schedule};
 use portico_config::{ConfigSource, Environment, WebUrl};
 use serde_json::json;
 use tokio::{sync::watch, time::sleep};
@@ -86,8 +86,7 @@ pub(crate) async fn run(args: Args, globals: &Globals) -> anyhow::Result<Exit> {
     let ended = tokio::select! {
         () = server::serve(listener, router, stop) => Ok(Exit::Fine),
         failed = announce => failed,
-        error = dev.keep_current(&current, Watcher::new(globals, files.clone())) => Err(error.into()),
-        lost = globals.store_lost() => Err(lost),
+        error = dev.keep_current(&current, Watcher::new(globals, files.clone())) => Err(error),
     };
     current.load_full().app.flush().await;
     ended
@@ -114,6 +113,7 @@ struct Dev<'a> {
 
 /// One state of the config, wired up.
 struct Serving {
+    files: Files,
     app: App,
     router: Router,
 }
@@ -132,7 +132,8 @@ impl Dev<'_> {
         }
         self.globals.ensure_secret(&mut app)?;
         let router = routes::all(&app, &self.origin()).await?;
-        Ok(Serving { app, router: routes::once_ready(router, self.is_ready.subscribe()) })
+        let router = routes::once_ready(router, self.is_ready.subscribe());
+        Ok(Serving { files: files.clone(), app, router })
     }
 
     /// Ends with the first refresh, or sooner if that is slow and the store has a catalog.
@@ -151,12 +152,12 @@ impl Dev<'_> {
         self.is_ready.send_replace(true);
     }
 
-    /// Refreshes on schedule, and follows edits. It ends only if a refresh can never work.
+    /// Refreshes on schedule, and follows edits. It ends only if nothing more can be served.
     async fn keep_current(
         &self,
         current: &ArcSwap<Serving>,
         mut watcher: Watcher<'_>,
-    ) -> SetupError {
+    ) -> anyhow::Error {
         let (mut schedule, mut is_edited) = (Schedule::new(self.args.fresh), false);
         loop {
             let serving = current.load_full();
@@ -178,12 +179,22 @@ impl Dev<'_> {
                     }
                 }
             };
-            tokio::select! {
-                error = refreshes => return error,
+            is_edited = tokio::select! {
+                error = refreshes => return error.into(),
+                lost = self.globals.store_lost() => {
+                    tracing::warn!("{lost}; starting again from nothing");
+                    match self.build(&serving.files, None).await {
+                        Ok(next) => current.store(Arc::new(next)),
+                        Err(error) => return error,
+                    }
+                    false
+                }
                 // Addresses before the refresh, so that no tool is listed before it can be called.
-                next = edit => current.store(Arc::new(next)),
-            }
-            is_edited = true;
+                next = edit => {
+                    current.store(Arc::new(next));
+                    true
+                }
+            };
         }
     }
 

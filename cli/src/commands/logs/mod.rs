@@ -1,5 +1,6 @@
 mod import;
 mod source;
+pub(super) mod user;
 
 use std::{collections::BTreeSet, time::Duration};
 
@@ -30,9 +31,9 @@ pub(crate) struct Args {
     #[command(subcommand)]
     action: Option<Action>,
 
-    /// How many of the newest calls to show
-    #[arg(long, short = 'n', value_name = "N", default_value_t = 50)]
-    limit: usize,
+    /// How many of the newest calls to show [default: 50, or all of a --user]
+    #[arg(long, short = 'n', value_name = "N")]
+    limit: Option<usize>,
 
     /// Go on showing calls as they come
     #[arg(long, short, conflicts_with = "until")]
@@ -54,6 +55,10 @@ pub(crate) struct Args {
     #[arg(long, value_name = "ID")]
     conversation: Option<String>,
 
+    /// Only this person's, by the host's id or the recorded hash. It looks at every stored call
+    #[arg(long, value_name = "ID", conflicts_with_all = ["follow", "conversation", "id"])]
+    user: Option<String>,
+
     /// Only those with this x-request-id
     #[arg(long)]
     id: Option<String>,
@@ -73,7 +78,7 @@ enum Action {
 }
 
 pub(crate) async fn run(args: Args, globals: &Globals) -> anyhow::Result<Exit> {
-    let is_selective = args.follow || args.filters().next().is_some();
+    let is_selective = args.follow || args.user.is_some() || args.filters().next().is_some();
     if let Some(Action::Import(import)) = args.action {
         // Checked here since clap would refuse the global options before `import` as well.
         ensure!(!is_selective, "`logs import` takes neither filters nor --follow");
@@ -87,7 +92,14 @@ pub(crate) async fn run(args: Args, globals: &Globals) -> anyhow::Result<Exit> {
         }
         return Ok(Exit::Fine);
     }
-    let calls = Calls::open(globals).await?.newest(&query).await?;
+    let calls = match &args.user {
+        Some(id) => {
+            let calls = user::records_of(id, globals).await?.read(user::show_progress()).await?;
+            let wanted = calls.into_iter().filter(|call| query.admits(call));
+            wanted.take(args.limit.unwrap_or(usize::MAX)).collect()
+        }
+        None => Calls::open(globals).await?.newest(&query).await?,
+    };
     if calls.is_empty() && query.limit > 0 {
         output::note(format!("No such calls are recorded in {}.", globals.target()?));
     }
@@ -110,7 +122,8 @@ impl Args {
     }
 
     fn query(&self) -> anyhow::Result<CallQuery> {
-        Ok(CallQuery { limit: self.limit, ..parse_query(self.filters())? })
+        let query = parse_query(self.filters())?;
+        Ok(CallQuery { limit: self.limit.unwrap_or(query.limit), ..query })
     }
 }
 

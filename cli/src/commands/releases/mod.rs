@@ -1,5 +1,6 @@
 //! The commands that show and change what is published, and what they share.
 
+pub(super) mod forget;
 pub(super) mod freeze;
 pub(super) mod publish;
 pub(super) mod refresh;

@@ -38,6 +38,7 @@ pub fn parse_query<'a>(
                 let after = value.parse().map_err(|_| must_be("the `previous` of a page"))?;
                 query.after = Some(after);
             }
+            "user" => return Err(must_be("left out: only `portico logs --user` finds a user")),
             "since" => query.since = Some(time()?.0),
             "until" => query.until = Some(time()?.1),
             "status" => {

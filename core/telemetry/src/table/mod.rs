@@ -8,6 +8,7 @@ mod reader;
 mod record;
 mod shard;
 mod tally;
+mod user_records;
 mod writer;
 
 pub use call_key::{BadCallKey, CallKey};
@@ -16,4 +17,5 @@ pub use reader::{CallPage, CallQuery, CallReader, Rollup};
 pub use record::{CallRecord, EncodedCall, RefusedField, RepairedField};
 pub use shard::Shard;
 pub use tally::{Period, Tally};
+pub use user_records::{Progress, UserRecords};
 pub use writer::CallWriter;

@@ -4,6 +4,7 @@
 #![allow(clippy::unwrap_used, unreachable_pub)]
 
 mod condition;
+mod erasing;
 mod exporting;
 mod faults;
 mod format;
