@@ -109,7 +109,8 @@ async fn staging_answers_through_a_suspension_and_gets_only_its_own_headers() {
         "headers = {{ X-Key = \"live\" }}\ncandidate_url = \"{}\"\ncandidate_headers = {{ X-Test = \"1\" }}",
         staging.url()
     );
-    let site = Site::start([tool("get_order")], &more);
+    let site = Site::start([tool("get_order"), tool("get_item")], &more);
+    site.run("suspend shop_get_item").await;
     site.run("suspend shop").await;
     let preview = site.project.run(&["preview", "shop", "--format", "json"]).exits(0).json();
     let path =

@@ -106,7 +106,8 @@ impl<'a> Tools<'a> {
         let Self { published, observed, policy, .. } = *self;
         let names: HashSet<_> = published.tools.iter().map(PublishedTool::name).collect();
         let ids: HashSet<_> = published.tools.iter().map(|it| policy.id_of(&it.source)).collect();
-        let missing = policy.missing(published, observed);
+        // A first release has nothing to be a rename of, and a preview is decided as one.
+        let missing = policy.missing(published, observed).filter(|_| !names.is_empty());
         let added = (observed.contract.tools.iter())
             .filter(|it| !names.contains(it.name()) && !observed.fails(ItemKind::Tool, it.name()));
         let difference = |tool: &PublishedTool| {
