@@ -398,6 +398,12 @@ Resources:
                 Action: [dynamodb:DeleteItem, dynamodb:Query]
                 Resource: !If [MakesTelemetryTable, !GetAtt TelemetryTable.Arn, !Sub "arn:${AWS::Partition}:dynamodb:${AWS::Region}:${AWS::AccountId}:table/${TelemetryTableName}"]
                 Condition: {"ForAllValues:StringLike": {"dynamodb:LeadingKeys": ["SESSION#*"]}}
+              # To tell a team that its calls fail.
+              - Effect: Allow
+                Action: [dynamodb:Query]
+                Resource:
+                  - !If [MakesTelemetryTable, !GetAtt TelemetryTable.Arn, !Sub "arn:${AWS::Partition}:dynamodb:${AWS::Region}:${AWS::AccountId}:table/${TelemetryTableName}"]
+                  - !If [MakesTelemetryTable, !Sub "${TelemetryTable.Arn}/index/*", !Sub "arn:${AWS::Partition}:dynamodb:${AWS::Region}:${AWS::AccountId}:table/${TelemetryTableName}/index/*"]
 
   DashboardRole:
     Type: AWS::IAM::Role

@@ -11,6 +11,7 @@ const POLL_MS = 2000;
 /** Each is an address, or an address and the link to follow from there. */
 const PAGES = {
   overview: ["/dashboard"],
+  vertical: ["/dashboard/verticals/ferienwohnung"],
   conformance: ["/conformance"],
   versioning: ["/versioning"],
   widgets: ["/widgets/preview/hotel-results"],
@@ -97,11 +98,31 @@ test("the feed adds each call once, rests while paused and keeps to one page", a
   assert.equal(await rows.count(), 1);
 
   await page.getByRole("button", { name: "Resume" }).press("Enter");
-  await page.getByRole("link", { name: "Older" }).waitFor();
+  const link = (/** @type {string} */ name) => page.getByRole("link", { name, exact: true }).first();
+  await link("Older").waitFor();
   assert.equal(await rows.count(), 2);
-  await page.getByRole("link", { name: "Older" }).click();
-  await page.getByRole("link", { name: "Newest" }).waitFor();
+  await link("Older").click();
+  await link("Newest").waitFor();
   assert.equal(await rows.getAttribute("data-key"), oldest);
+  await link("Newer").click();
+  await rows.nth(1).waitFor();
+});
+
+test("on a phone and by keyboard: a pause lasts, a time finds its call, and that its conversation", async (t) => {
+  await call("by/time");
+  const page = await visit(t, "/logs?conversation=by/time", { viewport: SIZES.narrow });
+  const time = await page.locator(".calls time").innerText();
+  await page.getByRole("button", { name: "Pause" }).press("Enter");
+  await page.getByRole("button", { name: "Filter" }).press("Enter");
+  await page.waitForURL(/status=/);
+  await page.getByRole("button", { name: "Resume" }).waitFor();
+
+  await page.getByLabel("Until").fill(time);
+  await page.keyboard.press("Enter");
+  await page.waitForURL(/until=\d/);
+  await page.locator("td.tool a").press("Enter");
+  await page.getByRole("link", { name: "Its conversation" }).press("Enter");
+  assert.equal(await page.locator(".timeline time").innerText(), time);
 });
 
 test("a preview shows its sample, follows the theme and calls no tool", async (t) => {

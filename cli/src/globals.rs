@@ -10,6 +10,7 @@ use arc_swap::ArcSwapOption;
 use portico_app::{App, Place, kept_secret};
 use portico_config::{Config, ConfigSource, Environment, WebUrl};
 use portico_embedded::{DATA_FOLDER, Embedded, prepare_folder};
+use portico_ledger::shell_word;
 use portico_store::Store;
 
 use crate::{Portico, output::Format, remote::Remote, stack::Stack};
@@ -109,6 +110,21 @@ impl Globals {
     /// The data folder when no flag names one.
     pub(crate) fn default_data(&self) -> PathBuf {
         self.variable("PORTICO_DATA").unwrap_or(DATA_FOLDER.into()).into()
+    }
+
+    /// The flags with which a command, in any folder, reaches this store and this config.
+    pub(crate) fn as_flags(&self, config: Option<PathBuf>) -> anyhow::Result<String> {
+        let path = |path| anyhow::Ok(shell_word(&std::path::absolute(path)?.to_string_lossy()));
+        let target = match self.target()? {
+            Target::Data(folder) => format!("--data {}", path(folder)?),
+            Target::Store(url) => {
+                format!("--store {}", shell_word(&url.origin().ascii_serialization()))
+            }
+            Target::Remote(url) => format!("--remote {}", shell_word(url.route("").as_str())),
+            Target::Stack(name) => return Ok(format!("--stack {}", shell_word(&name))),
+        };
+        let config = config.map(path).transpose()?;
+        Ok(target + &config.map(|path| format!(" --config {path}")).unwrap_or_default())
     }
 
     /// A flag wins over the environment.

@@ -58,6 +58,8 @@ pub struct App {
     /// `None`: the catalog lives in memory, and calls are only logged.
     pub store: Option<Store>,
     pub ledger: Ledger,
+    /// How a local server was told its store and config, as shell words.
+    pub flags: String,
     /// Where this process listens, if it is a local server.
     pub origin: Option<WebUrl>,
     pub(crate) signer: OnceLock<Arc<Signer>>,
@@ -80,12 +82,21 @@ impl App {
             place,
             ledger: store.as_ref().map_or_else(Ledger::in_memory, Ledger::stored),
             store,
+            flags: String::new(),
             origin: None,
             signer: OnceLock::new(),
             program: Program::default(),
             runtime: Runtime::default(),
             proxy: OnceCell::new(),
             clients: OnceCell::new(),
+        }
+    }
+
+    /// What a command needs in order to reach this app's store.
+    pub fn command_flags(&self) -> String {
+        match self.environment.get(crate::lambda::STACK).filter(|_| self.place == Place::Lambda) {
+            Some(stack) => format!("--stack {stack}"),
+            None => self.flags.clone(),
         }
     }
 

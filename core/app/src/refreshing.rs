@@ -30,6 +30,7 @@ impl App {
             brand: self.config.brand.clone(),
             app: self.config.app_settings(),
             verticals: verticals.collect(),
+            calls: Some(self.calls()),
         })
     }
 

@@ -10,7 +10,7 @@ use portico_chatgpt::ChatGpt;
 use portico_ledger::Catalogs;
 use portico_privacy::Masker;
 use portico_proxy::{CatalogSource, Host, Proxy, ProxyParts, RateLimiter, View};
-use portico_telemetry::{Otlp, Reader, Settings, Telemetry, Thresholds, metric_line};
+use portico_telemetry::{Otlp, Reader, Settings, Telemetry, metric_line};
 use tracing::Level;
 
 use crate::{App, SetupError, clients::header_map, lambda::STACK};
@@ -54,14 +54,7 @@ impl App {
 
     /// Reads the recorded calls, and can do nothing else.
     pub fn calls(&self) -> Reader {
-        let health = &self.config.telemetry.health;
-        let thresholds = Thresholds {
-            yellow_error_rate: health.yellow_error_rate,
-            red_error_rate: health.red_error_rate,
-            yellow_p95_ms: health.yellow_p95.as_secs_f64() * 1000.0,
-            red_p95_ms: health.red_p95.as_secs_f64() * 1000.0,
-        };
-        Reader::new(self.store.as_ref(), thresholds)
+        Reader::new(self.store.as_ref(), self.config.telemetry.health.thresholds())
     }
 
     /// Reads what the proxy's recorder needs from the store. Once that has worked, it is free.

@@ -40,7 +40,7 @@ impl Default for TelemetryConfig {
     }
 }
 
-/// The worse of the two figures, over the whole window, decides the colour. A tool's own `isError`
+/// The worse of the two figures, over the newest calls, decides the colour. A tool's own `isError`
 /// counts as an error; a blocked call counts toward neither figure. Percentiles come from
 /// histograms, and are within 12% of the exact value.
 #[derive(Clone, Copy, Debug, Deserialize, JsonSchema)]
@@ -53,9 +53,20 @@ pub struct HealthConfig {
     /// The 95th percentile of latency from which it shows as degraded.
     #[serde(deserialize_with = "values::positive_duration")]
     pub yellow_p95: Duration,
-    /// The one from which it shows as failing.
+    /// The one from which it shows as slow.
     #[serde(deserialize_with = "values::positive_duration")]
     pub red_p95: Duration,
+}
+
+impl HealthConfig {
+    pub fn thresholds(&self) -> Thresholds {
+        Thresholds {
+            yellow_error_rate: self.yellow_error_rate,
+            red_error_rate: self.red_error_rate,
+            yellow_p95_ms: self.yellow_p95.as_secs_f64() * 1000.0,
+            red_p95_ms: self.red_p95.as_secs_f64() * 1000.0,
+        }
+    }
 }
 
 impl Default for HealthConfig {

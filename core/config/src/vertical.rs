@@ -91,7 +91,7 @@ pub struct VerticalConfig {
     pub candidate_url: Option<WebUrl>,
     /// Sent to `candidate_url` in place of `headers`.
     pub candidate_headers: IndexMap<String, Secret>,
-    /// A Slack-compatible webhook, told when something is withheld, held or down, and when that
+    /// A Slack-compatible webhook, told when something is withheld, held, down or failing, and when that
     /// ends.
     pub notify: Option<WebUrl>,
     /// The team's git pathspecs, for `portico manifest`.

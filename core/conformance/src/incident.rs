@@ -17,6 +17,8 @@ use crate::{
 pub enum Incident<'a> {
     /// The probe failed. `cause` must not name a private address. An error.
     Unreachable { cause: &'a str },
+    /// The vertical is no longer in the config, and so is not probed. An error.
+    LeftConfig,
     /// The public name belongs to `tool` of `vertical`. An error. `check_all` raises it by itself.
     NameTaken { vertical: &'a VerticalId, tool: &'a str },
     /// The tool's input schema has changed since the operator overlaid its hints.
@@ -59,6 +61,9 @@ impl Incident<'_> {
         match self {
             Self::Unreachable { cause } => {
                 (&vertical_unreachable::RULE, vertical_unreachable::hit(vertical, cause))
+            }
+            Self::LeftConfig => {
+                (&vertical_unreachable::RULE, vertical_unreachable::left_config(vertical))
             }
             Self::NameTaken { vertical: holder, tool } => {
                 (&public_name_collision::RULE, public_name_collision::hit(name, holder, tool))

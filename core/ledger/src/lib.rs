@@ -21,8 +21,8 @@ pub use model::{
     ItemChange, Outage, Proof, Publish, Staging,
 };
 pub use read::{
-    Catalogs, Fate, Forecast, Harm, HeldChange, ItemForecast, Reader, ReleaseListing, ReleaseQuery,
-    Status, ToolState, TrailPage, TrailQuery, VerticalStatus,
+    Catalogs, Fate, Forecast, Harm, HeldChange, ItemForecast, Mark, Reader, ReleaseListing,
+    ReleaseQuery, Remedy, Status, ToolState, TrailPage, TrailQuery, VerticalStatus, shell_word,
 };
 pub use refresh::{Plan, RefreshOptions, Refresher, VerticalPlan};
 pub use tokens::NamedToken;

@@ -33,7 +33,7 @@ pub use names::{PublicName, ToolName, VerticalId};
 pub use namespace::Namespace;
 pub use offer::{Offer, OfferPart, Server, Unread};
 pub use schema::{Repair, RepairKind, Schema, SchemaError, Violation};
-pub use status::{CallStatus, FailureKind};
+pub use status::{CallStatus, FailureKind, UpstreamCode};
 pub use tool::{Hints, Tool};
 pub use vertical::{
     Effect, SessionOwner, Vertical, VerticalError, VerticalFailure, VerticalRequest,

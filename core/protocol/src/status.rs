@@ -1,5 +1,7 @@
 //! How a call ended.
 
+use std::fmt;
+
 use serde::{Deserialize, Serialize};
 
 #[derive(Clone, Copy, Debug, Deserialize, Eq, Hash, PartialEq, Serialize)]
@@ -40,5 +42,22 @@ pub enum FailureKind {
 impl FailureKind {
     pub fn is_outage(self) -> bool {
         matches!(self, Self::CircuitOpen | Self::Unavailable)
+    }
+}
+
+/// The number with which a vertical refused a call.
+#[derive(Clone, Copy, Debug, Deserialize, Eq, PartialEq, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum UpstreamCode {
+    Http(u16),
+    Rpc(i64),
+}
+
+impl fmt::Display for UpstreamCode {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Http(status) => write!(f, "HTTP {status}"),
+            Self::Rpc(code) => write!(f, "JSON-RPC error {code}"),
+        }
     }
 }

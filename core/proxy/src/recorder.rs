@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use jiff::Timestamp;
-use portico_protocol::{CallStatus, FailureKind, Repair, VerticalId, Violation};
+use portico_protocol::{CallStatus, FailureKind, Repair, UpstreamCode, VerticalId, Violation};
 use portico_releases::ReleaseId;
 use serde_json::Value;
 
@@ -78,4 +78,5 @@ pub struct Failure {
     pub message: String,
     /// The arguments that were refused, or the result fields that were wrong.
     pub violations: Vec<Violation>,
+    pub upstream_code: Option<UpstreamCode>,
 }

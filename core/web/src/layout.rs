@@ -3,7 +3,7 @@ use axum::response::{Html, IntoResponse, Response};
 use http::StatusCode;
 use portico_protocol::Access;
 
-use crate::{PageError, Query, Tab, Visit};
+use crate::{PageError, Query, Tab, Visit, freeze::FreezeNotice};
 
 /// A page under way; [`Visit::page`] starts one.
 #[must_use]
@@ -47,6 +47,7 @@ impl<'a> Page<'a> {
             assets: &mount.assets.folder,
             styles: mount.assets.styles(),
             scripts: self.scripts,
+            freeze: self.visit.freeze.as_ref(),
             ignored: self.ignored,
             current: self.tab,
             who: match &self.visit.access {
@@ -74,6 +75,7 @@ struct Layout<'a> {
     assets: &'a str,
     styles: Vec<&'static str>,
     scripts: Vec<&'static str>,
+    freeze: Option<&'a FreezeNotice>,
     ignored: &'a [String],
     current: Option<Tab>,
     /// `None` before sign-in, when there is no navigation either.

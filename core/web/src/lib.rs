@@ -7,6 +7,7 @@ mod assets;
 mod error;
 mod fields;
 pub mod format;
+mod freeze;
 mod layout;
 mod paging;
 mod prose;

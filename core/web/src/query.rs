@@ -26,13 +26,18 @@ impl Query {
         Self { path: uri.path().into(), pairs, format, ignored: Vec::new() }
     }
 
+    /// Another page's address, to which parameters can be added.
+    pub fn to(path: &str) -> Self {
+        Self { path: path.into(), pairs: Vec::new(), format: None, ignored: Vec::new() }
+    }
+
     pub(crate) fn asks_for_json(&self) -> bool {
         self.format.as_deref() == Some("json")
     }
 
     /// A mistyped filter would show everything, as if it all matched. So a script is refused, and
     /// a person is told.
-    pub(crate) fn only(mut self, known: &[&str], is_for_script: bool) -> Result<Self, PageError> {
+    pub fn only(mut self, known: &[&str], is_for_script: bool) -> Result<Self, PageError> {
         if self.format.is_some() && !self.asks_for_json() {
             return Err(PageError::bad_request("`format` can only be json."));
         }

@@ -12,7 +12,7 @@ use axum::{
 use http::{HeaderName, HeaderValue, header};
 use portico_access::{AccessControl, Area};
 
-use crate::{Asset, Page, PageError, Visit, assets::Assets, sign_in};
+use crate::{Asset, Page, PageError, Visit, assets::Assets, freeze::FreezeNotice, sign_in};
 
 const CONTENT_SECURITY_POLICY: &str = concat!(
     "default-src 'none'; ",
@@ -42,6 +42,7 @@ pub struct Site {
     pub access_control: AccessControl,
     /// Shown beside the logo.
     pub brand: Option<String>,
+    pub ledger: portico_ledger::Reader,
 }
 
 /// One function's share of the site.
@@ -111,6 +112,9 @@ async fn admit(mut visit: Visit, mut request: Request, next: Next) -> Response {
             let asked_for = request.uri().path_and_query().map_or("", |path| path.as_str());
             return sign_in::challenge(&visit, error, asked_for, request.headers());
         }
+    }
+    if !visit.wants_json() {
+        visit.freeze = FreezeNotice::read(&visit.mount.site.ledger, &visit.access).await;
     }
     request.extensions_mut().insert(visit.clone());
     let response = next.run(request).await;

@@ -5,13 +5,14 @@ use http::{HeaderMap, StatusCode, Uri, header, request::Parts};
 use portico_protocol::Access;
 use serde::de::DeserializeOwned;
 
-use crate::{Page, PageError, Query, Tab, site::Mount};
+use crate::{Page, PageError, Query, Tab, freeze::FreezeNotice, site::Mount};
 
 /// One request to a page: who is asking, and in what form they want the answer.
 #[derive(Clone)]
 pub struct Visit {
     pub(crate) mount: Arc<Mount>,
     pub(crate) access: Access,
+    pub(crate) freeze: Option<FreezeNotice>,
     form: Form,
     query: Query,
     is_poll: bool,
@@ -43,7 +44,7 @@ impl Visit {
         let query = Query::of(uri);
         let (form, is_poll) =
             (Form::asked_for(&query, headers), headers.contains_key("portico-poll"));
-        Self { mount, access: Access::Public, form, query, is_poll }
+        Self { mount, access: Access::Public, freeze: None, form, query, is_poll }
     }
 
     /// For a page on which an unknown parameter can mislead nobody.

@@ -1,149 +1,123 @@
 //! Findings: `/conformance` for people, `/feedback` for programs.
 
-use std::{cmp::Reverse, collections::HashMap};
+use std::{cmp::Reverse, collections::BTreeSet};
 
 use askama::Template;
 use axum::{
     Json,
     extract::{Path, State},
-    response::{IntoResponse, Response},
+    response::{IntoResponse, Redirect, Response},
 };
-use indexmap::IndexMap;
-use jiff::Timestamp;
-use portico_conformance::{Finding, Report, Rule, Severity};
+use portico_conformance::{Finding, Report, Rule, Severity, Summary};
 use portico_ledger::FindingRecord;
-use portico_protocol::{PublicName, VerticalId};
-use portico_web::{PageError, Params, Prose, Tab, Visit, format};
+use portico_web::{PageError, Paged, Prose, Query, Tab, Visit, format};
 use serde::Deserialize;
 
-use crate::{Shared, scope::Scope};
+use crate::{
+    Shared,
+    parts::{Findings, Subject, cut},
+    scope::Scope,
+};
 
-const MOST_RESOLVED_SHOWN: usize = 20;
+const FINDINGS_A_PAGE: usize = 30;
+const RESOLVED_A_PAGE: usize = 10;
+const FILTERS: [&str; 5] = ["vertical", "severity", "rule", "q", "id"];
 
 #[derive(Deserialize)]
-#[serde(deny_unknown_fields)]
-pub(crate) struct Filter {
-    vertical: Option<String>,
+struct Filter {
     severity: Option<Severity>,
     rule: Option<String>,
+    id: Option<String>,
 }
 
 impl Filter {
-    /// The summary goes on counting everything; only the list is filtered.
-    fn apply(&self, mut report: Report) -> Report {
-        report.findings.retain(|finding| self.admits(finding));
-        report
+    fn of(query: &Query) -> Result<impl Fn(&Finding) -> bool, PageError> {
+        let Self { severity, rule, id } = query.parse()?;
+        Ok(move |finding: &Finding| {
+            severity.is_none_or(|severity| finding.severity == severity)
+                && rule.as_ref().is_none_or(|rule| finding.rule == *rule)
+                && id.as_ref().is_none_or(|id| finding.id == *id)
+                && Findings::is_found(query, finding)
+        })
     }
+}
 
-    fn admits(&self, finding: &Finding) -> bool {
-        self.severity.is_none_or(|severity| finding.severity == severity)
-            && self.rule.as_ref().is_none_or(|rule| finding.rule == *rule)
-    }
-
-    fn narrows_the_list(&self) -> bool {
-        self.severity.is_some() || self.rule.is_some()
-    }
+/// The summary goes on counting everything; only the list is filtered.
+fn report(scope: &Scope, query: &Query) -> Result<Json<Report>, PageError> {
+    let mut report = Report::merge(scope.reports());
+    report.findings.retain(Filter::of(query)?);
+    Ok(Json(report))
 }
 
 pub(crate) async fn feedback(
     State(dashboard): Shared,
     visit: Visit,
     vertical: Option<Path<String>>,
-    Params(filter): Params<Filter>,
 ) -> Result<Json<Report>, PageError> {
-    let only = vertical.as_deref().or(filter.vertical.as_ref());
-    let scope = Scope::of(&dashboard, &visit, only.map(String::as_str)).await?;
-    Ok(Json(filter.apply(scope.report())))
+    let query = visit.query().clone().only(&FILTERS, true)?;
+    let only = vertical.as_deref().map_or(query.get("vertical"), String::as_str);
+    report(&Scope::of(&dashboard, &visit).await?.narrowed(&visit, only)?, &query)
 }
 
-pub(crate) async fn page(
-    State(dashboard): Shared,
-    visit: Visit,
-    Params(filter): Params<Filter>,
-) -> Result<Response, PageError> {
-    let all = Scope::of(&dashboard, &visit, None).await?;
-    let narrowed = filter.vertical.as_ref().map(|name| all.narrowed(&visit, name)).transpose()?;
-    let shown = narrowed.as_ref().unwrap_or(&all);
-    let whole = shown.report();
-    let report = filter.apply(whole.clone());
-    if visit.wants_json() {
-        return Ok(Json(report).into_response());
-    }
-    let mut rules: Vec<_> = whole.findings.iter().map(|finding| finding.rule.as_str()).collect();
-    rules.extend(filter.rule.as_deref());
-    rules.sort_unstable();
-    rules.dedup();
-    let mut records = dashboard.ledger.findings().await.map_err(PageError::unavailable)?;
-    records
-        .retain(|it| shown.verticals.contains(&it.finding.vertical) && filter.admits(&it.finding));
-    records.sort_by_key(|record| Reverse(record.resolved_at));
-    let (resolved, open) = records.split_at(records.partition_point(|it| it.resolved_at.is_some()));
-    let body = Body {
-        first_seen: open.iter().map(|it| (it.finding.id.as_str(), it.first_seen)).collect(),
-        resolved: &resolved[..resolved.len().min(MOST_RESOLVED_SHOWN)],
-        verticals: &all.verticals,
-        rules,
-        filter: &filter,
-        report: &report,
-        subjects: Subject::group(&report),
-        manual: filter.rule.as_deref().and_then(|id| Rule::find(id).ok()),
-    };
-    visit.page(Tab::Conformance, "Conformance").render(&body)
+/// `/conformance/V`, typed by someone who knows `/feedback/V`.
+pub(crate) async fn of_vertical(visit: Visit, Path(vertical): Path<String>) -> Redirect {
+    let query = visit.query().at("/conformance").with("vertical", vertical.trim_end_matches('/'));
+    Redirect::temporary(&query.to_string())
 }
 
 #[derive(Template)]
 #[template(path = "conformance.html")]
 struct Body<'a> {
-    verticals: &'a [VerticalId],
+    query: &'a Query,
+    verticals: Vec<&'a str>,
     rules: Vec<&'a str>,
-    filter: &'a Filter,
-    report: &'a Report,
-    subjects: Vec<Subject<'a>>,
-    /// By the id of each open finding.
-    first_seen: HashMap<&'a str, Timestamp>,
+    summary: Summary,
+    /// How many published definitions stand in for a change with errors.
+    kept: usize,
+    findings: Findings<'a>,
     /// Newest first.
-    resolved: &'a [FindingRecord],
+    resolved: Paged<&'a FindingRecord>,
     /// Of the rule that is filtered for.
     manual: Option<&'static Rule>,
 }
 
-/// A tool, prompt, resource or whole vertical, with its findings.
-pub(crate) struct Subject<'a> {
-    pub(crate) vertical: &'a VerticalId,
-    pub(crate) name: Option<&'a str>,
-    pub(crate) withheld: bool,
-    /// Worst first.
-    pub(crate) findings: Vec<&'a Finding>,
-}
-
-impl<'a> Subject<'a> {
-    /// Worst first.
-    pub(crate) fn group(report: &'a Report) -> Vec<Self> {
-        let mut findings: Vec<_> = report.findings.iter().collect();
-        findings.sort_by_key(|finding| Reverse(finding.severity));
-        let mut subjects = IndexMap::new();
-        for finding in findings {
-            let public = finding.public_name.as_ref();
-            let subject = subjects.entry((&finding.vertical, &finding.tool_name));
-            let subject = subject.or_insert_with(|| Self {
-                vertical: &finding.vertical,
-                name: public.map(PublicName::as_str).or(finding.tool_name.as_deref()),
-                withheld: public.is_some_and(|name| report.withheld_tools.contains(name)),
-                findings: Vec::new(),
-            });
-            subject.findings.push(finding);
-        }
-        subjects.into_values().collect()
+pub(crate) async fn page(State(dashboard): Shared, visit: Visit) -> Result<Response, PageError> {
+    let query = &visit.query_of(&[&FILTERS[..], &["page", "resolved"]].concat())?;
+    let scope = Scope::of(&dashboard, &visit).await?;
+    let verticals: Vec<String> = scope.names().into_iter().map(String::from).collect();
+    let scope = scope.narrowed(&visit, query.get("vertical"))?;
+    if visit.wants_json() {
+        return Ok(report(&scope, query)?.into_response());
     }
+    let admits = Filter::of(query)?;
+    let records = scope.records(&dashboard).await?;
+    let resolved = records.iter().filter(|it| it.resolved_at.is_some() && admits(&it.finding));
+    let mut resolved: Vec<_> = resolved.collect();
+    resolved.sort_by_key(|record| Reverse(record.resolved_at));
+    let subjects = Subject::all(&scope);
+    let rules = scope.reports().flat_map(|it| &it.findings).map(|finding| finding.rule.as_str());
+    let list = ["page", "resolved", "id"].iter().fold(query.clone(), |it, name| it.with(name, ""));
+    let body = Body {
+        query,
+        verticals: verticals.iter().map(String::as_str).collect(),
+        rules: rules.collect::<BTreeSet<_>>().into_iter().collect(),
+        summary: scope.status.summary(),
+        kept: subjects.iter().filter(|subject| subject.is_kept()).count(),
+        findings: Findings::new(
+            &subjects,
+            &records,
+            &admits,
+            (query, "page", FINDINGS_A_PAGE),
+            list,
+        ),
+        resolved: Paged::of(resolved, RESOLVED_A_PAGE, query, "resolved"),
+        manual: Rule::find(query.get("rule")).ok(),
+    };
+    visit.page(Tab::Conformance, "Conformance").of(query).render(&body)
 }
 
-const SEVERITIES: [Severity; 3] = [Severity::Error, Severity::Warning, Severity::Info];
-
-/// Its name in a URL, and the class that colours it.
-fn look(severity: &Severity) -> (&'static str, &'static str) {
-    match severity {
-        Severity::Error => ("error", "bad"),
-        Severity::Warning => ("warning", "warn"),
-        Severity::Info => ("info", "info"),
+impl Body<'_> {
+    fn is_narrowed(&self) -> bool {
+        FILTERS[1..].iter().any(|name| self.query.has(name))
     }
 }

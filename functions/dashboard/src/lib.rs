@@ -1,22 +1,26 @@
-//! Read-only pages: overview, conformance, feedback, versioning, widget previews.
+//! Read-only pages: the overview, each vertical's page, findings, versioning and widget previews.
 
 mod conformance;
 mod function;
 mod overview;
+mod parts;
 mod preview;
 mod scope;
 mod versioning;
+mod vertical;
 
-use std::sync::Arc;
+use std::{collections::HashMap, sync::Arc};
 
-use axum::{Router, extract::State, response::Redirect, routing::get};
+use axum::{Router, extract::State, http::HeaderMap, response::Redirect, routing::get};
 pub use function::run;
-use portico_access::Area;
+use indexmap::IndexMap;
+use portico_access::{Area, requested_origin};
 use portico_app::App;
+use portico_config::SampleConfig;
+use portico_ledger::shell_word;
+use portico_protocol::{Access, VerticalId};
 use portico_releases::Manifest;
-use portico_web::{Asset, Section, Site, Widgets, pages};
-
-use crate::preview::Sample;
+use portico_web::{Asset, PageError, Section, Site, Visit, Widgets, pages};
 
 const SECTION: Section = Section {
     base: "/dashboard",
@@ -32,10 +36,11 @@ struct Dashboard {
     ledger: portico_ledger::Reader,
     calls: portico_telemetry::Reader,
     widgets: Widgets,
-    samples: Vec<Sample>,
+    samples: HashMap<VerticalId, IndexMap<String, SampleConfig>>,
     manifest: Option<Manifest>,
-    /// The URL that hosts are given; unset, `/mcp` on the address that the visitor used.
-    endpoint: Option<String>,
+    public_url: Option<String>,
+    /// What points an operator's command at this store.
+    flags: String,
 }
 
 type Shared = State<Arc<Dashboard>>;
@@ -46,31 +51,61 @@ impl Dashboard {
         let manifest = app.manifest_text().and_then(|text| {
             Manifest::parse(&text).inspect_err(|error| tracing::warn!("{error}")).ok()
         });
+        let verticals = app.config.verticals.iter();
         let public_url = app.config.public_url.as_ref();
         Self {
             ledger: app.ledger.reader(),
             calls: app.calls(),
             widgets: Widgets { catalogs: app.catalogs(), host: app.host() },
-            samples: Sample::all(&app.config),
+            samples: verticals.map(|(id, it)| (id.clone(), it.samples.clone())).collect(),
             manifest,
-            endpoint: public_url.map(|url| url.route("/mcp").into()),
+            public_url: public_url.map(|url| url.route("").as_str().trim_end_matches('/').into()),
+            flags: app.command_flags(),
+        }
+    }
+
+    fn samples_of(&self, vertical: &VerticalId) -> impl Iterator<Item = (&str, &SampleConfig)> {
+        self.samples.get(vertical).into_iter().flatten().map(|(name, it)| (name.as_str(), it))
+    }
+
+    /// The address that hosts are given, or else the one that the visitor used.
+    fn origin(&self, headers: &HeaderMap) -> String {
+        self.public_url.clone().or_else(|| requested_origin(headers)).unwrap_or_default()
+    }
+
+    /// A team has its token, and no access to the store.
+    fn flags(&self, visit: &Visit, headers: &HeaderMap) -> String {
+        match visit.access() {
+            Access::Team(_) => format!("--remote {}", shell_word(&self.origin(headers))),
+            _ => self.flags.clone(),
         }
     }
 }
 
 pub fn router(app: &App) -> Router {
-    let site = Site { access_control: app.access_control(), brand: app.config.brand.clone() };
+    let site = Site {
+        access_control: app.access_control(),
+        brand: app.config.brand.clone(),
+        ledger: app.ledger.reader(),
+    };
     let routes = pages([
         ("/dashboard", get(overview::page)),
+        ("/dashboard/verticals/{vertical}", get(vertical::page)),
         ("/conformance", get(conformance::page)),
         ("/feedback", get(conformance::feedback)),
         ("/feedback/{vertical}", get(conformance::feedback)),
         ("/versioning", get(versioning::page)),
         ("/versioning/{vertical}", get(versioning::release)),
         ("/widgets/preview", get(preview::page)),
-        ("/widgets/preview/{name}", get(preview::page)),
         ("/widgets/frame", get(preview::frame)),
     ]);
+    let routes = routes
+        .route("/conformance/{*vertical}", get(conformance::of_vertical))
+        .route("/widgets/preview/{*name}", get(preview::page))
+        .route(
+            "/widgets/{*rest}",
+            get(async || PageError::not_found("There is no page at this address.")),
+        );
     site.serve(SECTION, routes.with_state(Arc::new(Dashboard::of(app))))
         .route("/", get(async || Redirect::temporary("/dashboard")))
 }

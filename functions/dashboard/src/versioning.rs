@@ -1,94 +1,92 @@
 //! `/versioning`: what is published, what is held, and how it came to be.
 
-use std::collections::BTreeMap;
-
 use askama::Template;
 use axum::{
     Json,
     extract::{Path, State},
+    http::HeaderMap,
     response::{IntoResponse, Response},
 };
-use portico_ledger::{AuditEntry, HeldChange, Publish, Status, ToolState, VerticalStatus};
-use portico_releases::{GitState, Manifest};
-use portico_telemetry::PreviousUse;
-use portico_web::{PageError, Prose, Tab, Visit, format};
-use serde::Serialize;
+use portico_ledger::{Remedy, Status, VerticalStatus};
+use portico_releases::{Component, GitState, Manifest};
+use portico_web::{PageError, Paged, Query, Tab, Visit, format};
 use serde_json::{Value, json};
 
-use crate::{Dashboard, Shared, scope::Scope};
+use crate::{
+    Shared,
+    parts::{Commands, Held, Marks, TrailCard, cut, previous_use},
+    scope::Scope,
+};
 
-/// Of the newest changes to any vertical, a team sees its own.
-const CHANGES_READ: usize = 40;
+const ROWS_A_PAGE: usize = 20;
+const AUDIT_IN_JSON: usize = 40;
 
-#[derive(Serialize, Template)]
-#[serde(rename_all = "camelCase")]
+#[derive(Template)]
 #[template(path = "versioning.html")]
-struct Versioning {
-    #[serde(flatten)]
-    status: Status,
-    audit: Vec<AuditEntry>,
-    /// For each tool that accepts calls in earlier shapes; empty while calls cannot be read.
-    previous_use: BTreeMap<String, PreviousUse>,
-    git: Option<Manifest>,
+struct Body<'a> {
+    status: &'a Status,
+    query: &'a Query,
+    verticals: Vec<&'a str>,
+    commands: Commands<'a>,
+    remedies: Paged<(&'a VerticalStatus, Remedy)>,
+    held: Held<'a>,
+    releases: Paged<&'a VerticalStatus>,
+    trail: TrailCard<'a>,
+    git: Option<&'a Manifest>,
+    components: Paged<(&'a String, &'a Component)>,
 }
 
-impl Versioning {
-    /// Completes a sentence that starts with the tool's name.
-    fn state_of(&self, tool: &ToolState) -> String {
-        match self.previous_use.get(tool.name.as_str()) {
-            _ if tool.retired => "is retired".into(),
-            _ if tool.suspended.is_some() => "is suspended".into(),
-            None => "still takes calls in an earlier shape".into(),
-            Some(used) => {
-                format!(
-                    "had {} in an earlier shape in the last day, {} in the last week",
-                    format::counted(used.last_day, "call"),
-                    format::count(used.last_week)
-                )
-            }
-        }
-    }
-
-    fn held(&self) -> Vec<(&VerticalStatus, &HeldChange)> {
-        let verticals = self.status.verticals.iter();
-        verticals.flat_map(|status| status.held.iter().map(move |held| (status, held))).collect()
-    }
-}
-
-pub(crate) async fn page(State(dashboard): Shared, visit: Visit) -> Result<Response, PageError> {
-    let (status, audit) =
-        tokio::join!(status(&dashboard, &visit), dashboard.ledger.audit(None, CHANGES_READ));
-    let mut audit = audit.map_err(PageError::unavailable)?;
-    audit.retain(|entry| entry.is_shown_to(visit.access()));
+pub(crate) async fn page(
+    State(dashboard): Shared,
+    visit: Visit,
+    headers: HeaderMap,
+) -> Result<Response, PageError> {
+    let query = visit.query();
+    let scope = Scope::of(&dashboard, &visit).await?;
+    let verticals: Vec<String> = scope.names().into_iter().map(String::from).collect();
+    let mut scope = scope.narrowed(&visit, query.get("vertical"))?;
+    scope.health(&dashboard, visit.access()).await;
+    let status = &scope.status;
+    let is_shown = |name: &str| match query.has("vertical") {
+        true => status.vertical(name).is_some(),
+        false => visit.access().covers(name),
+    };
+    let limit = if visit.wants_json() { AUDIT_IN_JSON } else { ROWS_A_PAGE };
+    let only = status.verticals.first().filter(|_| query.has("vertical")).map(|it| &it.vertical);
+    let trail = TrailCard::read(&dashboard, visit.access(), only, query, limit).await?;
     let mut git = dashboard.manifest.clone();
     if let Some(manifest) = &mut git {
-        manifest
-            .components
-            .retain(|name, _| name == Manifest::PROXY || visit.access().covers(name));
+        manifest.components.retain(|name, _| name == Manifest::PROXY || is_shown(name));
     }
-    let status = status?;
-    let previous_use = previous_use(&dashboard, &visit, &status).await;
-    let body = Versioning { status, audit, previous_use, git };
     if visit.wants_json() {
+        let previous_use = previous_use(&dashboard, status).await;
+        let mut body = json!(status);
+        body["audit"] = json!(trail.entries);
+        body["auditNext"] = json!(trail.next);
+        body["previousUse"] = json!(previous_use);
+        body["git"] = json!(git);
         return Ok(Json(body).into_response());
     }
-    visit.page(Tab::Versioning, "Versioning").render(&body)
-}
 
-async fn previous_use(
-    dashboard: &Dashboard,
-    visit: &Visit,
-    status: &Status,
-) -> BTreeMap<String, PreviousUse> {
-    let tools = status.verticals.iter().flat_map(|vertical| &vertical.tools);
-    let adapted: Vec<_> = tools.filter(|tool| !tool.previous.is_empty()).collect();
-    if !adapted.is_empty()
-        && let Ok(counted) = dashboard.calls.previous_use(visit.access()).await
-    {
-        let used = |name: &str| (name.into(), counted.get(name).copied().unwrap_or_default());
-        return adapted.iter().map(|tool| used(&tool.name)).collect();
-    }
-    BTreeMap::new()
+    let flags = dashboard.flags(&visit, &headers);
+    let commands = Commands { flags: &flags };
+    let held = Held::new(&dashboard, &scope, query, commands).await?;
+    let found = status.verticals.iter().filter(|it| query.finds([&*it.vertical]));
+    let remedies = found.clone().flat_map(|it| it.remedies().into_iter().map(move |one| (it, one)));
+    let components = git.iter().flat_map(|it| &it.components).filter(|it| query.finds([&**it.0]));
+    let body = Body {
+        status,
+        query,
+        verticals: verticals.iter().map(String::as_str).collect(),
+        commands,
+        remedies: Paged::of(remedies, ROWS_A_PAGE / 4, query, "switched"),
+        held,
+        releases: Paged::of(found, ROWS_A_PAGE, query, "releases"),
+        trail,
+        git: git.as_ref(),
+        components: Paged::of(components, ROWS_A_PAGE, query, "git"),
+    };
+    visit.page(Tab::Versioning, "Versioning").render(&body)
 }
 
 /// One vertical's published release. With `tools` at its top, it also reads as a saved list.
@@ -97,32 +95,10 @@ pub(crate) async fn release(
     visit: Visit,
     Path(name): Path<String>,
 ) -> Result<Json<Value>, PageError> {
-    let scope = Scope::of(&dashboard, &visit, Some(&name)).await?;
-    let published = scope.verticals.iter().find_map(|vertical| scope.release(vertical));
-    let (id, release) =
-        published.ok_or_else(|| PageError::not_found(format!("{name} has no release yet.")))?;
-    let listed = scope.listed_tools(&release.vertical);
-    let tools: Vec<_> = listed.iter().map(|tool| &tool.definition).collect();
-    Ok(Json(json!({"releaseId": id, "tools": tools, "release": release})))
-}
-
-pub(crate) async fn status(dashboard: &Dashboard, visit: &Visit) -> Result<Status, PageError> {
-    let mut status = dashboard.ledger.status().await.map_err(PageError::unavailable)?;
-    status.verticals.retain(|status| visit.access().covers(&status.vertical));
-    Ok(status)
-}
-
-/// What is out of the ordinary about a vertical, worst first, each with the class that colours it.
-pub(crate) fn marks(status: &VerticalStatus) -> Vec<(String, &'static str)> {
-    let held = format!("{} held", format::counted(status.held.len(), "change"));
-    let marks = [
-        (status.down.is_some(), "unreachable", "bad"),
-        (status.suspended.is_some(), "suspended", "bad"),
-        (status.left_config && !status.retired, "not in the config", "bad"),
-        (!status.held.is_empty(), &held, "warn"),
-        (status.pinned, "rolled back", "warn"),
-        (status.retired, "retired", ""),
-        (status.release.is_none(), "no release", ""),
-    ];
-    marks.into_iter().filter(|mark| mark.0).map(|(_, text, tone)| (text.into(), tone)).collect()
+    let scope = Scope::of(&dashboard, &visit).await?.narrowed(&visit, &name)?;
+    let served = scope.all_served().next();
+    let served =
+        served.ok_or_else(|| PageError::not_found(format!("{name} has no release yet.")))?;
+    let tools: Vec<_> = served.tools().map(|tool| &tool.definition).collect();
+    Ok(Json(json!({"releaseId": served.release, "tools": tools, "release": *served.contract})))
 }

@@ -65,7 +65,9 @@ pub(crate) async fn page(State(logs): Shared, visit: Visit) -> Result<Response, 
 impl Body<'_> {
     /// The address of the period that starts `since` and runs up to now.
     fn period(&self, since: &str) -> Query {
-        self.keeping(&["vertical"]).with("since", since)
+        Query::to(self.query.path())
+            .with("vertical", self.query.get("vertical"))
+            .with("since", since)
     }
 
     fn is_period(&self, since: &str) -> bool {
@@ -76,12 +78,7 @@ impl Body<'_> {
     fn calls(&self, path: &str, tool: &str) -> Query {
         let time = |time: Option<_>| time.map(|time: jiff::Timestamp| format!("{time:.3}"));
         let (since, until) = (time(self.insights.since), time(self.insights.until));
-        let query = self.keeping(&[]).at(path).with("tool", tool);
+        let query = Query::to(path).with("tool", tool);
         query.with("since", since.unwrap_or_default()).with("until", until.unwrap_or_default())
-    }
-
-    fn keeping(&self, kept: &[&str]) -> Query {
-        let dropped = CHOICES.iter().chain(&PAGES).filter(|name| !kept.contains(name));
-        dropped.fold(self.query.clone(), |query, name| query.with(name, ""))
     }
 }

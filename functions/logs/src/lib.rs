@@ -50,7 +50,11 @@ impl Logs {
 }
 
 pub fn router(app: &App) -> Router {
-    let site = Site { access_control: app.access_control(), brand: app.config.brand.clone() };
+    let site = Site {
+        access_control: app.access_control(),
+        brand: app.config.brand.clone(),
+        ledger: app.ledger.reader(),
+    };
     let verticals = app.config.verticals.keys().cloned().collect();
     let timeouts = app.config.verticals.values().filter_map(|vertical| vertical.timeout);
     let longest_call = timeouts.fold(USUAL_TIMEOUT, Duration::max).saturating_add(STORING);

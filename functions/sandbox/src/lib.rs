@@ -80,7 +80,11 @@ pub fn router(app: &App, origin: Option<Url>) -> Router {
         ("/sandbox/widget", get(widget::frame)),
     ]);
     let routes = routes.layer(DefaultBodyLimit::max(MAX_REQUEST_BYTES));
-    let site = Site { access_control: app.access_control(), brand: app.config.brand.clone() };
+    let site = Site {
+        access_control: app.access_control(),
+        brand: app.config.brand.clone(),
+        ledger: app.ledger.reader(),
+    };
     site.serve(SECTION, routes.with_state(Arc::new(sandbox)))
 }
 

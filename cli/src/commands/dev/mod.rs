@@ -130,6 +130,7 @@ impl Dev<'_> {
         if let Some(earlier) = earlier {
             app = app.succeeding(earlier);
         }
+        app.flags = self.globals.as_flags(files.source.path.clone())?;
         self.globals.ensure_secret(&mut app)?;
         let router = routes::all(&app, &self.origin()).await?;
         let router = routes::once_ready(router, self.is_ready.subscribe());

@@ -4,7 +4,7 @@ use anyhow::bail;
 use portico_ledger::{AuditEntry, Reader, Status};
 use portico_protocol::{Access, VerticalId};
 use portico_store::Store;
-use portico_telemetry::{PreviousUse, Thresholds};
+use portico_telemetry::{PreviousUse, Thresholds, Window};
 use serde::{Deserialize, Serialize};
 
 use super::text;
@@ -43,7 +43,14 @@ pub(crate) async fn run(args: Args, globals: &Globals) -> anyhow::Result<Exit> {
     let mut standing: Standing = match globals.target()? {
         Target::Remote(url) => globals.remote(url).get("/versioning").await?,
         Target::Data(folder) if !folder.exists() => Standing::default(),
-        _ => Standing::read(&globals.store().await?, only.as_ref(), args.audit).await?,
+        _ => {
+            // It needs no config, and follows the thresholds of one that is at hand.
+            let thresholds = globals
+                .config()
+                .map(|config| config.telemetry.health.thresholds())
+                .unwrap_or_default();
+            Standing::read(&globals.store().await?, only.as_ref(), args.audit, thresholds).await?
+        }
     };
     if let Some(id) = &only {
         standing.keep_only(id)?;
@@ -70,15 +77,20 @@ impl Standing {
         store: &Store,
         only: Option<&VerticalId>,
         entries: usize,
+        thresholds: Thresholds,
     ) -> anyhow::Result<Self> {
         let reader = Reader::new(store);
-        let (status, audit) = tokio::try_join!(reader.status(), reader.audit(only, entries))?;
+        let (mut status, audit) = tokio::try_join!(reader.status(), reader.audit(only, entries))?;
+        let calls = portico_telemetry::Reader::new(Some(store), thresholds);
+        // Where calls cannot be read, what the last refresh saw of them stands.
+        if let Ok(health) = calls.health(&Access::Reviewer, Window::Hour, &[]).await {
+            status.note_health(&health);
+        }
         let tools = status.verticals.iter().flat_map(|vertical| &vertical.tools);
         let adapted = tools.filter(|tool| !tool.previous.is_empty());
         let mut previous_use: BTreeMap<_, _> =
             adapted.map(|tool| (tool.name.to_string(), PreviousUse::default())).collect();
         if !previous_use.is_empty() {
-            let calls = portico_telemetry::Reader::new(Some(store), Thresholds::default());
             let counted = calls.previous_use(&Access::Reviewer).await?;
             for (tool, used) in &mut previous_use {
                 *used = counted.get(tool).copied().unwrap_or_default();

@@ -5,7 +5,7 @@ use std::{collections::BTreeMap, fmt::Display};
 use jiff::Timestamp;
 use portico_conformance::Severity;
 use portico_ledger::{
-    AuditEntry, Freeze, HeldChange, Outcome, Publish, Staging, Status, VerticalStatus,
+    AuditEntry, Freeze, HeldChange, Outage, Outcome, Remedy, Staging, Status, VerticalStatus,
 };
 use portico_releases::{Difference, ItemKind, Reason};
 use portico_telemetry::PreviousUse;
@@ -95,15 +95,7 @@ fn server(status: &VerticalStatus) -> String {
 }
 
 fn state(status: &VerticalStatus) -> String {
-    let states = [
-        (status.retired, "retired"),
-        (status.suspended.is_some(), "suspended"),
-        (status.left_config, "not in the config"),
-        (status.down.is_some(), "down"),
-        (status.pinned, "pinned"),
-        (status.publish == Publish::Manual, "manual"),
-    ];
-    let states: Vec<_> = states.into_iter().filter_map(|(is, name)| is.then_some(name)).collect();
+    let states: Vec<_> = status.marks().iter().map(ToString::to_string).collect();
     if states.is_empty() { "up".into() } else { states.join(", ") }
 }
 
@@ -111,21 +103,16 @@ fn state(status: &VerticalStatus) -> String {
 pub(super) fn vertical(status: &VerticalStatus) -> String {
     let id = &status.vertical;
     let mut notes = Notes::default();
+    status.remedies().into_iter().for_each(|it| notes.add(it.state, it.command));
     if status.retired {
-        notes.add("retired", format!("portico resume {id}"));
         return notes.under(id);
-    }
-    if let Some(message) = &status.suspended {
-        notes.add(format!("suspended: {message}"), format!("portico resume {id}"));
-    }
-    if status.left_config {
-        notes.add("no longer in the config; still listed", format!("portico retire {id}"));
     }
     if let Some(outage) = &status.down {
         notes.line(format!("down since {}: it {}", time(outage.since), outage.reason));
     }
-    if status.pinned {
-        notes.add("pinned by a rollback", format!("portico publish {id}"));
+    if let Some(Outage { since, reason }) = &status.failing {
+        let calls = format!("portico logs --vertical {id} --status error");
+        notes.add(format!("calls failing since {}: {reason}", time(*since)), calls);
     }
     for HeldChange { change, since, command, .. } in &status.held {
         let state = if change.reason.can_be_published() { "held" } else { "kept" };
@@ -140,16 +127,8 @@ pub(super) fn vertical(status: &VerticalStatus) -> String {
         );
     }
     for tool in &status.tools {
-        let (name, resume) = (&tool.name, tool.command("resume"));
-        if tool.retired {
-            notes.add(format!("{name}: retired"), resume);
-        } else if let Some(message) = &tool.suspended {
-            notes.add(format!("{name}: suspended: {message}"), resume);
-        }
-        if !tool.retired && !tool.previous.is_empty() {
-            let releases: Vec<_> = tool.previous.iter().map(|id| id.0.as_str()).collect();
-            let note = format!("{name}: still accepts the calls of {}", releases.join(", "));
-            notes.add(note, tool.command("retire") + " --previous");
+        for Remedy { state, command } in tool.remedies() {
+            notes.add(format!("{}: {state}", tool.name), command);
         }
     }
     status.staging.iter().for_each(|staging| notes.staging(staging));
@@ -166,11 +145,11 @@ pub(super) fn previous_use(uses: &BTreeMap<String, PreviousUse>) -> String {
 
 pub(super) fn history(status: &VerticalStatus) -> String {
     let head = ["RELEASE", "CATALOG", "SERVER", "TOOLS", "PUBLISHED", "BY", ""];
-    let current = status.history.iter().position(|entry| !entry.rolled_back);
-    let rows = status.history.iter().enumerate().map(|(index, entry)| {
+    let current = status.current();
+    let rows = status.history.iter().map(|entry| {
         let mark = match entry.rolled_back {
             true => "rolled back",
-            false if Some(index) == current => "current",
+            false if Some(entry) == current => "current",
             false => "",
         };
         [

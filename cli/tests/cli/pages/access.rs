@@ -20,12 +20,14 @@ const SHARED_ROUTES: [&str; 11] = [
     "/logs/insights",
 ];
 
-const VAULT_ROUTES: [&str; 11] = [
+const VAULT_ROUTES: [&str; 13] = [
+    "/dashboard/verticals/vault",
+    "/versioning?vertical=vault",
     "/conformance?vertical=vault",
     "/feedback/vault",
     "/feedback?vertical=vault",
     "/versioning/vault",
-    "/widgets/preview/vault-card",
+    "/widgets/preview/vault/vault-card",
     "/widgets/frame?uri=ui://vault/vault-card.html",
     "/logs?vertical=vault",
     "/logs/feed?vertical=vault",

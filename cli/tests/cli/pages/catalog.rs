@@ -76,7 +76,10 @@ async fn a_held_change_is_shown_until_it_is_published_and_then_its_old_calls() {
         (used["lastDay"].as_u64()? > 0).then_some(())
     })
     .await;
-    assert!(texts(&site.page("/versioning").await, "table")[0].contains("in an earlier shape in"));
+    assert!(
+        texts(&site.page("/dashboard/verticals/shop").await, "#switched")[0]
+            .contains("in an earlier shape in")
+    );
 }
 
 #[tokio::test]

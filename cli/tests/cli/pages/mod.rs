@@ -4,6 +4,9 @@ mod access;
 mod catalog;
 mod logs;
 mod markup;
+mod outages;
+mod size;
+mod truth;
 
 use jiff::{SignedDuration, Timestamp};
 use portico_access::{Grant, Pass, Tokens};
@@ -24,15 +27,16 @@ struct Site {
 
 impl Site {
     fn start() -> Self {
-        Self::with_shop(team("shop"))
+        Self::with(team("shop"), "")
     }
 
-    fn with_shop(shop: Stub) -> Self {
+    /// `settings` are further keys of the shop's table.
+    fn with(shop: Stub, settings: &str) -> Self {
         let vault = team("vault");
         // Under the default rules, each team would be told of the other's published look-alikes.
         let config = format!(
             "rules = \"mcp\"\n[access]\ndashboards = \"token\"\nsecret = \"{SECRET}\"\n\
-             [telemetry]\narguments = \"masked\"\n{}\n{}",
+             [telemetry]\narguments = \"masked\"\n{}\n{settings}{}",
             shop.config("shop"),
             vault.config("vault"),
         );

@@ -20,3 +20,12 @@ pub(crate) fn hit(vertical: &str, cause: &str) -> Hit {
     hit.fix("Check that the server runs, and its `url`, `headers` and `timeout` in the config.");
     hit
 }
+
+pub(crate) fn left_config(vertical: &str) -> Hit {
+    let mut hit =
+        Hit::at("", format!("{vertical} is still listed, but it is no longer in the config"));
+    hit.fix(format!(
+        "Put its table back, or take its tools from hosts with `portico retire {vertical}`."
+    ));
+    hit
+}

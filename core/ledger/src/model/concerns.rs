@@ -7,7 +7,7 @@ use portico_protocol::PublicName;
 use portico_releases::ItemKind;
 
 pub(crate) use super::notes::Concerns;
-use super::{VerticalState, notes::Concern};
+use super::{Outage, VerticalState, notes::Concern};
 
 const DOWN: &str = "down";
 const RETIRED: &str = "retired";
@@ -26,6 +26,11 @@ pub(crate) fn of(vertical: &VerticalState) -> Concerns {
     }
     if let Some(outage) = &vertical.notes.outage {
         add(DOWN.into(), format!("{id} is down: it {}", outage.reason), format!("{id} is up"));
+    }
+    if let Some(Outage { since, reason }) = &vertical.notes.failing {
+        let since = since.strftime("%Y-%m-%d %H:%M:%S UTC");
+        let began = format!("{id}'s calls have been failing since {since}: {reason}");
+        add("failing".into(), began, format!("{id}'s calls work again"));
     }
     if vertical.notes.left_config {
         let began = format!("{id} has left the config but is still listed");

@@ -1,6 +1,6 @@
 //! A vertical's report: what the rules found, what the refresh adds, and since when.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, HashMap, HashSet};
 
 use jiff::Timestamp;
 use portico_conformance::{Finding, Incident, Report};
@@ -13,7 +13,10 @@ const RESOLVED_KEPT: usize = 200;
 pub(crate) fn records(vertical: &VerticalState) -> impl Iterator<Item = FindingRecord> {
     let open =
         vertical.report.findings.iter().filter_map(|finding| record(vertical, finding, None));
-    open.chain(vertical.notes.resolved.iter().cloned())
+    // One that came back is open, and one that went twice is listed once.
+    let mut listed: HashSet<_> = vertical.notes.first_seen.keys().collect();
+    let resolved = vertical.notes.resolved.iter().filter(|_| !vertical.policy.vertical.retired);
+    open.chain(resolved.filter(move |record| listed.insert(&record.finding.id)).cloned())
 }
 
 fn record(
@@ -31,6 +34,12 @@ pub(crate) fn update(vertical: &mut VerticalState, now: Timestamp) {
     let first_seen: BTreeMap<_, _> =
         report.findings.iter().map(|finding| (finding.id.clone(), since(&finding.id))).collect();
     let ended = vertical.report.findings.iter().filter(|it| !first_seen.contains_key(&it.id));
+    // Retirement ends a finding without resolving it.
+    let retired = vertical.retired_names();
+    let ended = ended.filter(|it| {
+        !vertical.policy.vertical.retired
+            && it.public_name.as_ref().is_none_or(|name| !retired.contains(&**name))
+    });
     let ended = ended.filter_map(|finding| record(vertical, finding, Some(now)));
     let resolved =
         ended.chain(vertical.notes.resolved.iter().cloned()).take(RESOLVED_KEPT).collect();
@@ -44,9 +53,11 @@ fn report(vertical: &VerticalState) -> Report {
         return Report::default();
     }
     let outage = notes.outage.as_ref().map(|outage| format!("it {}", outage.reason));
-    let cause = notes.left_config.then(|| "it is no longer in the config".into()).or(outage);
-    let mut findings =
-        Vec::from_iter(cause.map(|cause| Incident::Unreachable { cause: &cause }.on_vertical(id)));
+    let incident = match outage.as_deref() {
+        _ if notes.left_config => Some(Incident::LeftConfig),
+        cause => cause.map(|cause| Incident::Unreachable { cause }),
+    };
+    let mut findings = Vec::from_iter(incident.map(|incident| incident.on_vertical(id)));
 
     let tools = vertical.contract.iter().flat_map(|contract| &contract.tools);
     let offered = vertical.observed.iter().flat_map(|observed| &observed.contract.tools);

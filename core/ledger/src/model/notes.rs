@@ -3,6 +3,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use jiff::Timestamp;
 use portico_conformance::{Finding, Report};
 use portico_releases::{CatalogVersion, Difference, ReleaseId};
+use portico_telemetry::Failing;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -21,6 +22,9 @@ pub(crate) struct Notes {
     pub(crate) staging_checked: Option<String>,
     pub(crate) decided: Option<String>,
     pub(crate) outage: Option<Outage>,
+    /// Since when enough of its calls have failed to tell the team.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) failing: Option<Outage>,
     pub(crate) held: Vec<(Difference, Timestamp)>,
     /// Newest first.
     pub(crate) history: Vec<HistoryEntry>,
@@ -54,8 +58,14 @@ pub enum Publish {
 #[derive(Clone, Debug, Deserialize, PartialEq, Serialize)]
 pub struct Outage {
     pub since: Timestamp,
-    /// Completes "The vertical …".
+    /// For a probe, it completes "The vertical …". For calls it is a sentence.
     pub reason: String,
+}
+
+impl Outage {
+    pub(crate) fn of_calls(failing: &Failing) -> Self {
+        Self { since: failing.since, reason: failing.reason.clone() }
+    }
 }
 
 /// What the server at `candidate_url` would bring. Nothing is ever published from it.

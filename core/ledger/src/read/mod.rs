@@ -3,6 +3,7 @@
 mod blobs;
 mod catalogs;
 mod forecast;
+mod marks;
 mod releases;
 mod status;
 mod trail;
@@ -16,17 +17,18 @@ use std::{
     },
 };
 
-use portico_protocol::json;
+use portico_protocol::{VerticalId, json};
 use portico_proxy::View;
-use portico_releases::{BodyId, Catalog, Contract, ReleaseId};
+use portico_releases::{BodyId, Catalog, Contract, Observed, ReleaseId};
 use portico_store::{LEDGER_FORMAT, Pointer, Store, StoreError};
 use serde_json::Value;
 
 use blobs::Blobs;
 pub use catalogs::Catalogs;
 pub use forecast::{Fate, Forecast, Harm, ItemForecast};
+pub use marks::{Mark, Remedy};
 pub use releases::{ReleaseListing, ReleaseQuery};
-pub use status::{HeldChange, Status, ToolState, VerticalStatus};
+pub use status::{HeldChange, Status, ToolState, VerticalStatus, shell_word};
 pub use trail::{TrailPage, TrailQuery};
 
 use crate::{
@@ -58,9 +60,23 @@ impl Reader {
         Ok(Status::of(&self.state().await?))
     }
 
+    /// Without a freeze it reads only the pointer.
+    pub async fn status_if_frozen(&self) -> Result<Option<Status>, Error> {
+        match self.head().await?.and_then(|head| head.freeze) {
+            Some(_) => self.status().await.map(Some),
+            None => Ok(None),
+        }
+    }
+
     /// The open findings of every vertical, and the ones that were resolved most recently.
     pub async fn findings(&self) -> Result<Vec<FindingRecord>, Error> {
         Ok(self.state().await?.verticals.values().flat_map(findings::records).collect())
+    }
+
+    /// What each vertical's server offered at the last probe that succeeded.
+    pub async fn observed(&self) -> Result<HashMap<VerticalId, Arc<Observed>>, Error> {
+        let verticals = self.state().await?.verticals.into_iter();
+        Ok(verticals.filter_map(|(id, vertical)| Some((id, vertical.observed?.value))).collect())
     }
 
     /// As it is now. `None` before the first refresh, and for a view that does not exist.

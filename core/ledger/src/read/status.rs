@@ -39,6 +39,9 @@ pub struct VerticalStatus {
     pub suspended: Option<String>,
     pub retired: bool,
     pub down: Option<Outage>,
+    /// Set while its calls fail.
+    #[serde(default)]
+    pub failing: Option<Outage>,
     pub summary: Summary,
     pub withheld: Vec<PublicName>,
     pub held: Vec<HeldChange>,
@@ -132,6 +135,7 @@ impl VerticalStatus {
             suspended: policy.vertical.suspended.clone(),
             retired: policy.vertical.retired,
             down: notes.outage.clone(),
+            failing: notes.failing.clone(),
             summary: vertical.report.summary,
             withheld: vertical.report.withheld_tools.clone(),
             held: held.collect(),
@@ -145,7 +149,7 @@ impl VerticalStatus {
 
 impl ToolState {
     /// `portico <verb> <name>`, fit to be pasted.
-    pub fn command(&self, verb: &str) -> String {
+    pub(super) fn command(&self, verb: &str) -> String {
         format!("portico {verb} {}", shell_word(&self.name))
     }
 
@@ -209,7 +213,7 @@ fn command(
 }
 
 /// Operators paste these commands, and teams choose the names in them.
-fn shell_word(word: &str) -> String {
+pub fn shell_word(word: &str) -> String {
     if word.chars().all(|c| c.is_ascii_alphanumeric() || "_-./:".contains(c)) {
         word.into()
     } else {

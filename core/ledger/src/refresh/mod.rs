@@ -1,5 +1,6 @@
 //! One refresh: probe every vertical, decide, commit, and tell the teams.
 
+mod calls;
 mod fingerprint;
 mod notify;
 mod plan;
@@ -84,7 +85,9 @@ impl Refresher {
         let began = Timestamp::now();
         let own: Vec<_> =
             self.plan.verticals.iter().filter(|it| actor.may_change(&it.profile.id)).collect();
-        let probed = join_all(own.into_iter().map(|it| probes::probe(it, self.probes_end))).await;
+        let probing = join_all(own.into_iter().map(|it| probes::probe(it, self.probes_end)));
+        let records = self.plan.calls.as_ref().filter(|_| !actor.is_team());
+        let (probed, health) = futures_util::future::join(probing, calls::health(records)).await;
         let (bodies, is_partial) = (probes::bodies(&probed), actor.is_team());
 
         let mut notices = Notices::new();
@@ -112,6 +115,7 @@ impl Refresher {
                 transaction,
             }
             .apply(state);
+            health.iter().for_each(|health| calls::note(health, state));
             notices = self.claim_notices(state);
             Ok(events)
         };

@@ -14,6 +14,8 @@ pub struct Plan {
     pub app: AppSettings,
     /// New verticals are listed in this order.
     pub verticals: Vec<VerticalPlan>,
+    /// Tells whether their calls are failing.
+    pub calls: Option<portico_telemetry::Reader>,
 }
 
 #[derive(Clone)]

@@ -1,6 +1,6 @@
 //! From what a vertical answered to a result that is fit for the host.
 
-use portico_protocol::{Effect, Era, FailureKind, VerticalError, code};
+use portico_protocol::{Effect, Era, FailureKind, UpstreamCode, VerticalError, code};
 use portico_releases::{Binding, Fit};
 use serde_json::Value;
 
@@ -101,6 +101,20 @@ impl Sent<'_> {
     }
 
     fn unanswered(self, error: SendError, filter: &mut Filter<'_>) -> Box<Stop> {
+        let code = match &error {
+            SendError::Rpc(rpc) => Some(UpstreamCode::Rpc(rpc.code())),
+            SendError::Failed(failure) => match failure.error {
+                VerticalError::Status(status) => Some(UpstreamCode::Http(status)),
+                _ => None,
+            },
+            _ => None,
+        };
+        let mut stop = self.stop_for(error, filter);
+        stop.failure.upstream_code = code;
+        stop
+    }
+
+    fn stop_for(self, error: SendError, filter: &mut Filter<'_>) -> Box<Stop> {
         let kind = match error {
             SendError::Rpc(_) if self.route.shapes.gone => return self.gone(),
             SendError::Rpc(rpc)

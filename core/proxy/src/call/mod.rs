@@ -110,6 +110,7 @@ pub(crate) async fn run(
     let (result, failure) = match call.pipeline(params).await {
         Ok((result, json)) => {
             let failure = result::is_error(&result).then(|| Failure {
+                upstream_code: None,
                 kind: FailureKind::ToolError,
                 message: result::text(&result),
                 violations: Vec::new(),
@@ -209,6 +210,7 @@ impl Drop for Call<'_> {
         if self.waiting_since.is_some() {
             self.stop_waiting();
             self.record(Some(&Failure {
+                upstream_code: None,
                 kind: FailureKind::Abandoned,
                 message: String::new(),
                 violations: Vec::new(),

@@ -19,7 +19,10 @@ pub(super) enum Told {
 
 impl Stop {
     fn new(kind: FailureKind, message: String, told: Told) -> Box<Self> {
-        Box::new(Self { failure: Failure { kind, message, violations: Vec::new() }, told })
+        Box::new(Self {
+            failure: Failure { upstream_code: None, kind, message, violations: Vec::new() },
+            told,
+        })
     }
 
     pub(super) fn fault(kind: FailureKind, fault: Fault) -> Box<Self> {
@@ -49,6 +52,9 @@ impl Stop {
     ) -> Box<Self> {
         let problems: Vec<_> = violations.iter().map(ToString::to_string).collect();
         let message = format!("{lead}: {}.{tail}", problems.join("; "));
-        Box::new(Self { failure: Failure { kind, message, violations }, told: Told::Message })
+        Box::new(Self {
+            failure: Failure { upstream_code: None, kind, message, violations },
+            told: Told::Message,
+        })
     }
 }

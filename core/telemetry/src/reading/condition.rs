@@ -100,7 +100,11 @@ impl Examination<'_> {
         };
         let first =
             if reaches_back { self.first_failures(sample.is_outage).await? } else { vec![] };
-        Ok(Condition { light: Light::Red, failing: sample.failing(&first), recovered_at: None })
+        // On a quiet vertical one or two errors make a high rate, which a good call puts in doubt.
+        let failing =
+            sample.failing(&first).filter(|it| it.confirmed || calls[0].status != CallStatus::Ok);
+        let light = if failing.is_some() { Light::Red } else { Light::Yellow };
+        Ok(Condition { light, failing, recovered_at: None })
     }
 
     /// The calls with which the trouble began, as nearly as rollups can place them.

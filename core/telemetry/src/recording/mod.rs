@@ -25,7 +25,7 @@ use portico_store::Store;
 use tokio::time::{sleep, timeout};
 use uuid::Uuid;
 
-pub(crate) use self::record::{is_plain_request_id, summary};
+pub(crate) use self::record::{is_plain_request_id, reason};
 use self::{
     line::Metrics,
     log::Log,

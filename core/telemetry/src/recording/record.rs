@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use crate::table::{CallKey, CallRecord, RefusedField, RepairedField};
 use portico_privacy::{Finder, IdHasher, Masker, Mode};
-use portico_protocol::FailureKind;
+use portico_protocol::{FailureKind, UpstreamCode};
 use portico_proxy::{AnsweredCall, Failure};
 use serde_json::Value;
 
@@ -45,6 +45,7 @@ pub(super) fn mask(call: &AnsweredCall<'_>, settings: &Settings, hasher: &IdHash
         arguments: masker.arguments(call.arguments, call.input_schema, keep),
         key,
         code: call.failure.map(|failure| failure.kind),
+        upstream_code: call.failure.and_then(|failure| failure.upstream_code),
         refusals,
         repairs: repairs(call, masker),
         user: hash(call.caller.user.as_deref()),
@@ -104,18 +105,27 @@ fn repairs(call: &AnsweredCall<'_>, masker: Masker) -> Vec<RepairedField> {
 
 /// Any message may quote the caller or the vertical, so only `masked` keeps one.
 fn error_text(failure: &Failure, refusals: &[RefusedField], masker: Masker) -> String {
-    let summary = summary(failure.kind);
+    let summary = reason(failure.kind, failure.upstream_code);
     let described = refusals.iter().map(RefusedField::to_string);
     match masker.mode {
         _ if !refusals.is_empty() => {
             OWN_WORDS.text(&format!("{summary}: {}", described.collect::<Vec<_>>().join("; ")))
         }
         Mode::Masked if !failure.message.is_empty() => masker.text(&failure.message),
-        Mode::Masked | Mode::Choices | Mode::Shapes => summary.into(),
+        Mode::Masked | Mode::Choices | Mode::Shapes => summary,
     }
 }
 
-pub(crate) fn summary(kind: FailureKind) -> &'static str {
+pub(crate) fn reason(kind: FailureKind, code: Option<UpstreamCode>) -> String {
+    match (kind, code) {
+        (FailureKind::Unavailable | FailureKind::UpstreamError, Some(code)) => {
+            format!("The vertical answered with {code}")
+        }
+        _ => summary(kind).into(),
+    }
+}
+
+fn summary(kind: FailureKind) -> &'static str {
     match kind {
         FailureKind::UnknownTool => "Unknown tool",
         FailureKind::InvalidArguments => "Invalid arguments",

@@ -1,12 +1,13 @@
 use std::fmt;
 
 use jiff::Timestamp;
-use portico_protocol::{CallStatus, FailureKind, RepairKind, VerticalId};
+use portico_protocol::{CallStatus, FailureKind, RepairKind, UpstreamCode, VerticalId};
 use portico_releases::ReleaseId;
 use serde::{Deserialize, Serialize, Serializer};
 use serde_json::Value;
 
 use super::CallKey;
+use crate::recording::reason;
 
 /// One answered call, already masked. The same JSON is logged, stored and served.
 #[derive(Clone, Debug, Deserialize, PartialEq, Serialize)]
@@ -33,6 +34,8 @@ pub struct CallRecord {
     pub key: CallKey,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub code: Option<FailureKind>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub upstream_code: Option<UpstreamCode>,
     /// The arguments that were refused, or the result fields that were wrong.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub refusals: Vec<RefusedField>,
@@ -63,7 +66,7 @@ pub struct CallRecord {
 impl CallRecord {
     /// Why it failed, in words that quote neither the caller nor the vertical.
     pub fn reason(&self) -> String {
-        self.code.map_or("The call failed", crate::recording::summary).into()
+        self.code.map_or("The call failed".into(), |kind| reason(kind, self.upstream_code))
     }
 }
 

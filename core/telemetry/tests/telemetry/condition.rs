@@ -69,6 +69,9 @@ async fn every_other_call_failing_is_failing_and_a_stray_error_is_not() {
 
     let stray = condition_after(history("shop", 1, &[(150, OK), (1, Some(Timeout))]).0).await;
     assert_eq!((stray.light, stray.failing), (Light::Green, None));
+    let quiet =
+        condition_after(history("shop", 1, &[(5, OK), (2, Some(ToolError)), (1, OK)]).0).await;
+    assert_eq!((quiet.light, quiet.failing), (Light::Yellow, None));
     let retries = condition_after(history("shop", 1, &[(9, OK), (3, Some(ToolError))]).0).await;
     assert!(!retries.failing.unwrap().confirmed);
 }

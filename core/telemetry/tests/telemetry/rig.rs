@@ -175,7 +175,12 @@ impl Call {
 
     pub fn failing(self, kind: FailureKind, message: &str) -> Self {
         Self {
-            failure: Some(Failure { kind, message: message.into(), violations: Vec::new() }),
+            failure: Some(Failure {
+                upstream_code: None,
+                kind,
+                message: message.into(),
+                violations: Vec::new(),
+            }),
             ..self
         }
     }
@@ -183,7 +188,12 @@ impl Call {
     pub fn refused_for(self, arguments: Value) -> Self {
         let violations = Schema::new(schema()).violations(&arguments);
         let message = violations.iter().map(ToString::to_string).collect();
-        let failure = Some(Failure { kind: FailureKind::InvalidArguments, message, violations });
+        let failure = Some(Failure {
+            upstream_code: None,
+            kind: FailureKind::InvalidArguments,
+            message,
+            violations,
+        });
         Self { arguments, failure, ..self }
     }
 

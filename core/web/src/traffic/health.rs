@@ -44,6 +44,8 @@ pub struct LightSince<'a> {
 pub struct HealthCard<'a> {
     pub health: &'a Health,
     pub vertical: &'a VerticalHealth,
+    /// In place of the link to the vertical's page.
+    pub title: Option<&'a str>,
 }
 
 impl HealthCard<'_> {
