@@ -16,8 +16,8 @@ const MOST_PROBLEMS_SHOWN: usize = 10;
 /// Store the calls in log files that the store lacks, as after an outage
 ///
 /// It also reads the JSON of `portico logs`, adds what it stores to the health figures, and exits
-/// with 1 if a call's line was damaged. The records end up exact, but the figures may not: `lost`
-/// does not go down, and a call that a frozen instance still held is counted again when that wakes.
+/// with 1 if a call's line was damaged. No call is stored twice, though one that a frozen instance
+/// still held is counted again when that wakes.
 #[derive(clap::Args)]
 pub(super) struct Args {
     /// Portico's log, what `aws logs tail` or `filter-log-events` printed, or - for stdin

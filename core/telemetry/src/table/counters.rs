@@ -78,6 +78,11 @@ impl CallWriter {
         }
     }
 
+    pub(super) fn count_imported(&self, rollups: &mut Rollups, call: &EncodedCall) {
+        self.count_stored(rollups, call);
+        rollups.update(Shard::of(call, self.shards), call, |tally| tally.imported += 1);
+    }
+
     pub fn count_lost(&self, rollups: &mut Rollups, call: &EncodedCall) {
         rollups.update(Shard::of(call, self.shards), call, |tally| tally.lost += 1);
     }

@@ -41,8 +41,10 @@ pub struct Tally {
     pub blocked: u64,
     /// Calls in whose result the guard found something.
     pub guarded: u64,
-    /// Calls that were logged but found the write queue full. They are in no other count.
+    /// Calls that were logged but given up, and not imported since. They are in no other count.
     pub lost: u64,
+    /// Calls that were stored from their log lines.
+    pub(super) imported: u64,
     /// For each tool, the calls that fitted only its previous definition.
     pub previous: BTreeMap<String, u64>,
     /// Calls that the vertical was asked, by latency bucket.
@@ -94,6 +96,7 @@ impl Tally {
             ("blocked", self.blocked),
             ("guarded", self.guarded),
             ("lost", self.lost),
+            ("imported", self.imported),
         ];
         (totals.into_iter().map(|(name, count)| (name.to_owned(), count)))
             .chain(self.latencies.iter().map(|(bucket, &count)| (format!("b{bucket:02}"), count)))
@@ -114,6 +117,7 @@ impl Tally {
                 "blocked" => tally.blocked = count,
                 "guarded" => tally.guarded = count,
                 "lost" => tally.lost = count,
+                "imported" => tally.imported = count,
                 name => {
                     if let Some(tool) = name.strip_prefix("p#") {
                         tally.previous.insert(tool.into(), count);
@@ -123,6 +127,7 @@ impl Tally {
                 }
             }
         }
+        tally.lost = tally.lost.saturating_sub(tally.imported);
         tally
     }
 }
@@ -134,6 +139,7 @@ impl AddAssign<&Self> for Tally {
         self.blocked += other.blocked;
         self.guarded += other.guarded;
         self.lost += other.lost;
+        self.imported += other.imported;
         for (tool, count) in &other.previous {
             *self.previous.entry(tool.clone()).or_default() += count;
         }

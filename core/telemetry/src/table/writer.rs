@@ -112,7 +112,7 @@ impl CallWriter {
         // What was stored is counted even if others failed: a second run would skip it.
         let mut rollups = Rollups::default();
         let added = calls.iter().zip(&outcomes).filter(|(_, outcome)| matches!(outcome, Ok(true)));
-        added.for_each(|(call, _)| self.count_stored(&mut rollups, call));
+        added.for_each(|(call, _)| self.count_imported(&mut rollups, call));
         self.add_rollups(&mut rollups).await?;
         outcomes.into_iter().map(|outcome| outcome.map(usize::from)).sum()
     }

@@ -80,4 +80,8 @@ async fn calls_that_the_store_refuses_are_counted_as_lost_and_hold_up_no_others(
     }
     let totals = rig.totals().await;
     assert_eq!((totals.calls, totals.lost), (1, 3));
+
+    assert_eq!(import(&rig, 1).await, 3);
+    let totals = rig.totals().await;
+    assert_eq!((totals.calls, totals.lost), (4, 0));
 }
