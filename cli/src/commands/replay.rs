@@ -2,7 +2,7 @@ use std::collections::{BTreeSet, HashMap};
 
 use crate::replay::{NewTool, Replay, Shares, Traffic};
 use anyhow::{Context, bail, ensure};
-use portico_ledger::{Reader, Status};
+use portico_ledger::{Reader, ReleaseListing, Status};
 use portico_protocol::{Tool, VerticalId};
 use portico_proxy::View;
 use portico_releases::Adapter;
@@ -25,8 +25,8 @@ const MOST_REASONS_SHOWN: usize = 20;
 /// unknown if it depends on a value that was not recorded. Each value that a boolean or an `enum`
 /// can have had is tried, and an unknown call names the setting that would settle it.
 ///
-/// Bypass and preview calls are left out. Under --remote neither the earlier definitions nor the
-/// operator's adapters are read, so more calls are unknown or refused.
+/// Bypass and preview calls are left out. Under --remote only the tools' own adapters apply;
+/// `portico plan` knows the operator's too.
 #[derive(clap::Args)]
 pub(crate) struct Args {
     /// A saved tools/list, a URL, V@published, or V@candidate for what the last refresh found
@@ -159,15 +159,22 @@ async fn configured_adapters(
 /// The definitions that the calls met tell much about the values that were not recorded.
 async fn with_releases(calls: Vec<CallRecord>, globals: &Globals) -> anyhow::Result<Traffic> {
     let ids: BTreeSet<_> = calls.iter().filter_map(|call| call.release.clone()).collect();
-    let mut releases = HashMap::new();
-    if !ids.is_empty() && !matches!(globals.target()?, Target::Remote(_)) {
+    let (mut releases, mut listed) = (HashMap::new(), HashMap::new());
+    if let Target::Remote(url) = globals.target()? {
+        let remote = globals.remote(url);
+        for id in ids {
+            let path = format!("/control/release?release={}", id.0);
+            let found = remote.get::<ReleaseListing>(&path).await;
+            listed.extend(found.ok().map(|found| (id, found.offer.tools)));
+        }
+    } else if !ids.is_empty() {
         let reader = Reader::new(&globals.store().await?);
         for id in ids {
             // A preview's release was never stored, and an imported call's may be elsewhere.
             releases.extend(reader.release(&id).await.ok().map(|release| (id, release)));
         }
     }
-    Ok(Traffic { calls, releases })
+    Ok(Traffic { calls, releases, listed })
 }
 
 fn owners(traffic: &Traffic, tools: &[Tool]) -> anyhow::Result<BTreeSet<VerticalId>> {

@@ -44,6 +44,8 @@ impl NewTool {
 pub(crate) struct Traffic {
     pub(crate) calls: Vec<CallRecord>,
     pub(crate) releases: HashMap<ReleaseId, Arc<Contract>>,
+    /// What a running Portico tells of them: their public tools.
+    pub(crate) listed: HashMap<ReleaseId, Vec<Tool>>,
 }
 
 #[derive(Clone, Debug, Default, Eq, PartialEq, Serialize)]
@@ -154,7 +156,10 @@ impl Traffic {
         if call.previous_release.is_some() {
             return Verdict::Unknown("the call fitted only a previous definition".into());
         }
-        let before = self.definition(call).and_then(|tool| tool.definition.input_schema());
+        let listed =
+            || self.listed.get(call.release.as_ref()?)?.iter().find(|it| it.name() == call.tool);
+        let before = self.definition(call).map(|tool| &tool.definition).or_else(listed);
+        let before = before.and_then(Tool::input_schema);
         let is_unchanged = before == Some(tool.schema.json());
         if let Some(refusal) = call.refusals.first().filter(|_| is_unchanged && was_refused(call)) {
             return Verdict::Refused(refusal.to_string());

@@ -79,3 +79,12 @@ async fn a_mistyped_vertical_is_an_error_and_a_trial_is_not_traffic() {
     portico.stop().exits(0);
     assert_eq!(counts(&project, "shop@published"), [3, 1, 0, 0]);
 }
+
+#[tokio::test]
+async fn a_running_portico_tells_what_hidden_values_are_known_to_have_met() {
+    let (_shop, project) = with_traffic().await;
+    let portico = project.dev();
+    let args = ["replay", "shop@published", "--remote", &portico.url(""), "--format", "json"];
+    let replay = project.run(&args).exits(0).json();
+    assert_eq!((&replay["accepted"], &replay["unknown"]), (&json!(3), &json!(0)));
+}

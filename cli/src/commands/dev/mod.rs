@@ -31,6 +31,9 @@ const DEFAULT_PORT: u16 = 3000;
 const FIRST_REFRESH_WAIT: Duration = Duration::from_secs(2);
 
 /// Serve the endpoint, the dashboards and the sandbox on one port, following the config
+///
+/// Requests wait for the first refresh, but only for 2 s if the store has a catalog to serve
+/// meanwhile. The first config after the demo starts from an empty catalog.
 #[derive(clap::Args)]
 pub(crate) struct Args {
     /// 0 takes a free one [env: PORT] [default: 3000]
