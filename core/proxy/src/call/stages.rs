@@ -126,7 +126,7 @@ impl<'a> Permitted<'a> {
             let fault = Fault::InvalidParams(r#""arguments" must be an object"#);
             return Err(Stop::fault(FailureKind::InvalidArguments, fault));
         }
-        let Carried { binding, arguments, repairs } = route.shapes.arguments(sent).map_err(|misfit| match misfit {
+        let carried = route.shapes.arguments(sent).map_err(|misfit| match misfit {
             Misfit::Invalid(violations) => {
                 let lead = format!("Invalid arguments for {name}");
                 Stop::violated(FailureKind::InvalidArguments, &lead, violations, "")
@@ -144,6 +144,7 @@ impl<'a> Permitted<'a> {
                 ),
             ),
         })?;
+        let Carried { binding, arguments, repairs } = carried;
         *repaired = repairs;
         Ok(Bound { permitted: self, binding, arguments })
     }
