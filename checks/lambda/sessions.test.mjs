@@ -38,7 +38,7 @@ configure("sessions = 4");
 const stack = new Stack();
 stack.secret = { PORTICO_SECRET: "s".repeat(64) };
 await stack.start(config);
-assert.equal((await stack.invoke("RefreshFunction", {})).catalogVersion, 1);
+assert.equal((await stack.deploy()).Status, "SUCCESS");
 const instances = [await stack.anotherInstance("McpFunction"), await stack.anotherInstance("McpFunction")];
 const useInstance = (/** @type {number} */ n) => stack.running.set("McpFunction", instances[n]);
 
