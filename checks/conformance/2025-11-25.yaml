@@ -8,8 +8,6 @@ server:
   - tools-call-elicitation
   - elicitation-sep1034-defaults
   - elicitation-sep1330-enums
-  # Needs a session.
-  - server-sse-multiple-streams
   # Would promise notifications that never come.
   - logging-set-level
   - resources-subscribe
