@@ -84,3 +84,19 @@ async fn a_header_that_a_held_change_binds_is_sent() {
     site.forwarded(SEARCH, json!({"q": "sofa"})).await;
     assert_eq!(site.shop.seen("tools/call")[0].header("mcp-param-query"), Some("sofa"));
 }
+
+#[tokio::test]
+async fn a_first_name_keeps_working_when_each_adapter_covers_one_step() {
+    let site = Site::start([search(&["q"])], "");
+    let first = json!({"renamed_from": "search_items", "rename_arguments": {"q": "query"}});
+    for (name, argument, adapter) in [
+        ("find_items", "query", first),
+        ("list_items", "query", json!({"renamed_from": "find_items"})),
+        ("list_items", "text", json!({"rename_arguments": {"query": "text"}})),
+        ("list_items", "text", json!({})),
+    ] {
+        site.deploy([adapted(with(search(&[argument]), "name", name.into()), adapter)]).await;
+        let arrived = site.forwarded(SEARCH, json!({"q": "sofa"})).await;
+        assert_eq!(arrived, json!([name, {argument: "sofa"}]));
+    }
+}

@@ -77,6 +77,16 @@ pub struct Live {
     pub output_schema: Option<Schema>,
     /// From the published definition to this one; present only if it carries every call over.
     pub adapter: Option<Adapter>,
+    /// Those that come before `adapter`, for an earlier name whose tool has changed again.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub earlier_adapters: Vec<Adapter>,
+}
+
+impl Live {
+    /// In the order in which arguments pass them.
+    pub(crate) fn adapters(&self) -> impl Iterator<Item = &Adapter> {
+        self.earlier_adapters.iter().chain(&self.adapter)
+    }
 }
 
 #[derive(Clone, Debug, Deserialize, PartialEq, Serialize)]

@@ -34,7 +34,7 @@ impl Shapes {
             earlier_release: None,
             server_input: live.map(|live| live.input_schema.clone()).filter(|it| *it != input),
             input_schema: input,
-            adapters: live.iter().filter_map(|live| live.adapter.clone()).collect(),
+            adapters: live.into_iter().flat_map(|live| live.adapters()).cloned().collect(),
             arguments_only: 0,
             projection: output.map(|output| Projection::new(output, server_output)),
         };

@@ -3,6 +3,7 @@
 mod additions;
 mod apply;
 mod bind;
+mod chain;
 mod compare;
 mod difference;
 mod missing;

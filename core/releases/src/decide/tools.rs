@@ -6,7 +6,7 @@ use portico_conformance::personal_fields;
 use portico_protocol::{PublicName, Schema, Tool};
 use serde_json::Value;
 
-use super::{Calls, Difference, Reason, widgets::Bodies};
+use super::{Calls, Difference, Reason, chain, widgets::Bodies};
 use crate::{
     Adapter, Bindings, Change, Contract, ItemKind, Live, Observed, Policy, PublishedTool, ToolId,
     Widget,
@@ -136,7 +136,7 @@ impl<'a> Tools<'a> {
         let is_renamed = old.name() != new.name();
         let is_laxer = !is_renamed && self.policy.exceeds(new);
         if old == new && widget_changes.is_empty() && !is_laxer {
-            let live = closed_result.map(|it| live(new, &new.definition, Some(it), None));
+            let live = closed_result.map(|it| live(new, &new.definition, Some(it), Vec::new()));
             return (None, live.map(|live| ToolGap { live: Some(live), ..ToolGap::default() }));
         }
         let fails = self.observed.fails(ItemKind::Tool, new.name());
@@ -171,24 +171,29 @@ impl<'a> Tools<'a> {
 
         let mut difference = Difference::new(ItemKind::Tool, old.name(), reason, details);
         difference.path = changes.first().map(|it| it.path.clone()).unwrap_or_default();
-        let (mut adapter, mut is_bridged) = (None, !breaks);
-        if breaks {
-            (adapter, is_bridged) = self.adapter(old, new, &server, &mut difference);
-            let failing = unprojectable_changes(&old.definition, &server, adapter.as_ref());
+        let (adapters, is_bridged) = match breaks {
+            true => self.adapters(old, new, &server, &mut difference),
+            false => (Vec::new(), true),
+        };
+        // Schemas can be compared through one adapter only.
+        let reshaping: Vec<_> = adapters.iter().filter(|it| it.changes_results()).collect();
+        if breaks && reshaping.len() <= 1 {
+            let adapter = reshaping.first().copied();
+            let failing = unprojectable_changes(&old.definition, &server, adapter);
             difference.failing_results = messages(&failing);
         }
         let fails_results = !difference.failing_results.is_empty();
         difference.needs_force = !risks.is_empty() || is_laxer || !is_bridged;
         difference.calls = match () {
             () if !risks.is_empty() => Calls::Refused,
-            () if adapter.is_some() => Calls::Adapted,
+            () if !adapters.is_empty() => Calls::Adapted,
             () if breaks_input => Calls::IfTheyFit,
             () if (breaks || !personal.is_empty()) && !fails_results => Calls::Projected,
             () => Calls::Served,
         };
         let refused = (!risks.is_empty()).then(|| risks.join("; "));
         // Even a compatible input schema may bind an argument to a header that the server insists on.
-        let live = Some(live(new, &server, closed_result, adapter));
+        let live = Some(live(new, &server, closed_result, adapters));
         let gap = ToolGap { live, refused, gone: false, breaks, breaks_input, fails_results };
         (Some(difference), Some(gap))
     }
@@ -204,31 +209,38 @@ impl<'a> Tools<'a> {
         changed.map(|uri| format!("its widget {uri} changed{how}")).collect()
     }
 
-    /// The adapter, if it carries every call over, and whether it closes the gap in results too.
-    fn adapter(
+    /// The adapters, if they carry every call over, and whether one closes the gap in results too.
+    fn adapters(
         &self,
         old: &PublishedTool,
         new: &PublishedTool,
         server: &Tool,
         difference: &mut Difference,
-    ) -> (Option<Adapter>, bool) {
+    ) -> (Vec<Adapter>, bool) {
         let link = self.bindings.tools.get(old.name());
         let undone = || link?.undone_adapter.as_ref();
         // The team has reason to think that it is done with the adapter of a renamed tool.
-        let in_use = || link?.live.as_ref()?.adapter.as_ref().filter(|_| old.name() != new.name());
-        let Some(adapter) = self.observed.adapters.get(&new.source).or_else(undone).or_else(in_use)
-        else {
-            return (None, false);
+        let was = link.and_then(|it| it.live.as_ref()).filter(|_| old.name() != new.name());
+        let in_use = || was?.adapter.as_ref();
+        let offered = self.observed.adapters.get(&new.source);
+        let Some(adapter) = offered.or_else(undone).or_else(in_use) else {
+            return (Vec::new(), false);
         };
         let gaps = adapter.check(&old.definition, server);
         let carries_calls = gaps.is_empty()
             || adapter.flaws().is_empty()
                 && breaking_changes(&old.definition, server, Flow::Arguments, Some(adapter))
                     .is_empty();
+        let is_meant = carries_calls && adapter.renamed_from.as_ref() == Some(&old.source);
+        let was = was.filter(|_| !gaps.is_empty() && !is_meant);
+        if let Some(adapters) = was.and_then(|was| chain::extended(was, server, offered)) {
+            return (adapters, false);
+        }
         if !carries_calls {
             difference.adapter_gaps = messages(&gaps);
+            return (Vec::new(), false);
         }
-        (carries_calls.then(|| adapter.clone()), gaps.is_empty())
+        (vec![adapter.clone()], gaps.is_empty())
     }
 }
 
@@ -240,13 +252,14 @@ fn live(
     offered: &PublishedTool,
     server: &Tool,
     closed_result: Option<&Value>,
-    adapter: Option<Adapter>,
+    mut adapters: Vec<Adapter>,
 ) -> Live {
     Live {
         source: offered.source.clone(),
         input_schema: Schema::new(server.0["inputSchema"].clone()),
         output_schema: closed_result.or(server.output_schema()).cloned().map(Schema::new),
-        adapter,
+        adapter: adapters.pop(),
+        earlier_adapters: adapters,
     }
 }
 

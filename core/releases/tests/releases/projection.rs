@@ -20,6 +20,7 @@ fn bind(published: Value, server: Option<Value>, result: Value) -> (Value, Fit) 
         input_schema: Schema::new(json!({})),
         output_schema: Some(Schema::new(server)),
         adapter: None,
+        earlier_adapters: Vec::new(),
     });
     let link = Link { live, ..Link::default() };
     let shapes = Shapes::new(&PublishedTool::new("a".into(), definition), Some(&link));
