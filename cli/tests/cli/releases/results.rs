@@ -159,3 +159,17 @@ async fn a_rollback_does_not_bring_back_what_the_team_has_undone() {
     site.run(&format!("rollback shop --to {to}")).await;
     assert_eq!(site.host.tool(ITEM).await["description"], "Looks up the wrong record.");
 }
+
+#[tokio::test]
+async fn an_error_loses_a_held_field_and_keeps_data_of_its_own() {
+    let site = Site::start([giving(json!({"price": {}}), true)], "");
+    site.deploy([giving(json!({"price": {}, "margin": {}}), true)]).await;
+    for (sent, shown) in [
+        (json!({"price": 39, "margin": 9}), json!({"price": 39})),
+        (json!({"code": "sold_out"}), json!({"code": "sold_out"})),
+    ] {
+        let error = json!({"content": [], "structuredContent": sent, "isError": true});
+        site.shop.always("tools/call", Reply::Result(error));
+        assert_eq!(site.host.call(ITEM, json!({})).await["structuredContent"], shown);
+    }
+}

@@ -46,7 +46,7 @@ impl Answered<'_> {
         if !is_success && !needs_input && shapes.gone {
             return Err(sent.gone());
         }
-        let fit = if is_success { result.bind(shapes, sent.binding) } else { Fit::default() };
+        let fit = if needs_input { Fit::default() } else { result.bind(shapes, sent.binding) };
         *is_projected = fit.is_projected;
         let mut public = filter.result(result).map_err(|blocked| sent.blocked(&blocked))?;
         if !needs_input {

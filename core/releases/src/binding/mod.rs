@@ -5,6 +5,7 @@
 
 mod arguments;
 mod projection;
+mod repeats;
 mod result;
 mod shapes;
 

@@ -145,6 +145,11 @@ impl<'a> Subschemas<'a> {
     /// First whether a branch can fit at all, then how much of `value` it keeps.
     fn rank(&self, value: &Value) -> (bool, usize) {
         let can_fit = self.schemas.iter().all(|schema| self.can_fit(schema, value));
+        // Lists of different things are told apart by their first item.
+        if let Some(first) = value.get(0).filter(|first| first.is_object()) {
+            let (fits, kept) = self.item(0).applying_to(first).rank(first);
+            return (can_fit && fits, kept);
+        }
         let keys = value.as_object().into_iter().flat_map(Object::keys);
         (can_fit, keys.filter(|key| self.property(key).is_declared).count())
     }

@@ -115,3 +115,26 @@ fn what_no_field_less_can_mend_is_broken() {
     );
     assert!(bind(schema, None, json!({"content": []})).1.is_broken);
 }
+
+#[test]
+fn a_text_goes_along_however_it_repeats_the_result() {
+    let schema = closed(json!({"guests": {"items": closed(json!({"id": {}}))}}));
+    let structured = json!({"guests": [{"id": 1.0, "new": 2}], "more": {"a": 1}});
+    for (sent, shown) in [
+        (r#"[{"id":1.0,"new":2}]"#, r#"[{"id":1.0}]"#),
+        (r#"[shop] {"id":1.0,"new":2} [1]"#, r#"[shop] {"id":1.0} [1]"#),
+        (r#"{"guests":[{"id":1,"new":2}],"more":{"a":1}}"#, r#"{"guests":[{"id":1.0}]}"#),
+        (r#"{"a":1}"#, r#"{"a":1}"#),
+    ] {
+        let result = json!({"content": [{"text": sent}], "structuredContent": structured});
+        assert_eq!(bind(schema.clone(), None, result).0["content"][0]["text"], shown);
+    }
+}
+
+#[test]
+fn a_union_of_lists_is_read_by_its_items() {
+    let list = |key: &str| json!({"type": "array", "items": closed(json!({key: {}}))});
+    let schema = closed(json!({"rows": {"anyOf": [list("a"), list("b")]}}));
+    let sent = json!({"rows": [{"b": 1}], "new": 2});
+    assert_eq!(projected(schema, None, sent), json!({"rows": [{"b": 1}]}));
+}
