@@ -12,7 +12,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::{
     Bindings, Contract, Item, ItemKind, Policy, Published, PublishedTool, ReleaseId, Resources,
-    Shapes, Widget,
+    Shapes, UriTemplate, Widget,
 };
 
 /// Counts up whenever what hosts see changes, but for resources that follow their server.
@@ -137,7 +137,26 @@ impl ServedVertical {
     /// The published widgets, and what the server lists beside them.
     pub fn resources(&self) -> impl Iterator<Item = &Published> {
         let all = self.contract.list(ItemKind::Resource).chain(&self.resources.listed);
-        self.served(ItemKind::Resource, all)
+        let served = self.served(ItemKind::Resource, all);
+        served.filter(move |entry| entry.is_widget() || !self.retires_resource(&entry.source))
+    }
+
+    /// Whether the team's own URI may be read. A retired template takes along what only it offers.
+    pub fn is_readable(&self, source: &str) -> bool {
+        let kind = ItemKind::ResourceTemplate;
+        let fitting = self.current.list(kind).filter(|it| UriTemplate(&it.source).fits(source));
+        let served: Vec<_> = fitting.map(|it| self.serves(kind, it.name(kind))).collect();
+        let is_offered = served.is_empty()
+            || served.contains(&true)
+            || self.resources().any(|it| it.source == source);
+        is_offered && !self.retires_resource(source) && !self.resources.withheld.contains(source)
+    }
+
+    /// Under any prefix that the vertical has had.
+    fn retires_resource(&self, source: &str) -> bool {
+        let is_retired =
+            |it: &Namespace| self.policy.retires_name(ItemKind::Resource, &it.encode_uri(source));
+        !self.policy.names.is_empty() && self.namespaces().any(is_retired)
     }
 
     fn served<'a>(

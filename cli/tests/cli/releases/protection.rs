@@ -192,3 +192,45 @@ async fn a_read_is_never_public_where_users_sign_in() {
         .await;
     assert_eq!(answer.result()["cacheScope"], "private");
 }
+
+#[tokio::test]
+async fn scopes_hold_a_rename_of_a_tool_that_was_never_published() {
+    let withheld = with(tool("get_order"), "annotations", json!({}));
+    let more = format!("tools.get_order.scopes = [\"orders\"]{OAUTH}");
+    let site = Site::start([tool("get_item"), withheld], &more);
+    assert_eq!(site.host.tool_names().await, ["shop_get_item"]);
+    site.deploy([tool("get_item"), tool("fetch_order")]).await;
+    assert!(!site.runs("shop_fetch_order").await);
+    site.run("retire shop_get_order").await;
+    assert!(site.runs("shop_fetch_order").await);
+}
+
+#[tokio::test]
+async fn what_is_retired_stays_so_under_a_new_prefix() {
+    let site = Site::start([tool("get_order")], "");
+    site.shop.set_prompts([json!({"name": "offer"})]);
+    site.shop.set_resource(json!({"uri": "order://1", "text": "Paid."}));
+    site.shop.set_resource_templates([json!({"name": "page", "uriTemplate": "page://n/{id}"})]);
+    site.run("refresh").await;
+    for name in ["shop_offer", "order://shop/1", "page://shop/n/{id}"] {
+        site.run(&format!("retire {name}")).await;
+    }
+    let config = site.shop.config("shop") + "prefix = \"store\"";
+    let site = site.reconfigured(&config);
+    for command in ["refresh", "retire shop_get_order", "publish shop"] {
+        site.run(command).await;
+    }
+
+    assert!(!site.runs("store_get_order").await);
+    for (list, retired) in [
+        ("prompts/list", "_offer"),
+        ("resources/list", "order://"),
+        ("resources/templates/list", "page://"),
+    ] {
+        assert!(!site.host.request(list, json!({})).await.text.contains(retired), "{list}");
+    }
+    for uri in ["order://store/1", "page://shop/n/7", "page://store/n/7"] {
+        site.host.request("resources/read", json!({"uri": uri})).await;
+    }
+    assert!(site.shop.seen("resources/read").is_empty());
+}

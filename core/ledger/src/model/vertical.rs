@@ -96,7 +96,13 @@ impl VerticalState {
             return false;
         };
         let is_offered = observed.contract.tool(name).is_some();
-        let mut others = observed.reachable().filter(|tool| tool.name() != name);
+        // A prefix that is still held has given it no newer name.
+        let awaits_prefix = self.contract.as_ref().is_some_and(|published| {
+            published.namespace != observed.contract.namespace
+                && *published.namespace.public_name(&source) == *name
+        });
+        let others = observed.reachable().filter(|tool| tool.name() != name);
+        let mut others = others.filter(|tool| !awaits_prefix || tool.source != source);
         others.any(|other| match is_offered {
             true => observed.renames().any(|rename| rename == (&source, &other.source)),
             false => self.policy.id_of(&other.source) == self.policy.id_of(&source),

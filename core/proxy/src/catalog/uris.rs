@@ -21,9 +21,7 @@ impl Index {
             .or_else(|| self.templated(uri))
             .or_else(|| self.by_prefix(uri))
             .or_else(|| self.bare(uri, scope))?;
-        let public = served.current.namespace.encode_uri(&source);
-        let is_readable = [uri, &public].iter().all(|it| served.serves(ItemKind::Resource, it))
-            && !served.resources.withheld.contains(&source);
+        let is_readable = served.serves(ItemKind::Resource, uri) && served.is_readable(&source);
         (is_readable && scope.is_none_or(|scope| scope == served.id())).then_some((served, source))
     }
 

@@ -16,8 +16,9 @@ impl Policy {
             let id = self.id_of(source);
             // A sign-in that the whole vertical requires holds under any name.
             let needs_sign_in = !self.sign_in_for(None).implies(&self.sign_in_for(Some(source)));
-            let is_protected =
-                tool.switches != Default::default() || needs_sign_in && listed.contains(&id);
+            let is_known =
+                listed.contains(&id) || tool.was_offered && self.configures_scopes(source);
+            let is_protected = tool.switches != Default::default() || needs_sign_in && is_known;
             is_protected && !tool.written_off && !offered.contains(&id) && self.exposes(source)
         })?;
         let id = self.id_of(source);

@@ -84,6 +84,11 @@ pub fn decide(standing: Standing<'_>, observed: &Observed, gate: Gate<'_>) -> De
     };
     // Protection comes first, and does not depend on what passes.
     let mut policy = protect::tightened(standing.policy, published, observed);
+    // After a rollback to an earlier prefix, what is retired may be only an earlier name.
+    let prefix = &observed.contract.namespace;
+    if *prefix != published.namespace && !standing.bindings.former_prefixes.contains(prefix) {
+        protect::keep_retired(&mut policy, published, &observed.contract);
+    }
     let mut bindings = standing.bindings.clone();
     let retired: HashSet<_> =
         policy.retired_in(published).chain(policy.retired_in(&observed.contract)).collect();

@@ -49,6 +49,9 @@ pub struct ToolPolicy {
     pub sign_in: SignIn,
     /// It was retired when its server no longer had it, so it is not missed.
     pub written_off: bool,
+    /// The server has had it while the config gave it scopes, so those are no typing error.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub was_offered: bool,
 }
 
 impl Policy {
@@ -153,6 +156,17 @@ impl Policy {
             let declared = SignIn::declared_by(&tool.definition);
             self.edit_tool(&tool.source, |policy| policy.sign_in.require(&declared));
         }
+    }
+
+    pub(crate) fn note_offered(&mut self, source: &ToolName) {
+        let has_scopes = self.configures_scopes(source);
+        self.edit_tool(source, |tool| (tool.written_off, tool.was_offered) = (false, has_scopes));
+    }
+
+    /// Whether the config gives the tool scopes, under any of its names.
+    pub(crate) fn configures_scopes(&self, source: &ToolName) -> bool {
+        let id = self.id_of(source);
+        self.configured.tool_scopes.keys().any(|name| self.id_of(name) == id)
     }
 
     /// Notes that two names are one tool, which keeps the protections of both.
