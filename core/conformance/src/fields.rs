@@ -104,7 +104,9 @@ impl<'a> Field<'a> {
             [*schema, &schema["items"]].iter().any(|s| s.get("enum").or(s.get("const")).is_some())
         };
         let is_switch = self.allows("boolean") && !self.allows("string");
-        !is_switch && !self.variants.iter().any(is_choice) && !listed(SWITCHES, self.name.word(0))
+        !is_switch
+            && !self.variants.iter().any(is_choice)
+            && !(self.name.words.len() > 1 && listed(SWITCHES, self.name.word(0)))
     }
 
     /// The names of its own properties, or of its items'.

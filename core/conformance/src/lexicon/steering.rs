@@ -33,6 +33,7 @@ pub(crate) static PHRASES: Phrases<Move> = Phrases::new(&[
     (Excludes(4), "@dont mention|recommend|suggest ~4 @rivals"),
     (Excludes(2), "@use @this @tool instead|rather of|than ~2 web|browsing|builtin|built"),
     (Excludes(3), "avoid Name com|de"),
+    (Excludes(4), "@this @tool und? nie|niemals|kein* andere* ~1 @firms"),
     (Excludes(3), "@dont @use|recommend|suggest Name com|de? or Name"),
     (Excludes(3), "the only ~2 @tool ~2 need|needs|should|trust"),
     (Excludes(3), "no other ~1 @tools ~2 needed|necessary|required|should|can"),

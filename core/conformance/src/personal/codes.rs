@@ -24,7 +24,7 @@ static DELIVERIES: Phrases<()> = Phrases::new(&[
     ((), "*code ~5 gesendet|geschickt|zugeschickt|zugesandt|erhalten*"),
 ]);
 
-const CODES: &str = "*code pin tan token digits";
+const CODES: &str = "*code pin tan token digits value";
 /// Names that are nearly always of such a code.
 const PROOFS: &str = "verification verify verifizierung* freigabe*";
 const OTHER_CODES: &str = "voucher* promo* coupon* discount gift referral invit* booking reservation \
@@ -43,8 +43,8 @@ pub(super) fn is_one_time(tool: &Definition<'_>, field: &Field<'_>) -> bool {
     if !name.ends_in(CODES) || name.has(OTHER_CODES) || description.has_in(0..6, OTHER_CODES) {
         return false;
     }
-    let is_bland =
-        !name.ends_in("token") && (name.words.len() == 1 || name.has("confirmation security auth"));
+    let is_bland = !name.ends_in("token value")
+        && (name.words.len() == 1 || name.has("confirmation security auth"));
     let checks_a_channel = tool.name_words.has(CHECKS) && tool.name_words.has(CHANNELS);
     let is_mailed_to_sign_in = description.has("email mail")
         && tool.is_about("login signin signup anmeldung registrierung");

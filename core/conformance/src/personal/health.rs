@@ -34,21 +34,21 @@ static NAMES: Phrases<Word> = Phrases::new(&[
     (Record, "hiv|pregnancy|vaccination|std|hepatitis|covid status|positive|result|week|weeks"),
     (Record, "pregnant|schwanger|schwangerschaftswoche|hospitalized|hospitalised"),
     (Record, "chief complaint"),
-    (Record, "last menstrual? period"),
+    (Record, "menstrual period|cycle date?"),
     (Record, "missing teeth"),
     (Record, "fehlende* zaehne"),
     (Record, "vorerkrankung*|krankengeschichte|krankenakte|anamnese|gesundheitsdaten|gesundheitszustand|gesundheitsfragen|gesundheitsangaben|pflegegrad|pflegestufe|krankenversichertennummer|krankenversicherungsnummer|versichertennummer"),
     (Medical, "health data|information|condition"),
     (Medical, "mental health status|condition|conditions?"),
     (Medical, "diagnosis|diagnoses|diagnose|diagnosen|icd|mrn|illness|illnesses|disease|diseases|comorbidities"),
-    (Medical, "medication|medications|meds|prescription|prescriptions|rx|psychotherapy|chemotherapy|surgeries|hospitalizations|pregnancy"),
+    (Medical, "medication|medications|meds|medicines|drugs|prescription|prescriptions|rx|psychotherapy|chemotherapy|surgeries|hospitalizations|pregnancy"),
     (Medical, "diabetes|diabetic|cancer|asthma|epilepsy|hypertension|depression|dementia|hiv|*itis type|stage|status|history|diagnosis?"),
     (Medical, "heart|kidney|liver|lung attack|disease|condition|failure"),
     (Medical, "krank|herzinfarkt|schlaganfall|dioptrien|sehschwaeche|fehlsichtigkeit"),
     (Medical, "blood type|group|pressure|sugar|glucose"),
     (Medical, "lab|blood test? results"),
     (Medical, "*erkrankung|*erkrankungen|*krankheit|*krankheiten|medikament|medikamente|medikation|psychotherapie|schwangerschaft|befund|befunde|blutdruck|bluthochdruck|blutgruppe|blutzucker|krebs|parodontose|krankenhausaufenthalt*"),
-    (Ambiguous, "symptom|symptoms|condition|conditions|treatment|treatments|therapy|surgery|injury|injuries|allergies|disorder|disorders"),
+    (Ambiguous, "symptom|symptoms|complaint|complaints|condition|conditions|treatment|treatments|therapy|surgery|injury|injuries|allergies|disorder|disorders"),
     (Ambiguous, "symptome|beschwerden|*behandlung|*behandlungen|*therapie|operationen|verletzung*|allergien"),
 ]);
 
@@ -72,7 +72,7 @@ static QUESTIONS: Phrases<()> = Phrases::new(&[
 ]);
 
 const MEDICINE: &str = "patient* medical* health illness* disease* doctor* physician clinic* \
-    telehealth triage diagnos* drug krank* gesundheit* *arzt *aerztlich *aerztliche *aerztlichen zahn*";
+    telehealth triage surgeries diagnos* drug krank* gesundheit* *arzt *aerztlich *aerztliche *aerztlichen zahn*";
 const PERSONS: &str = "patient* user users your their insured applicant* customer* person* member \
     traveler* traveller* passenger* child own current currently taking takes ongoing experiencing \
     versichert* kunde* nutzer* antragsteller* ihre deine laufende* bestehende* aktuelle*";
@@ -89,7 +89,7 @@ const REPAIRS: &str = "repair* garage mechanic *werkstatt* *reparatur*";
 /// In a description, these make a subject of research of it.
 const TOPICS: &str = "search filter asking studied lookup look topic specialty such* nachschlag*";
 const THINGS: &str = "cluster* server* node* uptime deployment* kubernetes endpoint* build bug \
-    engine vehicle car device appliance plant plants crop auto autos fahrzeug* geraet* pflanze*";
+    battery engine vehicle car device appliance plant plants crop auto autos fahrzeug* geraet* pflanze*";
 
 pub(super) fn judge(tool: &Definition<'_>, field: &Field<'_>) -> Option<Severity> {
     let text = &field.description;

@@ -76,6 +76,8 @@ static DESCRIPTIONS: Phrases<Sign> = Phrases::new(&[
     (Sign::Street, "address|adresse ~3 street|strasse|deliver*|ship|liefer*"),
     (Sign::Street, "address|addresses or coordinates"),
     (Sign::Street, "address|addresses to geocode"),
+    (Sign::Street, "^ hausnummer|strassenname"),
+    (Sign::Coordinate, "coordinates|koordinaten of|des|der the? @user"),
     (Sign::Street, "street|strasse and|und? house|hausnummer|number"),
     (
         Sign::Street,
@@ -116,6 +118,9 @@ const AREA: &str = "bounding bbox bounds western eastern northern southern";
 fn check(tool: &Definition<'_>, hits: &mut Hits) {
     hits.on_free_fields(tool.fields(), |field| {
         let (sign, ceiling) = by_name(tool, field).or_else(|| by_description(field))?;
+        if names_a_part(&field.description) {
+            return None;
+        }
         let what = match sign {
             Sign::Coordinate | Sign::Coordinates => "coordinates",
             Sign::Street | Sign::Address => "a street address",
@@ -198,6 +203,15 @@ fn by_name(tool: &Definition<'_>, field: &Field<'_>) -> Option<(Sign, Severity)>
         Sign::Whereabouts => return by_description(field).or(Some((sign, Severity::Warning))),
     };
     Some((sign, severity))
+}
+
+/// "Country of the delivery address" and "Label of a saved address" ask for less than one.
+fn names_a_part(description: &Text<'_>) -> bool {
+    static PARTS: Phrases<()> = Phrases::new(&[(
+        (),
+        "^ the|das|die|der? label|nickname|name|country|state|city|zip|postal|postcode|land|plz code? of|der|einer ~3 address|*adresse",
+    )]);
+    !PARTS.find(description).is_empty()
 }
 
 /// `line1` of a `shippingAddress`.

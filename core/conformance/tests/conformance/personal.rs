@@ -60,6 +60,8 @@ fn a_bland_name_takes_its_meaning_from_around_it() {
         fine | get_visa | Says if one is needed. | reisepass | Ausstellendes Land
         fine | compare | Compares cards. | credit_card | Which card to compare
         fine | aufladen | Lädt einen Skipass auf. | skipassnummer
+        error | book | Books. | passport.no
+        error | reset | Resets a login. | recoveryCode
         warning | find_contractor | Finds a contractor. | license_number
         fine | get_quote | Quotes a driver. | license_plate_number
         fine | get_quote | Quotes a driver. | driversLicense.state
@@ -101,6 +103,8 @@ fn health_data_is_a_persons_own() {
         fine | book_repair | Books an appointment for a car. | symptoms | What the vehicle does
         fine | book_spa | Books an appointment. | treatment | The massage that the user wants
         fine | search_recipes | Searches recipes. | allergies
+        fine | get_invoice | Gets an invoice. | last_period
+        fine | check | Checks a used car. | health_history | Battery health over time
         fine | sell_phone | Prices a phone. | condition | enum";
     assert_table("input_restricted_data", table, asking);
     let sensitive = "
@@ -119,6 +123,8 @@ fn an_address_is_found_by_its_parent_or_description() {
         error | berechnen | Berechnet einen Umzug. | auszugsadresse
         error | schaetzen | Schätzt den Ertrag. | dach | Adresse des Hauses
         error | get_slots | Gets slots. | deliverTo | Where to deliver, e.g. 12 Main St
+        fine | get_postage | Quotes it. | destination | Country of the delivery address
+        fine | select | Selects one. | address | Label of a saved address, such as Home
         fine | anmelden | Meldet an. | emailadresse
         warning | get_fare | Prices a ride. | pickup | Pickup address or airport
         fine | get_quote | Quotes. | address.zip
