@@ -35,6 +35,8 @@ pub(crate) struct Stream {
     events: mpsc::Sender<Event>,
     /// Chosen by the URL that opened the stream.
     view: View,
+    /// What opened that view, if it took a token. The view ends with it.
+    pub(crate) token: Option<String>,
     /// Stands for the connection, as a Streamable HTTP host's session id does.
     session: String,
 }
@@ -74,7 +76,11 @@ impl Stream {
     }
 }
 
-pub(crate) fn open(endpoint: Arc<Endpoint>, context: Context) -> Result<Response, HttpError> {
+pub(crate) fn open(
+    endpoint: Arc<Endpoint>,
+    context: Context,
+    token: Option<String>,
+) -> Result<Response, HttpError> {
     let busy = || {
         HttpError::new(
             StatusCode::SERVICE_UNAVAILABLE,
@@ -92,7 +98,12 @@ pub(crate) fn open(endpoint: Arc<Endpoint>, context: Context) -> Result<Response
         }
         streams.insert(
             id.clone(),
-            Stream { events: events.clone(), view: context.view.clone(), session: id.clone() },
+            Stream {
+                events: events.clone(),
+                view: context.view.clone(),
+                token,
+                session: id.clone(),
+            },
         );
     }
     tokio::spawn(async move {

@@ -10,6 +10,7 @@ use axum::{
 };
 use http::{HeaderMap, HeaderName, HeaderValue, Method, StatusCode, header};
 use http_body_util::BodyExt;
+use portico_access::{Tokens, bearer};
 use portico_protocol::headers;
 use portico_proxy::{Context, Proxy, Reply};
 use serde_json::Value;
@@ -30,6 +31,8 @@ pub(crate) async fn handle(
     if method != Method::POST && method != Method::GET {
         return Err(HttpError::post_only());
     }
+    let for_bypass = bearer(&request.headers).filter(|it| address.bypass && Tokens::is_own(it));
+    let view_token = address.preview_token.as_deref().or(for_bypass).map(String::from);
     let (context, admitted) = caller::identify(&endpoint, address, request).await;
     if let Err(refusal) = admitted {
         if method == Method::POST {
@@ -38,7 +41,7 @@ pub(crate) async fn handle(
         return Err(refusal);
     }
     if method == Method::GET {
-        return Box::pin(get(endpoint, context)).await;
+        return Box::pin(get(endpoint, context, view_token)).await;
     }
 
     let proxy = &endpoint.proxy;
@@ -50,7 +53,13 @@ pub(crate) async fn handle(
         return Ok(Box::pin(envelope::answer(proxy, message, context)).await);
     }
     match stream_id.and_then(|id| event_stream::find(&id)) {
-        Some(stream) => Ok(Box::pin(stream.answer(proxy.clone(), message, context)).await),
+        Some(stream) => {
+            if let Some(token) = &stream.token {
+                let checked = Box::pin(endpoint.access_control.verify(token)).await;
+                checked.map_err(|error| HttpError::token(error, "Open a new event stream."))?;
+            }
+            Ok(Box::pin(stream.answer(proxy.clone(), message, context)).await)
+        }
         None => {
             let opens_session = message["method"] == portico_protocol::Method::Initialize.as_str();
             let mut response = respond(proxy.handle_parsed(message, &context).await);
@@ -91,7 +100,11 @@ fn new_session() -> Option<(HeaderName, HeaderValue)> {
     Some((HeaderName::from_static(headers::SESSION_ID), id))
 }
 
-async fn get(endpoint: Arc<Endpoint>, context: Context) -> Result<Response, HttpError> {
+async fn get(
+    endpoint: Arc<Endpoint>,
+    context: Context,
+    view_token: Option<String>,
+) -> Result<Response, HttpError> {
     let accepted =
         context.headers.get_all(header::ACCEPT).iter().filter_map(|accept| accept.to_str().ok());
     let wants_stream = accepted.into_iter().any(|accept| accept.contains("text/event-stream"));
@@ -102,7 +115,7 @@ async fn get(endpoint: Arc<Endpoint>, context: Context) -> Result<Response, Http
     let is_scoped = !context.scopes.is_empty();
     match (wants_stream, is_scoped) {
         (true, false) if is_old_client && endpoint.event_stream => {
-            event_stream::open(endpoint, context)
+            event_stream::open(endpoint, context, view_token)
         }
         (false, true) => Ok(match endpoint.proxy.scope_summary(&context).await {
             Ok(summary) => Json(summary).into_response(),

@@ -1,4 +1,4 @@
-use portico_testkit::{Client, Project, eventually, tool};
+use portico_testkit::{Client, Project, eventually, http, tool};
 use serde_json::json;
 
 use super::{Company, changed, lines, reworded, shop, tools};
@@ -85,6 +85,28 @@ fn a_team_cannot_undo_what_an_operator_did() {
     }
 }
 
+#[tokio::test]
+async fn a_team_cannot_pass_a_freeze_but_can_still_suspend() {
+    let company = Company::start("");
+    let (team, client) = (company.shop_team(), company.portico.client());
+    company.shop.set_tools(reworded("before"));
+    team.run(&["refresh"]).exits(0);
+    company.operator(&["freeze"]).exits(0);
+    let frozen = client.tools().await;
+
+    company.shop.set_tools(reworded("during"));
+    assert!(team.run(&["plan", "shop", &company.shop.url()]).exits(0).stdout.contains("frozen"));
+    team.run(&["refresh"]).exits(0);
+    for command in ["publish shop", "publish shop --force", "rollback shop", "retire shop_get_item"]
+    {
+        team.is_refused(&Vec::from_iter(command.split(' ')), "only an operator can");
+    }
+    team.run(&["retire", "shop_get_item", "--force"]).exits(2);
+    team.run(&["unfreeze"]).exits(2);
+    team.run(&["suspend", "shop"]).exits(0);
+    assert_eq!(client.tools().await, frozen);
+}
+
 #[test]
 fn no_rename_takes_a_tool_out_of_an_operators_suspension() {
     let company = Company::start("");
@@ -108,7 +130,13 @@ fn no_rename_takes_a_tool_out_of_an_operators_suspension() {
 async fn revoking_ends_one_token_with_its_previews_and_no_other() {
     let company = Company::start("");
     let (leaked, other) = (company.shop_team(), company.team("other", &["--vertical", "shop"]));
-    let preview = Client::new(leaked.run(&["preview", "shop"]).exits(0).stdout.trim());
+    let url = leaked.run(&["preview", "shop"]).exits(0).stdout.trim().to_owned();
+    let preview = Client::new(&url);
+    let mut stream = http().get(&url).header("accept", "text/event-stream").send().await.unwrap();
+    let opening = String::from_utf8(stream.chunk().await.unwrap().unwrap().to_vec()).unwrap();
+    let on_stream =
+        Client::new(&company.portico.url(opening.split_once("data: ").unwrap().1.trim()));
+    assert_eq!(on_stream.request("ping", json!({})).await.status, 202);
     assert_eq!(preview.tools().await.len(), tools().len());
     assert!(company.operator(&["token", "--name", "other"]).exits(2).stderr.contains("already"));
 
@@ -118,6 +146,7 @@ async fn revoking_ends_one_token_with_its_previews_and_no_other() {
         (preview.request("tools/list", json!({})).await.status == 401).then_some(())
     })
     .await;
+    assert_eq!(on_stream.request("ping", json!({})).await.status, 401);
     // The name is free again, and the old token stays dead.
     company.shop_team().run(&["status"]).exits(0);
     leaked.is_refused(&["status"], "revoked");
