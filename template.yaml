@@ -64,7 +64,7 @@ Parameters:
     Default: 0
     MinValue: 0
     Description: >-
-      Caps the dashboard, logs and sandbox functions, so that they cannot starve the endpoint.
+      Caps the dashboard, logs, sandbox and control functions, so that they cannot starve the endpoint.
       0 reserves nothing, since a new account has no concurrency to reserve.
   LogRetentionDays:
     Type: Number
@@ -260,9 +260,29 @@ Resources:
         Page: {Type: HttpApi, Properties: {ApiId: !Ref Api, Method: ANY, Path: /sandbox}}
         Rest: {Type: HttpApi, Properties: {ApiId: !Ref Api, Method: ANY, Path: "/sandbox/{rest+}"}}
 
+  ControlFunction:
+    Type: AWS::Serverless::Function
+    DependsOn: McpFunction
+    Metadata: {BuildMethod: rust-cargolambda, BuildProperties: {Binary: refresh}}
+    Properties:
+      Description: Takes teams' plans and writes
+      CodeUri: .
+      Role: !GetAtt ControlRole.Arn
+      LoggingConfig: {LogGroup: !Ref RefreshLog}
+      ReservedConcurrentExecutions: !If [CapsPages, !Ref PagesConcurrency, !Ref AWS::NoValue]
+      Environment:
+        Variables:
+          PORTICO_SERVES: control
+      VpcConfig: !If
+        - InVpc
+        - {SubnetIds: !Ref SubnetIds, SecurityGroupIds: !Ref SecurityGroupIds}
+        - !Ref AWS::NoValue
+      Events:
+        Rest: {Type: HttpApi, Properties: {ApiId: !Ref Api, Method: ANY, Path: "/control/{rest+}"}}
+
   RefreshFunction:
     Type: AWS::Serverless::Function
-    DependsOn: [McpFunction, DashboardFunction, LogsFunction, SandboxFunction]
+    DependsOn: [McpFunction, DashboardFunction, LogsFunction, SandboxFunction, ControlFunction]
     Metadata: {BuildMethod: rust-cargolambda, BuildProperties: {Binary: refresh}}
     Properties:
       Description: Probes the verticals and publishes what passes
@@ -405,6 +425,28 @@ Resources:
                   - !If [MakesTelemetryTable, !GetAtt TelemetryTable.Arn, !Sub "arn:${AWS::Partition}:dynamodb:${AWS::Region}:${AWS::AccountId}:table/${TelemetryTableName}"]
                   - !If [MakesTelemetryTable, !Sub "${TelemetryTable.Arn}/index/*", !Sub "arn:${AWS::Partition}:dynamodb:${AWS::Region}:${AWS::AccountId}:table/${TelemetryTableName}/index/*"]
 
+  ControlRole:
+    Type: AWS::IAM::Role
+    Properties:
+      AssumeRolePolicyDocument:
+        Version: "2012-10-17"
+        Statement: {Effect: Allow, Action: sts:AssumeRole, Principal: {Service: lambda.amazonaws.com}}
+      ManagedPolicyArns:
+        - !Ref ReadSecretPolicy
+        - !If [SignsRequests, !Ref CallVerticalsPolicy, !Ref AWS::NoValue]
+        - !If [InVpc, !Sub "arn:${AWS::Partition}:iam::aws:policy/service-role/AWSLambdaVPCAccessExecutionRole", !Ref AWS::NoValue]
+      Policies:
+        - PolicyName: own
+          PolicyDocument:
+            Version: "2012-10-17"
+            Statement:
+              - Effect: Allow
+                Action: [logs:CreateLogStream, logs:PutLogEvents]
+                Resource: !GetAtt RefreshLog.Arn
+              - Effect: Allow
+                Action: [dynamodb:BatchGetItem, dynamodb:BatchWriteItem, dynamodb:GetItem, dynamodb:PutItem, dynamodb:Query, dynamodb:UpdateItem]
+                Resource: !If [MakesControlTable, !GetAtt ControlTable.Arn, !Sub "arn:${AWS::Partition}:dynamodb:${AWS::Region}:${AWS::AccountId}:table/${ControlTableName}"]
+
   DashboardRole:
     Type: AWS::IAM::Role
     Properties:
@@ -468,6 +510,9 @@ Resources:
               - Effect: Allow
                 Action: [logs:CreateLogStream, logs:PutLogEvents]
                 Resource: !GetAtt SandboxLog.Arn
+              - Effect: Allow
+                Action: [dynamodb:GetItem]
+                Resource: !If [MakesControlTable, !GetAtt ControlTable.Arn, !Sub "arn:${AWS::Partition}:dynamodb:${AWS::Region}:${AWS::AccountId}:table/${ControlTableName}"]
               - !If
                 - HasModelSecret
                 - {Effect: Allow, Action: secretsmanager:GetSecretValue, Resource: !Ref ModelSecretArn}

@@ -137,6 +137,24 @@ test("--stack operates the stack, and --remote gives a team its preview", async 
   await assert.rejects(elsewhere, /no Portico stack named absent/);
 });
 
+test("a team plans and writes with a named token, which opens the pages until it is revoked", async () => {
+  const token = await stack.operate(["token", "--name", "bahn-ci", "--vertical", "bahn", "--write"]);
+  /** @param {string[]} args */
+  const team = (...args) => portico([...args, "--remote", stack.api], { PORTICO_TOKEN: token });
+  const saved = join(SCRATCH, "bahn.json");
+  writeFileSync(saved, await portico(["list", "--vertical", "bahn", "--format", "json"]));
+  assert.match(await team("plan", "bahn", saved), /No call that works today would fail/);
+  for (const command of [["refresh"], ["suspend", "bahn"], ["resume", "bahn"]]) await team(...command);
+  assert.match(await team("audit"), /suspend bahn, by bahn-ci \(verified\)/);
+
+  const headers = { authorization: `Bearer ${token}` };
+  for (const path of ["/dashboard", "/logs", "/sandbox"]) {
+    assert.equal((await fetch(stack.api + path, { headers })).status, 200, path);
+  }
+  await stack.operate(["revoke", "bahn-ci"]);
+  await assert.rejects(team("suspend", "bahn"), /revoked/);
+});
+
 test("after many commits, a refresh removes what nothing refers to", async () => {
   const count = async () => {
     const scanned = await stack.askStore("Scan", JSON.stringify({ TableName: "portico-control", Select: "COUNT" }));

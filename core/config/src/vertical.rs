@@ -91,8 +91,8 @@ pub struct VerticalConfig {
     pub candidate_url: Option<WebUrl>,
     /// Sent to `candidate_url` in place of `headers`.
     pub candidate_headers: IndexMap<String, Secret>,
-    /// A Slack-compatible webhook, told when something is withheld, held, down or failing, and when that
-    /// ends.
+    /// A Slack-compatible webhook, told when something is withheld, held, down or failing, and when
+    /// that ends; and when a new tool or widget domain is published.
     pub notify: Option<WebUrl>,
     /// The team's git pathspecs, for `portico manifest`.
     pub paths: Vec<String>,

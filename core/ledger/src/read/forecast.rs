@@ -136,6 +136,7 @@ impl<'a> Outlook<'a> {
         let difference = difference.filter(|_| matches!(fate, Fate::Held | Fate::Published));
 
         let mut details = Vec::from_iter(difference.map(|it| it.reason.to_string()));
+        details.extend(held.filter(|it| it.frozen).map(|_| "the app is frozen".to_owned()));
         details.extend(difference.iter().flat_map(|it| it.details.iter().cloned()));
         let gaps = difference.iter().flat_map(|it| &it.adapter_gaps);
         details.extend(gaps.map(|gap| format!("its adapter is not used: {gap}")));

@@ -52,6 +52,8 @@ async fn meddle(world: &mut World, how: u8) {
         3 => Command::Retire("shop_find_c".into()),
         4 => Command::Resume("shop_get_a".into()),
         5 => return world.first().publish = Publish::Manual,
+        6 => return world.first().publish = Publish::ApproveNew,
+        7 => return drop(world.ledger.freeze(&Actor::new("ada"), false).await),
         _ => return,
     };
     let _may_be_refused = world.ledger.apply(&command, &Actor::new("ada"), false).await;
@@ -68,7 +70,7 @@ async fn a_forecast_is_what_the_next_refresh_does_and_changes_nothing() {
     let (shop, neighbour) = (Stub::modern(), Stub::modern().with_tools([tool("find_c")]));
     let mut seen = BTreeSet::new();
     for _ in 0..40 {
-        let mut step = |_| (NAMES.map(|_| random.u8(..FORMS)), random.u8(..3), random.u8(..12));
+        let mut step = |_| (NAMES.map(|_| random.u8(..FORMS)), random.u8(..3), random.u8(..16));
         let history = [(); 5].map(&mut step);
         let mut world = World::new(&[("shop", &shop), ("depot", &neighbour)]);
         // These rules also compare a vertical with its neighbours.

@@ -7,7 +7,11 @@
 mod error;
 mod holder;
 
-use std::{collections::HashMap, sync::Arc};
+use std::{
+    collections::HashMap,
+    sync::Arc,
+    time::{Duration, SystemTime},
+};
 
 use axum::{
     Json, Router,
@@ -31,6 +35,8 @@ use serde::{Deserialize, Serialize};
 
 /// An offer with its widgets. On Lambda a request ends at 6 MB before that.
 const MAX_OFFER_BYTES: usize = 32 << 20;
+/// A little less than the function has.
+const FUNCTION_TIME: Duration = Duration::from_secs(27);
 /// As in the CLI.
 const MAX_TEXT_CHARS: usize = 1000;
 
@@ -39,7 +45,8 @@ type Answer<T> = Result<Json<T>, ControlError>;
 struct Control {
     access_control: AccessControl,
     ledger: Ledger,
-    refresher: Refresher,
+    plan: Plan,
+    is_function: bool,
     scope_aliases: HashMap<String, VerticalId>,
 }
 
@@ -58,7 +65,8 @@ pub fn router(app: &App, plan: Plan) -> Router {
     let control = Control {
         access_control: app.access_control(),
         ledger: app.ledger.clone(),
-        refresher: Refresher::new(plan, app.ledger.clone()),
+        plan,
+        is_function: app.place.is_function(),
         scope_aliases: app.config.scope_aliases(),
     };
     Router::new()
@@ -93,7 +101,7 @@ async fn change(
         Some(command) => control.ledger.apply(command, &actor, dry_run).await?,
         None => {
             let options = RefreshOptions { dry_run, ..RefreshOptions::default() };
-            control.refresher.refresh(&actor, options).await?
+            control.refresher().refresh(&actor, options).await?
         }
     };
     let access = token.access();
@@ -110,7 +118,7 @@ async fn forecast(
 ) -> Answer<Forecast> {
     let vertical = control.vertical(&viewer, &name)?;
     let Json(offer) = offer?;
-    Ok(Json(control.refresher.forecast(&vertical, offer).await?))
+    Ok(Json(control.refresher().forecast(&vertical, offer).await?))
 }
 
 async fn audit(
@@ -134,6 +142,15 @@ async fn release(
 }
 
 impl Control {
+    fn refresher(&self) -> Refresher {
+        let refresher = Refresher::new(self.plan.clone(), self.ledger.clone());
+        if self.is_function {
+            refresher.until(SystemTime::now() + FUNCTION_TIME)
+        } else {
+            refresher
+        }
+    }
+
     /// The vertical with this key or scope alias. Another team's is refused, whether or not it exists.
     fn vertical(&self, Viewer(access): &Viewer, name: &str) -> Result<VerticalId, ControlError> {
         let vertical = self.scope_aliases.get(name).cloned().unwrap_or_else(|| name.into());
