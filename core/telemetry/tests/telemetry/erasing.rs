@@ -15,8 +15,11 @@ fn by(user: &str, tool: &str) -> Call {
 #[tokio::test]
 async fn a_users_calls_are_found_in_every_shard_and_page_and_no_others_are_erased() {
     let rig = Rig::new().await;
-    let crowd = (0..2100).map(|n| by(if n % 100 == 0 { "jane" } else { "john" }, "hotel_search"));
-    rig.record(Settings::default(), crowd).await;
+    // A hundred at a time, since a flush has a deadline.
+    for _ in 0..21 {
+        let crowd = (0..100).map(|n| by(if n == 0 { "jane" } else { "john" }, "hotel_search"));
+        rig.record(Settings::default(), crowd).await;
+    }
     let others = [
         by("jane", "flug_search"),
         by("jane", "unknown"),
