@@ -12,6 +12,8 @@ export function newHost() {
   let client;
   /** @type {Awaited<ReturnType<Provider["tokens"]>>} */
   let tokens;
+  /** @type {import("@modelcontextprotocol/client").OAuthDiscoveryState | undefined} */
+  let discovered;
   let verifier = "";
   return {
     opened: [],
@@ -21,6 +23,8 @@ export function newHost() {
     saveClientInformation: (registered) => void (client = registered),
     tokens: () => tokens,
     saveTokens: (issued) => void (tokens = issued),
+    discoveryState: () => discovered,
+    saveDiscoveryState: (state) => void (discovered = state),
     codeVerifier: () => verifier,
     saveCodeVerifier: (made) => void (verifier = made),
     redirectToAuthorization(url) {

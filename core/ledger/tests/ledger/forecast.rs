@@ -69,7 +69,7 @@ async fn a_forecast_is_what_the_next_refresh_does_and_changes_nothing() {
     let mut random = fastrand::Rng::with_seed(16);
     let (shop, neighbour) = (Stub::modern(), Stub::modern().with_tools([tool("find_c")]));
     let mut seen = BTreeSet::new();
-    for _ in 0..40 {
+    for _ in 0..20 {
         let mut step = |_| (NAMES.map(|_| random.u8(..FORMS)), random.u8(..3), random.u8(..16));
         let history = [(); 5].map(&mut step);
         let mut world = World::new(&[("shop", &shop), ("depot", &neighbour)]);

@@ -111,6 +111,10 @@ fn error_text(failure: &Failure, refusals: &[RefusedField], masker: Masker) -> S
         _ if !refusals.is_empty() => {
             OWN_WORDS.text(&format!("{summary}: {}", described.collect::<Vec<_>>().join("; ")))
         }
+        // Why a token was refused is said in Portico's words alone.
+        _ if failure.kind == FailureKind::SignInRequired && !failure.message.is_empty() => {
+            OWN_WORDS.text(&failure.message)
+        }
         Mode::Masked if !failure.message.is_empty() => masker.text(&failure.message),
         Mode::Masked | Mode::Choices | Mode::Shapes => summary,
     }
