@@ -29,7 +29,7 @@ pub(super) async fn load(query: &ReleaseQuery, globals: &Globals) -> anyhow::Res
         target => {
             let found =
                 Reader::new(&globals.store().await?).listing(query, &Access::Reviewer).await;
-            let found = found.with_context(|| format!("cannot read it from {target}"))?;
+            let found = found.with_context(|| format!("in {target}"))?;
             (found.namespace, found.offer)
         }
     };

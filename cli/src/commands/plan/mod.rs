@@ -21,7 +21,8 @@ use crate::{
 /// nothing. Exits with 1 if a tool would newly be withheld, or a call that works today would not.
 ///
 /// TARGET is probed from here, with no credential but your --header. With --remote, what it offers
-/// is sent there. A saved list has only tools, so all else is taken to be as it was.
+/// is sent there. A saved list has only tools, so all else is taken to be as it was, and a widget
+/// that it newly links to be sound.
 #[derive(clap::Args)]
 pub(crate) struct Args {
     #[arg(value_name = "V")]

@@ -1,4 +1,4 @@
-use portico_testkit::{Project, Stub, tool};
+use portico_testkit::{Project, Stub, tool, widget_tool};
 use serde_json::{Value, json};
 
 use super::{Company, changed, lines, reach, shop, tools};
@@ -57,10 +57,20 @@ fn a_saved_list_leaves_the_widgets_and_prompts_as_they_are() {
     shop.set_prompts([json!({"name": "greet", "description": "Greets a customer by name."})]);
     let company = Company::with(shop, "");
     let team = company.shop_team();
-    team.project.write("tools.json", json!(tools()).to_string());
-    let plan = team.run(&["plan", "shop", "tools.json", "--format", "json"]).exits(0).json();
-    assert_eq!(plan["release"], plan["previousRelease"]);
-    assert!(plan["items"].as_array().unwrap().iter().all(|it| it["fate"] == "unchanged"), "{plan}");
+    let from_portico =
+        team.run(&["list", "--vertical", "shop", "--format", "json"]).exits(0).stdout;
+    for saved in [json!(tools()).to_string(), from_portico] {
+        team.project.write("tools.json", saved);
+        let plan = team.run(&["plan", "shop", "tools.json", "--format", "json"]).exits(0).json();
+        assert_eq!(plan["release"], plan["previousRelease"]);
+        assert!(
+            plan["items"].as_array().unwrap().iter().all(|it| it["fate"] == "unchanged"),
+            "{plan}"
+        );
+    }
+    let with_widget = [tools(), vec![widget_tool("show_order", "ui://order.html")]].concat();
+    team.project.write("tools.json", json!(with_widget).to_string());
+    team.run(&["plan", "shop", "tools.json"]).exits(0);
 }
 
 #[test]

@@ -6,6 +6,7 @@ mod notify;
 mod plan;
 mod probes;
 mod rehearsal;
+mod saved_list;
 mod staging;
 mod sweep;
 mod update;

@@ -1,11 +1,11 @@
 //! `plan`: a refresh of one vertical that takes its offer as given, and is never committed.
 
 use portico_protocol::Offer;
-use portico_releases::{Contract, ItemKind, Published};
 
 use super::{
     Refresher,
     probes::{self, Probed},
+    saved_list,
     update::Update,
 };
 use crate::{
@@ -45,7 +45,6 @@ impl Refresher {
         Ok(Forecast::of(&plan.profile.id, &draft.before, &draft.after))
     }
 
-    /// A saved list has only tools. All else is taken to be as the server last had it.
     async fn completed(&self, vertical: &str, saved: Offer) -> Result<Offer, Error> {
         let reader = self.ledger.reader();
         let state = reader.state().await?;
@@ -53,25 +52,7 @@ impl Refresher {
         else {
             return Ok(saved);
         };
-        let contract: &Contract = &observed.contract;
-        let bodies = reader.widget_bodies(contract).await?;
-        let own = |kind: ItemKind| {
-            move |entry: &Published| {
-                let mut definition = entry.definition.clone();
-                definition[kind.name_field()] = entry.source.as_str().into();
-                definition
-            }
-        };
-        let list = |kind: ItemKind| contract.list(kind).map(own(kind));
-        let others = observed.resources.listed.iter().map(own(ItemKind::Resource));
-        let own_uri = |uri: String| contract.namespace.decode_uri(&uri).unwrap_or(uri);
-        Ok(Offer {
-            server: contract.server.clone(),
-            prompts: list(ItemKind::Prompt).collect(),
-            resources: list(ItemKind::Resource).chain(others).collect(),
-            resource_templates: list(ItemKind::ResourceTemplate).collect(),
-            widgets: Some(bodies.into_iter().map(|(uri, body)| (own_uri(uri), body)).collect()),
-            ..saved
-        })
+        let bodies = reader.widget_bodies(&observed.contract).await?;
+        Ok(saved_list::completed(saved, observed, bodies))
     }
 }
