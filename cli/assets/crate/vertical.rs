@@ -2,7 +2,7 @@ use portico::{Call, Setup, SetupFailure, ToolError, ToolServer, tool};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-/// The config's `[verticals.@NAME@.settings]`, and here all the state that calls share.
+/// The config's `[verticals.NEW_VERTICAL.settings]`, and here all the state that calls share.
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Settings {
@@ -26,7 +26,7 @@ struct Estimate {
     total_cents: u32,
 }
 
-/// Estimates the price of some units of the @NAME@ product. It orders nothing.
+/// Estimates the price of some units of the NEW_VERTICAL product. It orders nothing.
 #[tool(
     title = "Estimate a price",
     read_only = true,
@@ -49,7 +49,7 @@ mod tests {
     #[tokio::test]
     async fn the_price_follows_the_quantity() {
         let table = "settings.unit_price_cents = 250";
-        let host = TestHost::start("@NAME@", super::server, table).await;
+        let host = TestHost::start("NEW_VERTICAL", super::server, table).await;
 
         let estimate = host.call("estimate_price", json!({"quantity": 4})).await;
         assert_eq!(estimate, Ok(json!({"total_cents": 1000})));

@@ -57,7 +57,7 @@ pub(crate) async fn run(Args { name, portico }: Args, globals: &Globals) -> anyh
     let library_text = registered(&library_text, &name).context(
         "src/lib.rs lacks the `mod verticals {` or the `Portico::new()` to add a vertical to",
     )?;
-    files.push((folder.join(&file), VERTICAL.replace("@NAME@", &name)));
+    files.push((folder.join(&file), VERTICAL.replace("NEW_VERTICAL", &name)));
 
     let mut scaffold = Scaffold::default();
     if !config.exists() {

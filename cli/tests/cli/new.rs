@@ -1,5 +1,10 @@
 //! What `new` writes and refuses. checks/company builds the crate.
 
+// With its own test. It is laid out as rustfmt would without this repository's settings.
+#[path = "../../assets/crate/vertical.rs"]
+#[rustfmt::skip]
+mod vertical;
+
 use std::fs;
 
 use portico_testkit::Project;
