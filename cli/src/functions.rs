@@ -1,8 +1,8 @@
-//! The whole `main` of each Lambda function. Only two of them call verticals.
+//! The whole `main` of each Lambda function.
+//!
+//! The pages take the verticals too: under an emulator with no store, each function probes for itself.
 
 use std::process::ExitCode;
-
-use portico_app::Program;
 
 use crate::Portico;
 
@@ -14,14 +14,14 @@ pub fn refresh(portico: Portico) -> ExitCode {
     portico_fn_refresh::run(portico.program)
 }
 
-pub fn dashboard() -> ExitCode {
-    portico_fn_dashboard::run(Program::default())
+pub fn dashboard(portico: Portico) -> ExitCode {
+    portico_fn_dashboard::run(portico.program)
 }
 
-pub fn logs() -> ExitCode {
-    portico_fn_logs::run(Program::default())
+pub fn logs(portico: Portico) -> ExitCode {
+    portico_fn_logs::run(portico.program)
 }
 
-pub fn sandbox() -> ExitCode {
-    portico_fn_sandbox::run(Program::default())
+pub fn sandbox(portico: Portico) -> ExitCode {
+    portico_fn_sandbox::run(portico.program)
 }

@@ -11,6 +11,8 @@ use portico_config::{read_text, write_text};
 use serde::Serialize;
 
 pub(crate) const VERSION: &str = env!("CARGO_PKG_VERSION");
+/// The Lambda functions' binaries.
+pub(crate) const FUNCTIONS: [&str; 5] = ["mcp", "refresh", "dashboard", "logs", "sandbox"];
 /// Where this binary was released; the release workflow sets it.
 pub(crate) const REPOSITORY: Option<&str> = option_env!("PORTICO_REPOSITORY");
 

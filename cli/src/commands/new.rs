@@ -8,21 +8,12 @@ use super::init::{self, folder_of};
 use crate::{
     Exit,
     globals::Globals,
-    scaffold::{REPOSITORY, Scaffold, VERSION, appended, existing_text},
+    scaffold::{FUNCTIONS, REPOSITORY, Scaffold, VERSION, appended, existing_text},
 };
 
 const MANIFEST: &str = include_str!("../../assets/crate/Cargo.toml.in");
 const LIBRARY: &str = include_str!("../../assets/crate/lib.rs");
 const VERTICAL: &str = include_str!("../../assets/crate/vertical.rs");
-/// Each binary's file, and the whole of its `main`.
-const MAINS: [(&str, &str); 6] = [
-    ("src/main.rs", "portico_company::portico().run()"),
-    ("src/bin/mcp.rs", "portico::functions::mcp(portico_company::portico())"),
-    ("src/bin/refresh.rs", "portico::functions::refresh(portico_company::portico())"),
-    ("src/bin/dashboard.rs", "portico::functions::dashboard()"),
-    ("src/bin/logs.rs", "portico::functions::logs()"),
-    ("src/bin/sandbox.rs", "portico::functions::sandbox()"),
-];
 const KEYWORDS: &str = "abstract as async await become box break const continue crate do dyn else \
     enum extern false final fn for gen if impl in let loop macro match mod move mut override priv \
     pub ref return self static struct super trait true try type typeof unsafe unsized use virtual \
@@ -125,11 +116,16 @@ fn new_crate(folder: &Path, portico: Option<&str>) -> anyhow::Result<Vec<(PathBu
     let (source, lock) = dependency(portico)?;
     let manifest =
         MANIFEST.replace("@RUST@", env!("CARGO_PKG_RUST_VERSION")).replace("@SOURCE@", &source);
-    let main =
-        |(file, body)| (file, format!("fn main() -> std::process::ExitCode {{\n    {body}\n}}\n"));
-    let files = [("Cargo.toml", manifest)].into_iter().chain(MAINS.map(main));
-    let files = files.chain(lock.map(|lock| ("Cargo.lock", lock)));
-    let files = Vec::from_iter(files.map(|(name, text)| (folder.join(name), text)));
+    let main = |body: &str| format!("fn main() -> std::process::ExitCode {{\n    {body}\n}}\n");
+    let mut files = vec![
+        (folder.join("Cargo.toml"), manifest),
+        (folder.join("src/main.rs"), main("portico_company::portico().run()")),
+    ];
+    for name in FUNCTIONS {
+        let body = format!("portico::functions::{name}(portico_company::portico())");
+        files.push((folder.join(format!("src/bin/{name}.rs")), main(&body)));
+    }
+    files.extend(lock.map(|lock| (folder.join("Cargo.lock"), lock)));
     if let Some((path, _)) = files.iter().find(|(path, _)| path.exists()) {
         bail!("{} belongs to another crate; run this in a folder without one", path.display());
     }

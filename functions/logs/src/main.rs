@@ -4,5 +4,8 @@ use portico_app::Program;
 use portico_fn_config::{CONFIG, MANIFEST};
 
 fn main() -> ExitCode {
-    portico_fn_logs::run(Program::with_files(CONFIG, MANIFEST))
+    let program = Program::with_files(CONFIG, MANIFEST);
+    #[cfg(feature = "demo")]
+    let program = Program { builtins: portico_demo::verticals(), ..program };
+    portico_fn_logs::run(program)
 }

@@ -5,10 +5,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, bail, ensure};
 use memchr::memmem;
 
-use crate::scaffold::VERSION;
-
-const NAMES: [&str; 5] = ["mcp", "refresh", "dashboard", "logs", "sandbox"];
-const CALL_VERTICALS: [&str; 2] = ["mcp", "refresh"];
+use crate::scaffold::{FUNCTIONS, VERSION};
 
 /// Each function's name and binary. `demo_mark` is given if the config has a demo vertical.
 pub(super) fn find(
@@ -22,11 +19,11 @@ pub(super) fn find(
     let read = |name| {
         let path = locate(&folder, name)?;
         let binary = std::fs::read(&path)?;
-        let mark = demo_mark.filter(|_| CALL_VERTICALS.contains(&name));
-        check(name, &binary, mark).with_context(|| format!("cannot bundle {}", path.display()))?;
+        check(name, &binary, demo_mark)
+            .with_context(|| format!("cannot bundle {}", path.display()))?;
         Ok((name, binary))
     };
-    NAMES.into_iter().map(read).collect()
+    FUNCTIONS.into_iter().map(read).collect()
 }
 
 /// As Cargo leaves it, or as cargo-lambda does.
