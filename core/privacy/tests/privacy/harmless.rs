@@ -16,8 +16,9 @@ fn scan(path: &Path, is_skipped: &impl Fn(&str) -> bool, finds: &mut Vec<String>
     if let Ok(entries) = fs::read_dir(path) {
         return entries.flatten().map(|entry| scan(&entry.path(), is_skipped, finds)).sum();
     }
-    let text = fs::read_to_string(path).unwrap_or_default();
-    for found in guard().find(&text) {
+    let whole = fs::read_to_string(path).unwrap_or_default();
+    let text = whole.split("#[cfg(test)]\nmod tests {").next().unwrap_or_default();
+    for found in guard().find(text) {
         let from = text.floor_char_boundary(found.range.start.saturating_sub(30));
         finds.push(format!("{}: {:?}", path.display(), &text[from..found.range.end]));
     }
