@@ -54,11 +54,9 @@ fn hide(problem: String, value: &Value) -> String {
 #[derive(Debug, thiserror::Error)]
 pub enum StartError {
     #[error(
-        "this program has no built-in vertical `{name}`; {}",
-        match known.as_slice() {
-            [] => "it has none, so run the program that `portico new` made".into(),
-            known => format!("expected one of: {}", known.join(", ")),
-        }
+        "this program has no built-in vertical `{name}`; expected one of: {}. For one that \
+         `portico new` added, use that crate's `cargo run --`",
+        if known.is_empty() { "(none)".into() } else { known.join(", ") }
     )]
     Unknown { name: String, known: Vec<&'static str> },
     #[error("{0}")]
