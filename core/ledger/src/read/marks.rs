@@ -20,7 +20,6 @@ pub enum Mark {
     /// Its calls fail, whatever a probe says.
     Failing,
     Pinned,
-    ApproveNew,
     Manual,
     ApproveNew,
 }
@@ -34,7 +33,6 @@ impl fmt::Display for Mark {
             Self::Down => "down",
             Self::Failing => "failing",
             Self::Pinned => "pinned",
-            Self::ApproveNew => "approve new",
             Self::Manual => "manual",
             Self::ApproveNew => "approve_new",
         })
@@ -78,7 +76,6 @@ impl VerticalStatus {
             (self.down.is_some(), Mark::Down),
             (self.failing.is_some(), Mark::Failing),
             (self.pinned, Mark::Pinned),
-            (self.publish == Publish::ApproveNew, Mark::ApproveNew),
             (self.publish == Publish::Manual, Mark::Manual),
             (self.publish == Publish::ApproveNew, Mark::ApproveNew),
         ];
