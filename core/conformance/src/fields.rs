@@ -104,9 +104,8 @@ impl<'a> Field<'a> {
             [*schema, &schema["items"]].iter().any(|s| s.get("enum").or(s.get("const")).is_some())
         };
         let is_switch = self.allows("boolean") && !self.allows("string");
-        !is_switch
-            && !self.variants.iter().any(is_choice)
-            && !(self.name.words.len() > 1 && listed(SWITCHES, self.name.word(0)))
+        let is_named_so = self.name.words.len() > 1 && listed(SWITCHES, self.name.word(0));
+        !is_switch && !is_named_so && !self.variants.iter().any(is_choice)
     }
 
     /// The names of its own properties, or of its items'.

@@ -21,7 +21,7 @@ fn each_kind_of_mistake_names_its_line_and_its_fix() {
         ("timeout = \"10\"", 3, "\"10s\""),
         ("timeout = \"-1s\"", 3, "\"10s\""),
         ("timeout = \"0s\"", 3, "more than 0"),
-        ("rules = \"openai@9\"", 3, "the newest is openai@1"),
+        ("rules = \"openai@9\"", 3, "the newest is openai@2"),
         ("prefix = \"a.b\"", 3, "only letters"),
         ("builtin = \"hotel\"", 1, "exactly one of"),
         ("candidate_url = \"localhost:9001\"", 3, "http://"),
