@@ -106,6 +106,13 @@ impl ServedVertical {
         !self.is_retired() && !self.policy.retires(tool)
     }
 
+    /// Whether an alias of the tool works. It outlasts a name that was retired after a rename.
+    pub fn answers(&self, tool: &PublishedTool) -> bool {
+        let live = self.bindings.tools.get(tool.name()).and_then(|link| link.live.as_ref());
+        let is_renamed = live.is_some_and(|live| live.source != tool.source);
+        self.lists(tool) || is_renamed && self.current_form(tool).is_some()
+    }
+
     pub fn serves(&self, kind: ItemKind, name: &str) -> bool {
         !self.is_retired() && !self.policy.retires_name(kind, name)
     }

@@ -82,3 +82,19 @@ async fn resources_stay_readable_under_their_earlier_prefix() {
         assert_eq!(site.shop.seen("resources/read").pop().unwrap().params()["uri"], own);
     }
 }
+
+#[tokio::test]
+async fn an_alias_follows_its_tool_through_a_rename() {
+    let alias = "[verticals.shop.aliases.old_search]\ntool = \"search_items\"";
+    let site = Site::start([search(&["q"])], alias);
+    let mut renamed = search(&["query"]);
+    renamed["name"] = "find_items".into();
+    let adapter = json!({"renamed_from": "search_items", "rename_arguments": {"q": "query"}});
+    renamed["_meta"] = json!({"portico/adapter": adapter});
+    site.deploy([renamed]).await;
+    site.run("retire shop_search_items").await;
+    let arrived = site.forwarded("old_search", json!({"q": "sofa"})).await;
+    assert_eq!(arrived, json!(["find_items", {"query": "sofa"}]));
+    site.run("retire shop_find_items").await;
+    assert!(site.is_unknown("old_search").await);
+}

@@ -82,7 +82,7 @@ impl Index {
             for (a, alias) in served.current.aliases.iter().enumerate() {
                 let is_free = !names.contains_key(&alias.name) || gone.contains(&*alias.name);
                 let mut tools = served.current.tools.iter();
-                let target = tools.position(|it| *it.name() == *alias.target && served.lists(it));
+                let target = tools.position(|it| *it.name() == *alias.target && served.answers(it));
                 if let Some(t) =
                     target.filter(|_| is_free && served.serves(ItemKind::Alias, &alias.name))
                 {
@@ -133,10 +133,10 @@ impl Index {
         let contract = if alias.is_some() { &served.current } else { &served.contract };
         let tool = &contract.tools[entry.tool];
         let (shapes, sign_in) = entry.bound.get_or_init(|| {
-            let shapes = served.shapes(tool);
+            let link = served.bindings.tools.get(tool.name());
             let shapes = match alias {
-                Some(alias) => shapes.behind_alias(&alias.adapter),
-                None => shapes,
+                Some(alias) => Shapes::new(tool, link).behind_alias(&alias.adapter),
+                None => served.shapes(tool),
             };
             (shapes, served.policy.sign_in_for(Some(&tool.source)))
         });
