@@ -234,3 +234,14 @@ async fn what_is_retired_stays_so_under_a_new_prefix() {
     }
     assert!(site.shop.seen("resources/read").is_empty());
 }
+
+#[tokio::test]
+async fn publishing_one_tool_leaves_the_rest_rolled_back() {
+    let site = Site::start([tool("get_item")], "");
+    site.deploy([tool("get_item"), tool("get_order"), tool("get_dump")]).await;
+    site.run("rollback shop").await;
+    site.run("publish shop --tool shop_get_order").await;
+    assert!(site.runs(ORDER).await && !site.runs("shop_get_dump").await);
+    site.run("publish shop --tool shop_get_dump").await;
+    assert_eq!(site.status()["pinned"], false);
+}

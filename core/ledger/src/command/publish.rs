@@ -40,7 +40,7 @@ pub(super) fn publish(
             vertical.notes.edit(|notes| notes.checked = None);
         }
     }
-    let was_pinned = vertical.policy.pinned;
+    let (was_pinned, by_team) = (vertical.policy.pinned, vertical.policy.pinned_by_team);
     vertical.policy.edit(|policy| (policy.pinned, policy.pinned_by_team) = (false, false));
     let shipped = vertical.settle(Gate::Approved { only: &only, force }, transaction);
 
@@ -56,6 +56,14 @@ pub(super) fn publish(
     }
     let summary =
         if shipped.is_empty() { "nothing to publish".into() } else { audit::published(&shipped) };
+    // Without the pin, the next refresh would publish what was rolled back and is not named here.
+    // A team does not get this way past an operator's rollback.
+    let would_flow = vertical.notes.held.iter().any(|(change, _)| Gate::Auto.admits(change));
+    if was_pinned && !only.is_empty() && would_flow && (by_team || !transaction.actor.is_team()) {
+        vertical.policy.edit(|policy| (policy.pinned, policy.pinned_by_team) = (true, by_team));
+        vertical.settle(Gate::Closed, transaction);
+        return Ok(format!("{summary}; the rest stays pinned"));
+    }
     Ok(if was_pinned { format!("{summary}; no longer pinned") } else { summary })
 }
 

@@ -22,7 +22,8 @@ impl SignIn {
     /// What a tool's `securitySchemes` ask for, in either place.
     pub fn declared_by(tool: &Tool) -> Self {
         let places = [&tool.0["securitySchemes"], &tool.0["_meta"]["securitySchemes"]];
-        let schemes = places.into_iter().find_map(Value::as_array).map_or(&[][..], Vec::as_slice);
+        let mut lists = places.into_iter().filter_map(Value::as_array);
+        let schemes = lists.find(|it| !it.is_empty()).map_or(&[][..], Vec::as_slice);
         if schemes.is_empty() || schemes.iter().any(|scheme| scheme["type"] == "noauth") {
             return Self::default();
         }
@@ -100,6 +101,13 @@ mod tests {
                 assert!(strict.implies(lax) && !lax.implies(strict), "{strict:?} {lax:?}");
             }
         }
+    }
+
+    #[test]
+    fn an_empty_list_in_one_place_does_not_hide_the_other() {
+        let meta = json!({"securitySchemes": [{"type": "oauth2", "scopes": ["a"]}]});
+        let tool = Tool(json!({"securitySchemes": [], "_meta": meta}));
+        assert_eq!(SignIn::declared_by(&tool).scopes(), ["a"]);
     }
 
     #[test]
