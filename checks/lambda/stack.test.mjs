@@ -108,13 +108,17 @@ test("the sandbox reaches the endpoint through the gateway", async () => {
   assert.match(await (await fetch(`${stack.api}/sandbox`, { headers })).text(), /hotel_searchHotels/);
 });
 
-test("past a thousand calls, the overview still completes its conversations", async () => {
-  const params = { name: SEARCH.name, _meta: { "openai/session": "a-long-conversation" } };
-  const call = (/** @type {number} */ id) => ({ jsonrpc: "2.0", id, method: "tools/call", params });
-  const lines = Array.from({ length: 1001 }, (_, id) => `${JSON.stringify(call(id))}\n`);
-  await portico(["serve", "--store", stack.store], { LOG_LEVEL: "ERROR" }, lines.join(""));
+test("the pages and the refresh see failing calls, and every function's pages show a freeze", async () => {
+  const call = { name: "flug_getFlightDetails", arguments: { flightId: "none" } };
+  for (let n = 0; n < 5; n++) assert.ok((await rpc(`${stack.api}/mcp`, "tools/call", call)).isError);
   const headers = { authorization: `Bearer ${await stack.operate(["token"])}` };
-  assert.equal((await fetch(`${stack.api}/dashboard`, { headers })).status, 200);
+  const page = async (/** @type {string} */ path) => (await fetch(stack.api + path, { headers })).text();
+  assert.match(await page("/dashboard"), /flug has been failing since/);
+  assert.equal((await stack.invoke("RefreshFunction", {})).catalogVersion, 1);
+
+  await stack.operate(["freeze"]);
+  for (const path of ["/dashboard", "/logs", "/sandbox"]) assert.match(await page(path), /Frozen by/, path);
+  await stack.operate(["unfreeze"]);
 });
 
 test("--stack operates the stack, and --remote gives a team its preview", async () => {

@@ -193,6 +193,11 @@ async fn signing_in_sets_a_cookie_and_leads_back() {
     assert_eq!((signed_in.status, signed_in.header("location")), (303, Some("/logs?status=error")));
     let (cookie, attributes) = signed_in.header("set-cookie").unwrap().split_once(';').unwrap();
     assert!(attributes.contains("; HttpOnly; SameSite=Strict"), "{attributes}");
+    let seconds = attributes.split("Max-Age=").nth(1).unwrap().split(';').next().unwrap();
+    assert!(
+        seconds.parse::<u32>().unwrap() > 3600,
+        "it outlasts the token, to say that it expired"
+    );
 
     let page =
         Answer::to(http().get(site.portico.url("/dashboard")).header("cookie", cookie)).await;
