@@ -511,7 +511,7 @@ Resources:
                 Action: [logs:CreateLogStream, logs:PutLogEvents]
                 Resource: !GetAtt SandboxLog.Arn
               - Effect: Allow
-                Action: [dynamodb:GetItem]
+                Action: [dynamodb:BatchGetItem, dynamodb:GetItem]
                 Resource: !If [MakesControlTable, !GetAtt ControlTable.Arn, !Sub "arn:${AWS::Partition}:dynamodb:${AWS::Region}:${AWS::AccountId}:table/${ControlTableName}"]
               - !If
                 - HasModelSecret

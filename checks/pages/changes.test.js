@@ -74,6 +74,7 @@ test("a held change shows its diff, and the commands on the page publish it and 
   await page.getByRole("link", { name: "shop", exact: true }).click();
   assert.match(await page.locator(".diff .removed").first().innerText(), /"id"/);
   assert.match(await page.locator(".diff .added").first().innerText(), /"sku"/);
+  assert.match(await page.locator("#findings").innerText(), /portico publish shop --force --data /);
   await photograph(page, "held-change");
 
   /** Runs the command in that part of the page, in a folder that has neither config nor store. @param {string} part */

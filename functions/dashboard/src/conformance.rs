@@ -6,6 +6,7 @@ use askama::Template;
 use axum::{
     Json,
     extract::{Path, State},
+    http::HeaderMap,
     response::{IntoResponse, Redirect, Response},
 };
 use portico_conformance::{Finding, Report, Rule, Severity, Summary};
@@ -15,7 +16,7 @@ use serde::Deserialize;
 
 use crate::{
     Shared,
-    parts::{Findings, Subject, cut},
+    parts::{Commands, Findings, Subject, cut},
     scope::Scope,
 };
 
@@ -81,7 +82,11 @@ struct Body<'a> {
     manual: Option<&'static Rule>,
 }
 
-pub(crate) async fn page(State(dashboard): Shared, visit: Visit) -> Result<Response, PageError> {
+pub(crate) async fn page(
+    State(dashboard): Shared,
+    visit: Visit,
+    headers: HeaderMap,
+) -> Result<Response, PageError> {
     let query = &visit.query_of(&[&FILTERS[..], &["page", "resolved"]].concat())?;
     let scope = Scope::of(&dashboard, &visit).await?;
     let verticals: Vec<String> = scope.names().into_iter().map(String::from).collect();
@@ -97,6 +102,7 @@ pub(crate) async fn page(State(dashboard): Shared, visit: Visit) -> Result<Respo
     let subjects = Subject::all(&scope);
     let rules = scope.reports().flat_map(|it| &it.findings).map(|finding| finding.rule.as_str());
     let list = ["page", "resolved", "id"].iter().fold(query.clone(), |it, name| it.with(name, ""));
+    let flags = dashboard.flags(&visit, &headers);
     let body = Body {
         query,
         verticals: verticals.iter().map(String::as_str).collect(),
@@ -109,6 +115,7 @@ pub(crate) async fn page(State(dashboard): Shared, visit: Visit) -> Result<Respo
             &admits,
             (query, "page", FINDINGS_A_PAGE),
             list,
+            Commands { flags: &flags },
         ),
         resolved: Paged::of(resolved, RESOLVED_A_PAGE, query, "resolved"),
         manual: Rule::find(query.get("rule")).ok(),

@@ -109,7 +109,14 @@ pub(crate) async fn page(
     let list = Query::to("/conformance").with("vertical", &id);
     let is_found = |finding: &Finding| Findings::is_found(query, finding);
     let findings = |subjects, records, name| {
-        Findings::new(subjects, records, is_found, (query, name, FINDINGS_A_PAGE), list.clone())
+        Findings::new(
+            subjects,
+            records,
+            is_found,
+            (query, name, FINDINGS_A_PAGE),
+            list.clone(),
+            commands,
+        )
     };
     let staged = staging.iter().flat_map(|it| &it.changes).filter(|it| query.finds([&*it.name]));
     let switched = status.tools.iter().filter(|it| query.finds([&*it.name]));

@@ -32,7 +32,7 @@ async fn markup_is_text_on_every_page() {
     let uri = "ui://card.html?\"'><blink>";
     let shop = Stub::legacy().with_tools([search_tool(uri), tool(MARKUP)]).with_widget(uri, "<p>");
     shop.set_version(MARKUP);
-    let site = Site::with(shop, "");
+    let site = Site::with(shop, "tools.search_items.waive.input_name_invalid = \"A test.\"\n");
     site.shop.once("tools/call", Reply::error(-32000, MARKUP));
     let mut paths: Vec<String> = PAGES.map(Into::into).into();
     for (tool, arguments) in [

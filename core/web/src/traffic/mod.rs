@@ -66,8 +66,8 @@ impl FunnelBars<'_> {
     fn label(stage: &Stage) -> &'static str {
         match stage {
             Stage::Search => "Searched",
-            Stage::Details => "Then opened details",
-            Stage::Booking => "Then booked",
+            Stage::Details => "Opened details",
+            Stage::Booking => "Booked",
         }
     }
 }

@@ -14,7 +14,7 @@ use portico_protocol::VerticalId;
 use portico_releases::ServedVertical;
 use portico_web::{Paged, Prose, Query, format};
 
-use super::cut;
+use super::{Commands, cut};
 use crate::scope::Scope;
 
 pub(crate) struct Subject<'a> {
@@ -82,6 +82,7 @@ fn own_names(served: &ServedVertical) -> HashSet<&str> {
 pub(crate) struct Findings<'a> {
     /// The list that a rule's name leads to.
     list: Query,
+    commands: Commands<'a>,
     pub(crate) page: Paged<(&'a Subject<'a>, &'a Finding)>,
     first_seen: HashMap<&'a str, Timestamp>,
 }
@@ -93,12 +94,14 @@ impl<'a> Findings<'a> {
         admits: impl Fn(&Finding) -> bool,
         (query, name, size): (&Query, &str, usize),
         list: Query,
+        commands: Commands<'a>,
     ) -> Self {
         let all =
             subjects.iter().flat_map(|it| it.findings.iter().map(move |finding| (it, *finding)));
         let open = records.iter().filter(|record| record.resolved_at.is_none());
         Self {
             list,
+            commands,
             page: Paged::of(all.filter(|(_, finding)| admits(finding)), size, query, name),
             first_seen: open.map(|it| (it.finding.id.as_str(), it.first_seen)).collect(),
         }
@@ -111,6 +114,10 @@ impl<'a> Findings<'a> {
             &finding.rule,
             &finding.message,
         ]))
+    }
+
+    fn fix(&self, finding: &Finding) -> String {
+        self.commands.within(&cut(&finding.fix))
     }
 
     fn groups(&self) -> impl Iterator<Item = &[(&'a Subject<'a>, &'a Finding)]> {

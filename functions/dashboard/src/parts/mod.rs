@@ -65,6 +65,16 @@ impl Commands<'_> {
     pub(crate) fn line(&self, command: &str) -> String {
         format!("{command} {}", self.flags).trim_end().into()
     }
+
+    /// The same for each backticked command in `prose` that changes the store.
+    pub(crate) fn within(&self, prose: &str) -> String {
+        let writes = |code: &str| {
+            let verb = code.strip_prefix("portico ").and_then(|rest| rest.split(' ').next());
+            verb.is_some_and(|verb| ["publish", "retire", "resume", "rollback"].contains(&verb))
+        };
+        let parts = prose.split('`').map(|it| if writes(it) { self.line(it) } else { it.into() });
+        parts.collect::<Vec<String>>().join("`")
+    }
 }
 
 pub(crate) fn cut(text: &str) -> String {
