@@ -3,7 +3,7 @@
 //! Rollups say which verticals had errors in their last minutes. Only the order of the calls can
 //! say whether those go on, so for these verticals the newest records are read too.
 
-use std::{cmp::Reverse, collections::BTreeMap};
+use std::collections::BTreeMap;
 
 use jiff::Timestamp;
 use portico_protocol::{CallStatus, FailureKind};
@@ -34,7 +34,7 @@ pub struct Condition {
 #[serde(rename_all = "camelCase")]
 pub struct Failing {
     pub since: Timestamp,
-    /// The commonest failure, in the proxy's own words.
+    /// The newest failure, in the proxy's own words.
     pub reason: String,
     /// Set when no other tool is among the failures.
     pub tool: Option<String>,
@@ -175,13 +175,8 @@ impl<'a> Sample<'a> {
             self.calls.iter().copied().filter(|it| it.status != CallStatus::Ok).collect();
         let all = || failures.iter().copied().chain(first);
         // That the breaker is open says nothing of why.
-        let mut reasons = BTreeMap::<_, (usize, _)>::new();
-        for (age, call) in all().enumerate() {
-            let is_telling = call.code != Some(FailureKind::CircuitOpen);
-            reasons.entry((is_telling, call.reason())).or_insert((0, Reverse(age))).0 += 1;
-        }
-        let ((_, reason), _) =
-            reasons.into_iter().max_by_key(|((is_telling, _), n)| (*is_telling, *n))?;
+        let telling = all().find(|call| call.code != Some(FailureKind::CircuitOpen));
+        let reason = telling.or(failures.first().copied())?.reason();
         let tool = &failures.first()?.tool;
         let are_tool_errors = all().all(|call| call.code == Some(FailureKind::ToolError));
         Some(Failing {

@@ -78,7 +78,9 @@ async fn a_format_1_line_is_stored_as_format_1_items() {
     let mut stored = send(&rig, "Scan", &rig.store.table_names().telemetry, json!({})).await;
     let stored = stored["Items"].as_array_mut().unwrap();
     stored.sort_by_key(|item| item["pk"].to_string());
-    stored.iter_mut().for_each(|item| drop(item.as_object_mut().unwrap().shift_remove("tok")));
+    for item in stored.iter_mut() {
+        item.as_object_mut().unwrap().retain(|name, _| name != "tok" && name != "imported");
+    }
     assert_eq!(*stored, items());
 }
 

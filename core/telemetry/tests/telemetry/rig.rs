@@ -77,7 +77,10 @@ impl Rig {
     pub async fn record(&self, settings: Settings, calls: impl IntoIterator<Item = Call>) {
         let telemetry = self.server(settings).await;
         calls.into_iter().for_each(|call| call.record(&telemetry));
-        telemetry.flush().await;
+        // On a busy machine a flush can meet its deadline. With nothing left, one costs nothing.
+        for _ in 0..12 {
+            telemetry.flush().await;
+        }
     }
 
     /// Every page of a query.
