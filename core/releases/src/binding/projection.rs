@@ -1,10 +1,12 @@
 //! A result, less the fields that hosts were not promised.
 //!
 //! A key goes unless the published schema declares it, if either schema closes its object or the
-//! server's declares it. Any other key is one that the team has always been free to send.
+//! server's declares it. Any other key is one that the team has always been free to send. So is
+//! every key of an object that was published free-form, unless it looks personal.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
+use portico_conformance::personal_fields;
 use portico_protocol::{Object, Schema};
 use serde_json::{Value, json};
 
@@ -21,6 +23,8 @@ pub(super) struct Projection {
     /// Whether a result that fits the server's schema is sure to have nothing to leave out.
     has_the_same_fields: bool,
     key_patterns: KeyPatterns,
+    /// The names of the server's fields that look personal.
+    personal: HashSet<String>,
 }
 
 /// Each key of a `patternProperties`, as a schema of the names that it matches.
@@ -34,7 +38,10 @@ impl Projection {
         let has_the_same_fields = server.as_ref().is_none_or(is_only_opened);
         let mut key_patterns = KeyPatterns::new();
         server.iter().chain([&published]).for_each(|it| collect(it.json(), &mut key_patterns));
-        Self { published, server, has_the_same_fields, key_patterns }
+        let changed = server.iter().filter(|_| !has_the_same_fields);
+        let paths = changed.flat_map(|server| personal_fields(server.json()));
+        let personal = paths.filter_map(|path| path.rsplit('.').next().map(String::from)).collect();
+        Self { published, server, has_the_same_fields, key_patterns, personal }
     }
 
     pub(super) fn server(&self) -> &Schema {
@@ -54,7 +61,7 @@ impl Projection {
             key_patterns: &self.key_patterns,
             schemas: vec![schema.json()],
         });
-        project(result, &published, &server)
+        project(result, &published, &server, &self.personal)
     }
 }
 
@@ -65,25 +72,32 @@ fn collect(schema: &Value, patterns: &mut KeyPatterns) {
     inner.for_each(|inner| collect(inner, patterns));
 }
 
-fn project(value: &mut Value, published: &Subschemas<'_>, server: &Subschemas<'_>) -> bool {
+fn project(
+    value: &mut Value,
+    published: &Subschemas<'_>,
+    server: &Subschemas<'_>,
+    personal: &HashSet<String>,
+) -> bool {
     if published.schemas.is_empty() || !(value.is_object() || value.is_array()) {
         return false;
     }
     let (published, server) = (published.applying_to(value), server.applying_to(value));
+    let is_free_form = published.schemas.iter().all(|schema| schema.get("properties").is_none());
     let mut left_out = false;
     match value {
         Value::Object(fields) => fields.retain(|key, field| {
             let (promised, offered) = (published.property(key), server.property(key));
             // In a map, a key that the server has begun to name is still an entry.
-            let is_kept = promised.is_declared
-                || !promised.is_closed
-                    && (promised.is_entry || !offered.is_declared && !offered.is_closed);
-            left_out |= !is_kept || project(field, &promised.value, &offered.value);
+            let was_free_to_send = promised.is_entry
+                || is_free_form && !personal.contains(key)
+                || !offered.is_declared && !offered.is_closed;
+            let is_kept = promised.is_declared || !promised.is_closed && was_free_to_send;
+            left_out |= !is_kept || project(field, &promised.value, &offered.value, personal);
             is_kept
         }),
         Value::Array(items) => {
             for (index, item) in items.iter_mut().enumerate() {
-                left_out |= project(item, &published.item(index), &server.item(index));
+                left_out |= project(item, &published.item(index), &server.item(index), personal);
             }
         }
         _ => {}

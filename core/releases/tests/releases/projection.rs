@@ -83,6 +83,14 @@ fn an_open_object_loses_only_what_the_server_has_declared_since() {
 }
 
 #[test]
+fn a_free_form_object_keeps_the_fields_that_its_team_begins_to_declare() {
+    let published = json!({"type": "object", "additionalProperties": true});
+    let declared = closed(json!({"price": {}, "passport_number": {"type": "string"}}));
+    let sent = json!({"price": 39, "passport_number": "C01X00T47"});
+    assert_eq!(projected(published, Some(declared), sent), json!({"price": 39}));
+}
+
+#[test]
 fn an_opened_object_lets_no_field_through_before_a_refresh_has_seen_it() {
     let (published, server) = (open(json!({"id": {}})), closed(json!({"id": {}})));
     assert_eq!(projected(published, Some(server), json!({"id": 1, "new": 2})), json!({"id": 1}));
