@@ -113,7 +113,8 @@ async fn items_read(rig: &Rig) -> Vec<(&'static str, u64)> {
     reader.conversations(ALL, &CallQuery::default()).await.unwrap();
     note("conversations");
     reader.insights(ALL, &Default::default(), &period()).await.unwrap();
-    note("insights");
+    // It stops at its limit, and each of the three shards may have read one page past that.
+    assert!(rig.relay.take_usage().items_read <= 3 + 10_000 + 3 * 1001);
     counts
 }
 
@@ -143,7 +144,6 @@ async fn assert_reads_stay_the_same_up_to(calls: usize) {
         ("one conversation", 5),
         ("no such tool", 7076),
         ("conversations", 1305),
-        ("insights", 10_003),
     ];
     assert_eq!(among_few, expected);
 
