@@ -4,7 +4,7 @@ use serde::Deserialize;
 
 use crate::{Secret, VerticalConfig, WebUrl};
 
-/// [Signing in](signing-in.md#what-a-teams-server-can-verify) says what the server has to check.
+/// [Signing in](security.md#what-a-teams-server-can-verify) says what the server has to check.
 ///
 /// ```toml
 /// [verticals.shop]

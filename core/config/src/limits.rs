@@ -32,7 +32,7 @@ pub struct LimitsConfig {
     /// the limit around the turn of a minute. It counts 100,000 callers a minute, and does not
     /// limit further ones. Unset: no limit.
     pub calls_per_minute: Option<NonZeroU32>,
-    /// How many callers can have a [session](verticals.md#sessions) with one vertical. Past it,
+    /// How many callers can have a [session](teams.md#sessions) with one vertical. Past it,
     /// the least recently used are ended.
     pub sessions: NonZeroUsize,
     /// A caller's session is ended after this long without a request.

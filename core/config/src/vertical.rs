@@ -52,7 +52,7 @@ pub struct VerticalConfig {
     pub sigv4: Option<SigV4Config>,
     /// A private authority, or a client certificate.
     pub tls: Option<TlsConfig>,
-    /// Who shares a [session](verticals.md#sessions), if the server at `url` has sessions.
+    /// Who shares a [session](teams.md#sessions), if the server at `url` has sessions.
     pub sessions: SessionMode,
     /// Proves to the server that Portico is the one who calls, with a bearer token.
     pub auth: Option<crate::AuthConfig>,
