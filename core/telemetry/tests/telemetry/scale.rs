@@ -150,10 +150,12 @@ async fn assert_reads_stay_the_same_up_to(calls: usize) {
     store_older(&rig, &model, 10_000..calls).await;
     assert_eq!(items_read(&rig).await, among_few);
 
-    // Health reads an item for each vertical and each period with calls: here, up to three.
+    // Health reads an item for each vertical and each minute or hour with calls: here, up to six.
+    // Since each has errors, it also looks at its newest 100 calls, and reads a page ahead.
     let reader = Reader::new(Some(&rig.relayed), Default::default());
     for window in [Window::Hour, Window::Day] {
         assert_eq!(reader.health(ALL, window, &[]).await.unwrap().totals.calls, calls as u64);
-        assert!(rig.relay.take_usage().items_read <= 3 + 3 * 3);
+        let read = rig.relay.take_usage().items_read;
+        assert!(read <= 3 + 3 * (6 + 2 * 101), "{read}");
     }
 }
