@@ -40,7 +40,7 @@ pub(crate) async fn identify(
         scopes,
         resource_metadata,
         connector_url: Some(base + request.uri.path_and_query().map_or("", |rest| rest.as_str())),
-        deadline: request.extensions.get::<lambda_http::Context>().map(function_deadline),
+        deadline: request.extensions.get::<lambda_http::Context>().and_then(function_deadline),
         headers: request.headers,
         ..Context::default()
     };
@@ -123,9 +123,11 @@ async fn sign_in(
     }
 }
 
-fn function_deadline(invocation: &lambda_http::Context) -> Instant {
-    let left = invocation.deadline().duration_since(SystemTime::now()).unwrap_or_default();
-    Instant::now() + left - RESERVE.min(left / 2)
+/// Lambda ends an invocation at its deadline, so one in the past is an emulator's, and means none:
+/// `cargo lambda watch` sends a day in 1970.
+fn function_deadline(invocation: &lambda_http::Context) -> Option<Instant> {
+    let left = invocation.deadline().duration_since(SystemTime::now()).ok()?;
+    Some(Instant::now() + left - RESERVE.min(left / 2))
 }
 
 impl Endpoint {
