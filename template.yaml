@@ -418,7 +418,12 @@ Resources:
                 Action: [dynamodb:DeleteItem, dynamodb:Query]
                 Resource: !If [MakesTelemetryTable, !GetAtt TelemetryTable.Arn, !Sub "arn:${AWS::Partition}:dynamodb:${AWS::Region}:${AWS::AccountId}:table/${TelemetryTableName}"]
                 Condition: {"ForAllValues:StringLike": {"dynamodb:LeadingKeys": ["SESSION#*"]}}
-              # To tell a team that its calls fail.
+              # To move the minute rollups of a past hour into one item.
+              - Effect: Allow
+                Action: [dynamodb:DeleteItem, dynamodb:PutItem]
+                Resource: !If [MakesTelemetryTable, !GetAtt TelemetryTable.Arn, !Sub "arn:${AWS::Partition}:dynamodb:${AWS::Region}:${AWS::AccountId}:table/${TelemetryTableName}"]
+                Condition: {"ForAllValues:StringLike": {"dynamodb:LeadingKeys": ["M#*", "H#*"]}}
+              # To read those, and to tell a team that its calls fail.
               - Effect: Allow
                 Action: [dynamodb:Query]
                 Resource:

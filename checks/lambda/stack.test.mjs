@@ -170,6 +170,20 @@ test("after many commits, a refresh removes what nothing refers to", async () =>
   assert.ok((await count()) < before);
 });
 
+test("a refresh moves the minutes of a past hour into one item", async () => {
+  const [TableName, now] = ["portico-telemetry", Math.floor(Date.now() / 1000)];
+  const hour = now - (now % 3600) - 3 * 3600;
+  for (const start of [hour, hour + 60]) {
+    const key = { pk: { S: "M#hotel#0" }, sk: { S: `${String(start).padStart(12, "0")}#2` } };
+    const Item = { ...key, fmt: { N: "2" }, exp: { N: String(now + 3600) }, tok: { S: "a" }, calls: { N: "3" } };
+    await stack.askStore("PutItem", JSON.stringify({ TableName, Item }));
+  }
+  await stack.invoke("RefreshFunction", {});
+  const query = { TableName, KeyConditionExpression: "pk = :pk", ExpressionAttributeValues: { ":pk": { S: "H#hotel#0" } } };
+  const { Items } = /** @type {any} */ (await (await stack.askStore("Query", JSON.stringify(query))).json());
+  assert.deepEqual(Items.map((/** @type {any} */ it) => it.calls.N), ["6"]);
+});
+
 // sessions.test.mjs does the same for what sessions need.
 for (const id of functions) {
   test(`${id} may do exactly what it did`, () => {

@@ -101,6 +101,16 @@ impl App {
         // Once the catalog is in memory, no outage of the store stops calls.
         let _read_again_on_demand = self.proxy().await?.catalog().await;
         self.prepare_recording().await;
+        self.close_hours().await;
         Ok(())
+    }
+
+    /// Health is right without this, but reads more, so a failure is only logged.
+    pub async fn close_hours(&self) {
+        if let Some(store) = &self.store
+            && let Err(error) = portico_telemetry::close_hours(store).await
+        {
+            tracing::warn!(%error, "the rollups of past hours were not summed");
+        }
     }
 }

@@ -8,7 +8,7 @@ use crate::{StoreError, keys};
 
 pub type Item = HashMap<String, AttributeValue>;
 
-/// The format of every item but the ledger's, which is [`crate::LEDGER_FORMAT`].
+/// The format of every item but rollups and the ledger's.
 pub const FORMAT: u64 = 1;
 pub const FORMAT_ATTRIBUTE: &str = "fmt";
 
@@ -32,7 +32,8 @@ pub fn check_format(item: &Item) -> Result<(), StoreError> {
     format_up_to(item, FORMAT).map(drop)
 }
 
-pub(crate) fn format_up_to(item: &Item, known: u64) -> Result<u64, StoreError> {
+/// For an item that has newer formats.
+pub fn format_up_to(item: &Item, known: u64) -> Result<u64, StoreError> {
     match number_at(item, FORMAT_ATTRIBUTE)? {
         found if found > known => Err(StoreError::NewerFormat { found, known }),
         found => Ok(found),

@@ -17,6 +17,6 @@ pub use reading::{
 pub use recording::{LineError, Otlp, Settings, Telemetry, escape_controls, metric_line, read_log};
 pub use table::{
     BadCallKey, CallKey, CallPage, CallQuery, CallReader, CallRecord, CallWriter, EncodedCall,
-    Period, RefusedField, RepairedField, Rollup, Rollups, Shard, Tally,
+    Period, RefusedField, RepairedField, Rollup, Rollups, Shard, Tally, close_hours,
 };
 pub use table::{Progress, UserRecords};

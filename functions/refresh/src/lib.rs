@@ -11,6 +11,7 @@ use portico_app::{SetupError, lambda};
 use portico_ledger::{Actor, Outcome, RefreshOptions};
 use serde::Deserialize;
 use serde_json::{Value, json};
+use tokio::time::timeout;
 
 #[derive(Debug, thiserror::Error)]
 pub enum Error {
@@ -83,6 +84,9 @@ async fn refresh(actor: &Actor, dry_run: bool, deadline: SystemTime) -> Result<O
         pages_secret.map_err(Error::PagesSecret)?;
         // The stale-refresh alarm goes off when these stop.
         app.count_metric("Refreshes");
+        // It gets half of the time that is left, and the next refresh goes on from there.
+        let left = deadline.duration_since(SystemTime::now()).unwrap_or_default();
+        let _unfinished = timeout(left / 2, app.close_hours()).await;
     }
     Ok(outcome)
 }

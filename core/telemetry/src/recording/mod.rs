@@ -166,8 +166,7 @@ impl Telemetry {
         let due = self.outbox.as_ref().map_or(0, Outbox::queued);
         let store = async {
             let Some(outbox) = &self.outbox else { return };
-            outbox.write_calls(due).await;
-            outbox.write_rollups().await;
+            outbox.write_all(due).await;
         };
         let log = async {
             let Some(log) = &self.log else { return };

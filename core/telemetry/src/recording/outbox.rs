@@ -1,11 +1,12 @@
 //! The calls that wait for the store.
 //!
 //! A write may be cancelled at any point, so a call leaves only once it is known to be stored, and
-//! only then is it counted toward the rollups.
+//! only then is it counted toward the rollups for good.
 
 use std::{
     collections::VecDeque,
     mem,
+    pin::pin,
     sync::{
         Arc, Mutex,
         atomic::{AtomicBool, Ordering},
@@ -15,9 +16,12 @@ use std::{
 
 use crate::table::{CallWriter, EncodedCall, Rollups};
 use arc_swap::ArcSwap;
-use futures_util::future::join_all;
+use futures_util::future::{join, join_all};
 use portico_store::StoreError;
-use tokio::{sync::Notify, time::sleep};
+use tokio::{
+    sync::Notify,
+    time::{sleep, timeout},
+};
 
 use super::lock;
 
@@ -30,6 +34,8 @@ const LONGEST_PAUSE: Duration = Duration::from_secs(1);
 const MOST_REFUSALS: u32 = 5;
 /// Once flushes have failed for this long, the instance may well end before the store is back.
 const OVERDUE_AFTER: Duration = Duration::from_mins(1);
+/// How long a call may be in the rollups without being stored. Half of a flush's time on Lambda.
+const AHEAD_FOR: Duration = Duration::from_millis(500);
 
 pub(super) struct Outbox {
     writer: ArcSwap<CallWriter>,
@@ -137,6 +143,32 @@ impl Outbox {
     /// What has newly gone missing of the first `due` calls.
     pub(super) fn arrears(&self, due: usize) -> Arrears {
         lock(&self.queue).arrears(due, SystemTime::now())
+    }
+
+    /// Writes the first `due` calls and their rollups in one round trip, since on Lambda that time
+    /// is billed. The calls are counted ahead, and that count is then taken back: storing a call
+    /// counts it again, so all that is left to write is a correction for those that are not stored.
+    pub(super) async fn write_all(&self, due: usize) {
+        let ahead = self.count_ahead();
+        let mut writes = pin!(join(self.write_calls(due), self.write_rollups()));
+        let is_written = timeout(AHEAD_FOR, &mut writes).await.is_ok();
+        lock(&self.queue).rollups.take_back(ahead);
+        if !is_written {
+            join(writes, self.write_rollups()).await;
+        }
+        self.write_rollups().await;
+    }
+
+    fn count_ahead(&self) -> Rollups {
+        let (writer, mut ahead) = (self.writer(), Rollups::default());
+        let mut queue = lock(&self.queue);
+        // Calls that are on their way already mean a slow store, or a flush that overlaps this one.
+        let is_idle = queue.settled + queue.calls.len() == queue.queued;
+        if is_idle && !writer.counts_as_it_puts() {
+            queue.calls.iter().for_each(|call| writer.count_stored(&mut ahead, call));
+            queue.rollups.absorb(&mut ahead.clone());
+        }
+        ahead
     }
 
     /// Writes the first `due` calls, for as long as that takes.

@@ -6,66 +6,82 @@ use aws_sdk_dynamodb::types::{ReturnValue, Update};
 use futures_util::{StreamExt, stream::FuturesUnordered};
 use uuid::Uuid;
 
-use super::{CallWriter, EncodedCall, Period, Shard, Tally, keys};
+use super::{
+    CallWriter, EncodedCall, Period, Shard, Tally, keys, rollups::ROLLUP_FORMAT, tally::Counts,
+};
 use portico_store::{
     StoreError,
     item::{self, FORMAT, number, text},
 };
 
-/// Minutes are only shown for the last hour.
-const MINUTES_KEPT_FOR: i64 = 3 * 3600;
 const COUNTERS_KEPT_FOR: i64 = 3600;
 const PARALLEL_UPDATES: usize = 16;
 /// Keeps an update well within the 4 KB that an expression may have.
 const COUNTS_IN_AN_UPDATE: usize = 200;
 
 /// What an instance has counted and not yet added to the store.
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub struct Rollups {
     open: HashMap<Slot, Tally>,
+    taken_back: HashMap<Slot, Tally>,
     /// Sent at least once, so they must be sent again exactly as they are.
     sealed: Vec<Addition>,
 }
 
 impl Rollups {
-    pub fn is_empty(&self) -> bool {
-        self.open.is_empty() && self.sealed.is_empty()
-    }
-
     /// Takes over what `other` counted since it was last written.
     pub fn absorb(&mut self, other: &mut Self) {
-        for (slot, tally) in other.open.drain() {
-            *self.open.entry(slot).or_default() += &tally;
-        }
+        add_all(&mut self.open, other.open.drain());
+        add_all(&mut self.taken_back, other.taken_back.drain());
+    }
+
+    /// Undoes what `counted` holds, whether or not that has been written.
+    pub(crate) fn take_back(&mut self, counted: Self) {
+        add_all(&mut self.taken_back, counted.open);
     }
 
     fn update(&mut self, shard: Shard, call: &EncodedCall, update: impl Fn(&mut Tally)) {
-        for period in [Period::Minute, Period::Hour] {
-            let slot = Slot { shard: shard.clone(), period, start: period.start(call.key.time()) };
-            update(self.open.entry(slot).or_default());
-        }
+        let slot = Slot { shard, start: Period::Minute.start(call.key.time()) };
+        update(self.open.entry(slot).or_default());
     }
 
     fn seal(&mut self) {
-        for (slot, tally) in self.open.drain() {
-            self.sealed.extend(tally.attributes().chunks(COUNTS_IN_AN_UPDATE).map(|counts| {
-                Addition { slot: slot.clone(), counts: counts.to_vec(), token: Uuid::now_v7() }
+        let mut net: HashMap<Slot, Counts> =
+            self.open.drain().map(|(slot, tally)| (slot, tally.counts())).collect();
+        for (slot, tally) in self.taken_back.drain() {
+            let counts = net.entry(slot).or_default();
+            for (name, count) in tally.counts() {
+                *counts.entry(name).or_default() -= count;
+            }
+        }
+        for (slot, counts) in net {
+            let counts: Vec<_> = counts.into_iter().filter(|(_, count)| *count != 0).collect();
+            self.sealed.extend(counts.chunks(COUNTS_IN_AN_UPDATE).map(|counts| Addition {
+                slot: slot.clone(),
+                counts: counts.to_vec(),
+                token: Uuid::now_v7(),
             }));
         }
     }
 }
 
+fn add_all(sum: &mut HashMap<Slot, Tally>, more: impl IntoIterator<Item = (Slot, Tally)>) {
+    for (slot, tally) in more {
+        *sum.entry(slot).or_default() += &tally;
+    }
+}
+
+/// One shard's minute.
 #[derive(Clone, Debug, Eq, Hash, PartialEq)]
 struct Slot {
     shard: Shard,
-    period: Period,
     start: i64,
 }
 
 #[derive(Clone, Debug)]
 struct Addition {
     slot: Slot,
-    counts: Vec<(String, u64)>,
+    counts: Vec<(String, i64)>,
     /// The item remembers the last one, so a retry after a lost reply does not count twice.
     token: Uuid,
 }
@@ -119,18 +135,17 @@ impl CallWriter {
     }
 
     fn update(&self, addition: &Addition) -> Result<Update, StoreError> {
-        let Slot { shard, period, start } = &addition.slot;
-        let expires = match period {
-            Period::Minute => start + MINUTES_KEPT_FOR,
-            Period::Hour => self.expiry(start + period.seconds()),
-        };
+        let Slot { shard, start } = &addition.slot;
+        // With its hour, for which it stands until that is closed.
+        let hour = Period::Hour.seconds();
+        let expires = self.expiry(start - start.rem_euclid(hour) + hour);
         let terms: Vec<_> = (0..addition.counts.len()).map(|n| format!("#c{n} :c{n}")).collect();
         let expression = format!("SET fmt = :fmt, exp = :exp, tok = :tok ADD {}", terms.join(", "));
         let mut update = Update::builder()
             .table_name(&self.store.table_names().telemetry)
-            .set_key(Some(keys::rollup(shard, *period, *start).into()))
+            .set_key(Some(keys::minute(shard, *start).into()))
             .update_expression(expression)
-            .expression_attribute_values(":fmt", number(FORMAT))
+            .expression_attribute_values(":fmt", number(ROLLUP_FORMAT))
             .expression_attribute_values(":exp", number(expires))
             .expression_attribute_values(":tok", text(addition.token.simple().to_string()));
         for (n, (name, count)) in addition.counts.iter().enumerate() {

@@ -2,6 +2,7 @@
 
 use portico_protocol::CallStatus;
 pub(super) use portico_store::{Key, PK, SK};
+use uuid::Uuid;
 
 use super::{CallKey, Period, Shard};
 
@@ -31,12 +32,29 @@ pub(super) fn failures(shard: &Shard, status: CallStatus) -> String {
     format!("{shard}#{status}")
 }
 
-pub(super) fn rollup(shard: &Shard, period: Period, start: i64) -> Key {
-    let period = match period {
-        Period::Minute => "M",
-        Period::Hour => "H",
-    };
-    Key::new(format!("{period}#{shard}"), format!("{start:012}"))
+pub(super) fn rollups(shard: &Shard, period: Period) -> String {
+    format!("{}#{shard}", if period == Period::Minute { "M" } else { "H" })
+}
+
+/// After any start of a rollup, and as wide as one.
+pub(super) const END_OF_TIME: i64 = 999_999_999_999;
+
+/// What the sort key of a rollup begins with.
+pub(super) fn rollup_start(start: i64) -> String {
+    format!("{start:012}")
+}
+
+pub(super) fn read_rollup_start(sk: &str) -> Option<i64> {
+    sk.split('#').next()?.parse().ok()
+}
+
+/// It ends in the format, since format 1 has an item of its own for the same minute.
+pub(super) fn minute(shard: &Shard, start: i64) -> Key {
+    Key::new(rollups(shard, Period::Minute), format!("{}#2", rollup_start(start)))
+}
+
+pub(super) fn hour(shard: &Shard, start: i64, id: Uuid) -> Key {
+    Key::new(rollups(shard, Period::Hour), format!("{}#{}", rollup_start(start), id.simple()))
 }
 
 pub(super) fn rate_counter(caller: &str, window_start: i64) -> Key {

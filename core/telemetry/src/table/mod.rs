@@ -6,6 +6,7 @@ mod keys;
 mod merge;
 mod reader;
 mod record;
+mod rollups;
 mod shard;
 mod tally;
 mod user_records;
@@ -13,8 +14,9 @@ mod writer;
 
 pub use call_key::{BadCallKey, CallKey};
 pub use counters::Rollups;
-pub use reader::{CallPage, CallQuery, CallReader, Rollup};
+pub use reader::{CallPage, CallQuery, CallReader};
 pub use record::{CallRecord, EncodedCall, RefusedField, RepairedField};
+pub use rollups::{Rollup, close_hours};
 pub use shard::Shard;
 pub use tally::{Period, Tally};
 pub use user_records::{Progress, UserRecords};

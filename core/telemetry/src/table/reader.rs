@@ -6,14 +6,15 @@ use portico_protocol::{Access, CallStatus, VerticalId};
 use serde::{Deserialize, Serialize};
 
 use super::{
-    CallKey, CallRecord, Period, Shard, Tally, keys,
+    CallKey, CallRecord, Period, Rollup, Shard, keys,
     merge::{Merge, Order, Source},
+    rollups,
     shard::shards,
     writer::RECORD,
 };
 use portico_store::{
     BY_CONVERSATION, BY_FAILURE, BY_REQUEST, EXPIRES, Store, StoreError,
-    item::{self, Item, text},
+    item::{self, Item},
 };
 
 /// A page ends after looking at this many calls, even if few of them passed its filters.
@@ -110,16 +111,6 @@ pub struct CallPage {
     /// Likewise for newer calls.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub previous: Option<CallKey>,
-}
-
-/// One shard's counts for one period.
-#[derive(Clone, Debug)]
-pub struct Rollup {
-    /// `None` for the calls of unknown tools.
-    pub vertical: Option<VerticalId>,
-    /// In epoch seconds.
-    pub start: i64,
-    pub tally: Tally,
 }
 
 /// The telemetry table without any way to write to it.
@@ -230,38 +221,8 @@ impl CallReader {
         period: Period,
         since: i64,
     ) -> Result<Vec<Rollup>, StoreError> {
-        let reads = shards.iter().map(|shard| self.rollups_of(shard, period, since));
+        let reads = shards.iter().map(|shard| rollups::read(&self.store, shard, period, since));
         Ok(try_join_all(reads).await?.concat())
-    }
-
-    async fn rollups_of(
-        &self,
-        shard: &Shard,
-        period: Period,
-        since: i64,
-    ) -> Result<Vec<Rollup>, StoreError> {
-        let first = keys::rollup(shard, period, since);
-        let items = self.store.query_all(|client| {
-            client
-                .query()
-                .table_name(&self.store.table_names().telemetry)
-                .key_condition_expression("pk = :pk AND sk >= :since")
-                .expression_attribute_values(":pk", text(&first.pk))
-                .expression_attribute_values(":since", text(&first.sk))
-        });
-        let now = Timestamp::now();
-        let mut rollups = Vec::new();
-        for item in items.await? {
-            if is_live(&item, now)? {
-                let start = item::text_at(&item, keys::SK)?.parse();
-                rollups.push(Rollup {
-                    vertical: Some(shard.vertical.clone()).filter(|name| !name.is_empty()),
-                    start: start.map_err(|_| item::damaged(&item, keys::SK))?,
-                    tally: Tally::from_attributes(&item),
-                });
-            }
-        }
-        Ok(rollups)
     }
 }
 

@@ -6,7 +6,10 @@ use jiff::Timestamp;
 use portico_protocol::CallStatus;
 
 use super::EncodedCall;
-use portico_store::item::Item;
+
+/// A tally as attributes. Each is a top-level one, since `ADD` cannot start a map, and negative
+/// where a count is taken back.
+pub(super) type Counts = BTreeMap<String, i64>;
 
 /// Latency buckets end at 0.2 ms, and then at 1.25 times the one before, up to about 43 s.
 const FIRST_BUCKET_MS: f64 = 0.2;
@@ -88,8 +91,7 @@ impl Tally {
         Some((middle * 100.0).round() / 100.0)
     }
 
-    /// The counts that are not zero. Each is a top-level attribute: `ADD` cannot start a map.
-    pub(super) fn attributes(&self) -> Vec<(String, u64)> {
+    pub(super) fn counts(&self) -> Counts {
         let totals = [
             ("calls", self.calls),
             ("errors", self.errors),
@@ -101,16 +103,14 @@ impl Tally {
         (totals.into_iter().map(|(name, count)| (name.to_owned(), count)))
             .chain(self.latencies.iter().map(|(bucket, &count)| (format!("b{bucket:02}"), count)))
             .chain(self.previous.iter().map(|(tool, &count)| (format!("p#{tool}"), count)))
-            .filter(|(_, count)| *count > 0)
+            .map(|(name, count)| (name, count.cast_signed()))
             .collect()
     }
 
-    pub(super) fn from_attributes(item: &Item) -> Self {
+    pub(super) fn of(counts: &Counts) -> Self {
         let mut tally = Self::default();
-        for (name, value) in item {
-            let Some(count) = value.as_n().ok().and_then(|count| count.parse().ok()) else {
-                continue;
-            };
+        for (name, &count) in counts.iter().filter(|(_, count)| **count > 0) {
+            let count = count.unsigned_abs();
             match name.as_str() {
                 "calls" => tally.calls = count,
                 "errors" => tally.errors = count,

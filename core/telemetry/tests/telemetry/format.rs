@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use portico_telemetry::{
     CallQuery, CallReader, CallRecord, CallWriter, LineError, Period, Rollups, StoreError,
-    parse_query, read_log,
+    close_hours, parse_query, read_log,
 };
 use serde_json::{Value, json};
 
@@ -70,18 +70,39 @@ async fn format_1_items_are_read() {
 async fn a_format_1_line_is_stored_as_format_1_items() {
     let rig = Rig::new().await;
     let writer = CallWriter::new(rig.store.clone(), 2, Duration::from_hours(36_500 * 24));
-    // The sample is a preview's call, and those are in no rollup.
     writer.put_missing(&[record().into()]).await.unwrap();
-    let mut rollups = Rollups::default();
-    writer.count_stored(&mut rollups, &CallRecord { bypass: false, ..record() }.into());
-    writer.add_rollups(&mut rollups).await.unwrap();
     let mut stored = send(&rig, "Scan", &rig.store.table_names().telemetry, json!({})).await;
     let stored = stored["Items"].as_array_mut().unwrap();
     stored.sort_by_key(|item| item["pk"].to_string());
-    for item in stored.iter_mut() {
-        item.as_object_mut().unwrap().retain(|name, _| name != "tok" && name != "imported");
+    let is_rollup = |item: &Value| item["pk"]["S"].as_str().unwrap().starts_with(['M', 'H']);
+    let mut expected = items();
+    for items in [&mut *stored, &mut expected] {
+        items.retain(|item| !is_rollup(item));
     }
-    assert_eq!(*stored, items());
+    assert_eq!(*stored, expected);
+}
+
+#[tokio::test]
+async fn an_hour_that_both_formats_have_counted_in_has_each_call_once() {
+    let rig = Rig::new().await;
+    for mut item in items() {
+        item["exp"] = json!({"N": "4933918800"});
+        send(&rig, "PutItem", &rig.store.table_names().telemetry, json!({"Item": item})).await;
+    }
+    let writer = CallWriter::new(rig.store.clone(), 2, Duration::from_hours(36_500 * 24));
+    let mut rollups = Rollups::default();
+    writer.count_stored(&mut rollups, &CallRecord { bypass: false, ..record() }.into());
+    writer.add_rollups(&mut rollups).await.unwrap();
+
+    let table = CallReader::new(&rig.store);
+    let shards = table.shards(ALL).await.unwrap();
+    let calls = async |period| {
+        let rollups = table.rollups(&shards, period, 0).await.unwrap();
+        rollups.iter().map(|rollup| rollup.tally.calls).collect::<Vec<_>>()
+    };
+    assert_eq!([calls(Period::Minute).await, calls(Period::Hour).await], [[2], [2]]);
+    close_hours(&rig.store).await.unwrap();
+    assert_eq!(calls(Period::Hour).await, [2]);
 }
 
 #[tokio::test]

@@ -8,6 +8,7 @@ mod erasing;
 mod exporting;
 mod faults;
 mod format;
+mod hours;
 mod insights;
 mod races;
 mod reading;

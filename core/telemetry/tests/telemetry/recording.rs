@@ -83,7 +83,9 @@ async fn on_lambda_the_line_comes_at_once_and_the_store_is_asked_only_in_the_flu
 
     telemetry.prepare().await;
     telemetry.flush().await;
-    assert_eq!(rig.relay.take_usage().operations, ["BatchWriteItem", "UpdateItem", "UpdateItem"]);
+    let mut operations = rig.relay.take_usage().operations;
+    operations.sort();
+    assert_eq!(operations, ["BatchWriteItem", "UpdateItem"]);
     assert_eq!(rig.all_calls().await.len(), 2);
 }
 
