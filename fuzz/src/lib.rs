@@ -8,7 +8,10 @@
 
 use portico_conformance::{RuleSet, Rulebook, Subject, check};
 use portico_privacy::{Finder, Masker, Mode};
-use portico_protocol::{Message, Namespace, Offer, Schema, Tool, headers, json};
+use portico_protocol::{
+    Message, Namespace, Offer, Payload, Schema, Tool, headers,
+    json::{self, Text},
+};
 use portico_releases::{Adapter, diff_tools};
 use serde_json::Value;
 
@@ -21,7 +24,16 @@ pub fn request(input: &[u8]) {
         let public = namespace.encode_uri(text);
         assert!(public == text || namespace.decode_uri(&public).as_deref() == Some(text));
     }
-    let Ok(message) = json::parse(input, 64) else { return };
+    let Ok(text) = Text::read(input, 64) else { return };
+    let message = text.root().to_value();
+    // It refuses half a surrogate pair, and gives two keys of its own a meaning.
+    if let Ok(theirs) = serde_json::from_slice::<Value>(input) {
+        assert!(theirs == message || message.to_string().contains("$serde_json::private"));
+    }
+    if let Some(payload) = Payload::within(text, |root| Some(root)) {
+        assert_eq!(json::parse(&payload.to_bytes(), 64).ok().as_ref(), Some(&message));
+        assert_eq!(Value::from(payload.into_object()), message);
+    }
     let written = json::to_bytes(&message);
     assert_eq!(json::parse(&written, 64).map(|again| json::to_bytes(&again)).ok(), Some(written));
     if let Ok(Message::Request(request)) = Message::try_from(message.clone()) {
@@ -42,7 +54,10 @@ pub fn privacy(input: &[u8]) {
         for mode in [Mode::Masked, Mode::Shapes] {
             Masker { mode, longest_text: 40 }.arguments(&value[0], value.get(1), &[]);
         }
-        Finder::ALL.redact_json(&mut value, &mut Vec::new());
+        let (written, mut kinds) = (json::to_bytes(&value), Vec::new());
+        Finder::ALL.redact_json(&mut value, &mut kinds);
+        let finds = Text::read(&written, 64).map(|text| Finder::ALL.finds_in(text.root()));
+        assert_eq!(finds.ok(), Some(!kinds.is_empty()));
     }
 }
 
@@ -65,6 +80,9 @@ pub fn definitions(input: &[u8]) {
     diff_tools(&old, &new);
     let schema = Schema::new(old.input_schema().cloned().unwrap_or(Value::Null));
     assert_eq!(schema.accepts(arguments), schema.violations(arguments).is_empty());
+    let unbuilt = json::to_bytes(arguments);
+    let verdict = Text::read(&unbuilt, 64).map(|text| schema.accepts_unbuilt(text.root()));
+    assert_eq!(verdict.ok(), Some(schema.accepts(arguments)));
 
     if let Ok(adapter) = serde_json::from_value::<Adapter>(parts[2].clone()) {
         adapter.check(&old, &new);

@@ -112,7 +112,7 @@ impl Mock {
                 .await
                 .map_err(|failure| failure.error)
             {
-                Ok(result) => result,
+                Ok(result) => result.into_object(),
                 Err(error @ VerticalError::Rpc(_)) => return Err(fault(error)),
                 Err(error) => result::error(format!("Its backend {error}.")),
             },

@@ -11,6 +11,7 @@ mod partial;
 mod passing;
 mod replies;
 mod review;
+mod unbuilt;
 mod widgets;
 
 use portico_testkit::{Project, Running, Stub, tool};

@@ -2,7 +2,7 @@
 //!
 //! <https://github.com/openai/mcp-extensions/blob/main/docs/spec.md>
 
-use portico_protocol::Object;
+use portico_protocol::{Object, Part, Payload};
 use portico_releases::{PublishedTool, ServedVertical};
 use serde_json::Value;
 
@@ -27,13 +27,19 @@ pub(crate) fn declared(served: &ServedVertical) -> Object {
 }
 
 pub(crate) fn publish_names(
-    result: &mut Object,
+    result: &mut Payload,
     served: &ServedVertical,
     tool: Option<&PublishedTool>,
 ) {
     if served.contract.namespace.prefix().is_empty() {
         return;
     }
+    let has_mentions = tool.is_some_and(|tool| searches_mentions(tool, served));
+    result.build_if(|part, value| {
+        part == Part::Data && (has_mentions || value.get("layout").is_some())
+            || value.has_string(|it| it == PREVIEW)
+    });
+    let result = result.fields_mut();
     if let Some(data) = result.get_mut("structuredContent") {
         let groups = items(data, "layout").filter(|group| group["kind"] == "group");
         for button in
@@ -41,7 +47,7 @@ pub(crate) fn publish_names(
         {
             publish_tool(button.get_mut("tool"), served);
         }
-        if tool.is_some_and(|tool| searches_mentions(tool, served)) {
+        if has_mentions {
             items(data, "items").for_each(|link| publish_link(link, served));
         }
     }

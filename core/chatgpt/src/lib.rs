@@ -10,7 +10,7 @@ mod domain;
 mod extensions;
 
 use http::{HeaderMap, header::USER_AGENT};
-use portico_protocol::{Object, result};
+use portico_protocol::{Object, Payload, result};
 use portico_proxy::{Caller, Host, WidgetContext};
 use portico_releases::{PublishedTool, ServedVertical};
 use serde_json::{Value, json};
@@ -53,7 +53,7 @@ impl Host for ChatGpt {
 
     fn publish_names(
         &self,
-        result: &mut Object,
+        result: &mut Payload,
         served: &ServedVertical,
         tool: Option<&PublishedTool>,
     ) {

@@ -1,5 +1,6 @@
 use std::{borrow::Cow, ops::Range};
 
+use portico_protocol::json::{Kind, Node};
 use serde_json::{Map, Value};
 
 use crate::{
@@ -9,7 +10,6 @@ use crate::{
 
 /// As in `a@b.de`.
 const SHORTEST_OF_ANY_KIND: usize = 6;
-const LONGEST_NAME: usize = 48;
 
 #[derive(Clone, Debug, Eq, PartialEq)]
 pub struct Found {
@@ -117,6 +117,25 @@ impl Finder {
         self.redact_value(value, self.top(), kinds);
     }
 
+    /// Whether [`Self::redact_json`] would change `value`.
+    pub fn finds_in(self, value: Node<'_>) -> bool {
+        self.finds_within(value, self.top())
+    }
+
+    fn finds_within(self, value: Node<'_>, setting: Setting<'_>) -> bool {
+        match value.kind() {
+            Kind::String => value.as_str().is_some_and(|text| {
+                self.is_named_secret(&text, setting) || !self.find_in(&text, setting).is_empty()
+            }),
+            Kind::Number => value.as_digits().is_some_and(|it| self.is_named_card(it, setting)),
+            Kind::Array => value.items().any(|item| self.finds_within(item, setting)),
+            Kind::Object => value.members().any(|(name, value)| {
+                !self.find(&name).is_empty() || self.finds_within(value, setting.inside(&name))
+            }),
+            Kind::Null | Kind::Bool => false,
+        }
+    }
+
     /// Like [`Self::redact_json`], for one string.
     pub fn redact_string(self, text: &mut String, kinds: &mut Vec<Sensitive>) {
         self.redact_text(text, self.top(), kinds);
@@ -154,9 +173,7 @@ impl Finder {
         let mut has_sensitive_key = false;
         for (name, value) in fields.iter_mut() {
             has_sensitive_key |= !self.find(name).is_empty();
-            // Each item of an array is judged by this name, so it must be short to read.
-            let field = &name[name.ceil_char_boundary(name.len().saturating_sub(LONGEST_NAME))..];
-            self.redact_value(value, Setting { field, parent: outer.field, ..outer }, kinds);
+            self.redact_value(value, outer.inside(name), kinds);
         }
         if has_sensitive_key {
             for (position, (mut name, value)) in std::mem::take(fields).into_iter().enumerate() {
@@ -170,23 +187,26 @@ impl Finder {
     }
 
     fn kind_by_name(self, value: &Value, setting: Setting<'_>) -> Option<Sensitive> {
-        // A number has no groups of digits, so in a record too only its name can make it a card's.
+        match value {
+            Value::String(text) if self.is_named_secret(text, setting) => {
+                Some(Sensitive::Credential)
+            }
+            Value::Number(it) if self.is_named_card(it.as_str(), setting) => Some(Sensitive::Card),
+            _ => None,
+        }
+    }
+
+    fn is_named_secret(self, text: &str, setting: Setting<'_>) -> bool {
+        self.wants(Sensitive::Credential)
+            && credential::is_secret_field(setting.field, text, self.strictness)
+    }
+
+    /// A number has no groups of digits, so in a record too only its name can make it a card's.
+    fn is_named_card(self, digits: &str, setting: Setting<'_>) -> bool {
         let by_name = Setting { strictness: Strictness::Unmistakable, ..setting };
-        let kind = match value {
-            Value::String(text)
-                if credential::is_secret_field(setting.field, text, self.strictness) =>
-            {
-                Sensitive::Credential
-            }
-            Value::Number(number)
-                if number.as_str().len() >= card::FEWEST_DIGITS
-                    && card::find(number.as_str().as_bytes(), 0, by_name).is_some() =>
-            {
-                Sensitive::Card
-            }
-            _ => return None,
-        };
-        self.wants(kind).then_some(kind)
+        self.wants(Sensitive::Card)
+            && digits.len() >= card::FEWEST_DIGITS
+            && card::find(digits.as_bytes(), 0, by_name).is_some()
     }
 }
 

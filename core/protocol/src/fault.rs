@@ -100,8 +100,9 @@ impl Fault {
             Self::Unreadable(JsonError::Syntax(_)) => {
                 (Status::BAD_REQUEST, code::PARSE_ERROR, None)
             }
-            Self::Unreadable(JsonError::TooDeep { .. } | JsonError::TooManyValues)
-            | Self::InvalidRequest(_) => (Status::BAD_REQUEST, code::INVALID_REQUEST, None),
+            Self::Unreadable(_) | Self::InvalidRequest(_) => {
+                (Status::BAD_REQUEST, code::INVALID_REQUEST, None)
+            }
             Self::TooLarge { .. } => (Status::PAYLOAD_TOO_LARGE, code::INVALID_REQUEST, None),
             Self::MissingMeta(_) => {
                 (Status::BAD_REQUEST, code::INVALID_PARAMS, Some(json!({"supported": VERSIONS})))

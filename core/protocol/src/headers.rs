@@ -51,7 +51,8 @@ pub struct MirroredParam {
 impl MirroredParam {
     /// Whether the decoded `header` says the same, as `42` does of `42.0`.
     pub fn agrees_with(&self, header: &str) -> bool {
-        let number = |text: &str| text.parse().ok().map(|number| Decimal::of(&number));
+        let number =
+            |text: &str| text.parse().ok().map(|it: serde_json::Number| Decimal::of(it.as_str()));
         self.value.as_deref().is_some_and(|value| {
             value == header || (self.is_number && number(value) == number(header))
         })
@@ -69,10 +70,12 @@ pub fn mirrored_params(input_schema: &Value, arguments: &Value) -> Vec<MirroredP
             Some(name) => {
                 let value = match argument {
                     Value::String(text) => Some(text.clone()),
-                    Value::Number(number) => Some(match Decimal::of(number).as_integer() {
-                        Some(integer) => integer.to_string(),
-                        None => number.to_string(),
-                    }),
+                    Value::Number(number) => {
+                        Some(match Decimal::of(number.as_str()).as_integer() {
+                            Some(integer) => integer.to_string(),
+                            None => number.to_string(),
+                        })
+                    }
                     Value::Bool(flag) => Some(flag.to_string()),
                     _ => None,
                 };

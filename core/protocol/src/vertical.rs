@@ -4,7 +4,7 @@ use async_trait::async_trait;
 use serde::Serialize;
 use tokio::time::Instant;
 
-use crate::{Era, Method, Object, RpcError, Server, User, headers::MirroredParam};
+use crate::{Era, Method, Object, Payload, RpcError, Server, User, headers::MirroredParam};
 
 /// A team's MCP server, wherever it runs. Implementations hide its era, sessions and transport.
 #[async_trait]
@@ -13,7 +13,7 @@ pub trait Vertical: Send + Sync {
     async fn describe(&self, deadline: Instant) -> Result<Server, VerticalError>;
 
     /// Sends one request and returns its `result`, unchanged.
-    async fn request(&self, request: VerticalRequest) -> Result<Object, VerticalFailure>;
+    async fn request(&self, request: VerticalRequest) -> Result<Payload, VerticalFailure>;
 
     /// Ends the sessions that nobody needs any more. A refresh calls it when it is done.
     async fn tidy(&self, _deadline: Instant) {}

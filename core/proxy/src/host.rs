@@ -1,5 +1,5 @@
 use http::HeaderMap;
-use portico_protocol::Object;
+use portico_protocol::{Object, Payload};
 use portico_releases::{AppSettings, Contract, Published, PublishedTool, ServedVertical};
 use serde_json::Value;
 
@@ -42,7 +42,7 @@ pub trait Host: Send + Sync {
     }
 
     /// Gives their public form to the tools and resources that extensions name in a result.
-    fn publish_names(&self, _result: &mut Object, _: &ServedVertical, _: Option<&PublishedTool>) {}
+    fn publish_names(&self, _: &mut Payload, _: &ServedVertical, _: Option<&PublishedTool>) {}
 
     /// The tool result that makes this host start a sign-in, given a `WWW-Authenticate` challenge;
     /// `None` for hosts that expect HTTP 401 or 403.

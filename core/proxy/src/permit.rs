@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use portico_protocol::{
-    Object, RpcError, SignInNeeded, Vertical, VerticalError, VerticalFailure, VerticalRequest,
+    Payload, RpcError, SignInNeeded, Vertical, VerticalError, VerticalFailure, VerticalRequest,
     challenge,
 };
 use portico_releases::{ItemKind, ServedVertical, SignIn};
@@ -147,8 +147,8 @@ fn check_sign_in(exchange: &Exchange<'_>, required: &SignIn) -> Result<(), Denia
     Err(Denial::SignIn(SignInNeeded { message, challenge, is_signed_in: context.user.is_some() }))
 }
 
-fn check_result_type(result: Object) -> Result<Object, VerticalError> {
-    match result.get("resultType") {
+fn check_result_type(result: Payload) -> Result<Payload, VerticalError> {
+    match result.fields().get("resultType") {
         Some(kind) if !kind.is_null() && kind != "complete" && kind != "input_required" => {
             Err(VerticalError::Garbled("its resultType is unknown".into()))
         }

@@ -124,7 +124,7 @@ impl<'a> Exchange<'a> {
             tracing::warn!(%vertical, %method, found = ?filter.found, "the guard found sensitive data");
         }
         let mut public = filtered.map_err(|blocked| failed(&blocked))??;
-        self.services.host.publish_names(public.fields(), served, None);
+        self.services.host.publish_names(public.payload_mut(), served, None);
         Ok(public)
     }
 }

@@ -30,7 +30,7 @@ pub(crate) async fn read(exchange: &Exchange<'_>, params: Object) -> Result<Publ
     } else {
         return read_live(exchange, uri, params).await;
     };
-    era::allow_caching(result.fields(), exchange.is_public());
+    era::allow_caching(result.fields_mut(), exchange.is_public());
     Ok(result)
 }
 
@@ -73,14 +73,14 @@ async fn read_live(
         }
         outcome => outcome?,
     };
-    if !result::needs_input(&result) {
+    if !result::needs_input(result.fields()) {
         // A client finds its item by the URI that it asked for.
         let asked_for = contents(&mut result).filter(|item| item["uri"] == public);
         asked_for.for_each(|item| item["uri"] = uri.as_str().into());
         contents(&mut result).for_each(|item| prepare_if_widget(exchange, served, item));
         // A legacy server says nothing of caching, so nothing may be assumed.
-        result.fields().entry("ttlMs").or_insert_with(|| 0.into());
-        result.fields().entry("cacheScope").or_insert_with(|| "private".into());
+        result.fields_mut().entry("ttlMs").or_insert_with(|| 0.into());
+        result.fields_mut().entry("cacheScope").or_insert_with(|| "private".into());
     }
     Ok(result)
 }
@@ -98,7 +98,7 @@ pub(crate) fn entries(exchange: &Exchange<'_>, served: &ServedVertical) -> Vec<V
 }
 
 fn contents(result: &mut Public) -> impl Iterator<Item = &mut Value> {
-    result.fields().get_mut("contents").and_then(Value::as_array_mut).into_iter().flatten()
+    result.fields_mut().get_mut("contents").and_then(Value::as_array_mut).into_iter().flatten()
 }
 
 fn prepare_if_widget(exchange: &Exchange<'_>, served: &ServedVertical, item: &mut Value) {

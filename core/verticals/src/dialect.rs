@@ -3,7 +3,7 @@
 use std::{io::Write, sync::LazyLock};
 
 use portico_protocol::{
-    LEGACY_VERSIONS, MODERN_VERSION, Method, Object, RpcError, Server, VerticalError,
+    LEGACY_VERSIONS, MODERN_VERSION, Method, Object, Payload, RpcError, Server, VerticalError,
     VerticalRequest, code,
     json::{self, into_object},
     meta_key, widget,
@@ -148,8 +148,8 @@ pub(crate) struct Greeting {
 
 impl Greeting {
     /// `None` unless the result offers the modern revision.
-    pub(crate) fn from_discover(result: Object) -> Option<Self> {
-        let result = Value::Object(result);
+    pub(crate) fn from_discover(result: Payload) -> Option<Self> {
+        let result = Value::Object(result.into_object());
         names_modern(&result["supportedVersions"]).then(|| Self {
             dialect: Dialect::Modern,
             server: server(&result, &result["_meta"][meta_key::SERVER_INFO]),
@@ -157,15 +157,16 @@ impl Greeting {
     }
 
     pub(crate) fn from_initialize(
-        outcome: Result<Object, VerticalError>,
+        outcome: Result<Payload, VerticalError>,
     ) -> Result<Self, VerticalError> {
         // A failed handshake must not pass for the answer to the call that set it off.
-        let result = Value::Object(outcome.map_err(|error| match error {
-            VerticalError::Rpc(error) => {
-                VerticalError::Unreachable(format!("{REFUSES_BOTH} (code {})", error.code))
-            }
-            other => other,
-        })?);
+        let result =
+            Value::Object(outcome.map(Payload::into_object).map_err(|error| match error {
+                VerticalError::Rpc(error) => {
+                    VerticalError::Unreachable(format!("{REFUSES_BOTH} (code {})", error.code))
+                }
+                other => other,
+            })?);
         let version = LEGACY_VERSIONS.into_iter().find(|known| result["protocolVersion"] == *known);
         if version.is_none() {
             let known = LEGACY_VERSIONS.join(", ");

@@ -1,12 +1,12 @@
 //! The messages that a server sends.
 
 use portico_protocol::{
-    Object, RpcError, VerticalError, code,
-    json::{self, JsonError},
+    Payload, RpcError, VerticalError, code,
+    json::{self, JsonError, Node, Text},
 };
 use serde_json::{Value, json};
 
-pub(crate) type Answer = Result<Object, VerticalError>;
+pub(crate) type Answer = Result<Payload, VerticalError>;
 
 pub(crate) enum Incoming {
     /// The id is null when the server could not read ours.
@@ -26,38 +26,34 @@ impl Incoming {
         if bytes.trim_ascii_start().starts_with(b"<") {
             return Err(garbled("it is HTML"));
         }
-        let message = json::parse(bytes, max_depth).map_err(|error| match error {
+        let text = Text::read(bytes, max_depth).map_err(|error| match error {
             JsonError::Syntax(_) if bytes.trim_ascii().is_empty() => garbled("it is empty"),
             JsonError::Syntax(_) => garbled("it is not valid JSON"),
             JsonError::TooDeep { .. } => garbled("it is nested too deeply"),
-            JsonError::TooManyValues => garbled(&error.to_string()),
+            JsonError::TooManyValues | JsonError::TooLong => garbled(&error.to_string()),
         })?;
-        // 2025-03-26 lets a server send a batch, in which only the response matters.
-        let message = match message {
-            Value::Array(batch) => {
-                batch.into_iter().min_by_key(|it| it.get("method").is_some()).unwrap_or_default()
-            }
-            one => one,
-        };
-        let Value::Object(mut message) = message else {
-            return Err(garbled("it is not a JSON-RPC message"));
-        };
-        if !["method", "result", "error"].iter().any(|key| message.contains_key(*key)) {
+        let message = message_in(text.root());
+        let [id, method, error, result] =
+            ["id", "method", "error", "result"].map(|it| message.get(it));
+        if method.or(error).or(result).is_none() {
             return Err(garbled("it is not a JSON-RPC message"));
         }
-        let mut take = |key| message.get_mut(key).map(Value::take).unwrap_or_default();
-        let id = take("id");
-        let outcome = match (take("method"), take("error"), take("result")) {
-            (Value::String(_), ..) if id.is_null() => return Ok(Self::Notification),
-            (Value::String(method), ..) => {
-                return Ok(Self::Request { answer: answer(id, &method) });
-            }
-            (_, Value::Null, Value::Object(result)) => Ok(result),
-            (_, Value::Null, _) => Err(garbled("its result is not an object")),
-            (_, error, _) => Err(rpc_error(error)),
+        let [id, method, error] =
+            [id, method, error].map(|it| it.map_or(Value::Null, Node::to_value));
+        let outcome = match (method, error) {
+            (Value::String(_), _) if id.is_null() => return Ok(Self::Notification),
+            (Value::String(method), _) => return Ok(Self::Request { answer: answer(id, &method) }),
+            (_, Value::Null) => Payload::within(text, |root| message_in(root).get("result"))
+                .ok_or_else(|| garbled("its result is not an object")),
+            (_, error) => Err(rpc_error(error)),
         };
         Ok(Self::Response { id: as_sent(id), outcome })
     }
+}
+
+/// 2025-03-26 lets a server send a batch, in which only the response matters.
+fn message_in(root: Node<'_>) -> Node<'_> {
+    root.items().min_by_key(|message| message.get("method").is_some()).unwrap_or(root)
 }
 
 /// Our ids are whole numbers, which some servers give back as `"2"` or `2.0`.

@@ -77,7 +77,7 @@ impl Waiting {
             _ if size > limits.max_bytes => {
                 Err(VerticalError::TooLarge { limit: limits.max_bytes })
             }
-            Ok(result) if 2 + depth(result.values()) > limits.max_depth => {
+            Ok(result) if 1 + result.depth() > limits.max_depth => {
                 Err(garbled("it is nested too deeply"))
             }
             outcome => outcome,
@@ -131,14 +131,4 @@ impl Drop for Expected<'_> {
     fn drop(&mut self) {
         self.waiting.take(self.id);
     }
-}
-
-/// The levels of arrays and objects among `values`.
-fn depth<'a>(values: impl Iterator<Item = &'a Value>) -> usize {
-    let levels = values.map(|value| match value {
-        Value::Array(items) => 1 + depth(items.iter()),
-        Value::Object(members) => 1 + depth(members.values()),
-        _ => 0,
-    });
-    levels.max().unwrap_or_default()
 }

@@ -5,29 +5,40 @@ use serde_json::json;
 
 use super::*;
 
-fn answer_with(stub: &Stub, result: String) {
+pub(super) fn answer_with(stub: &Stub, result: String) {
     stub.on("tools/call", move |seen| {
         let response = format!(r#"{{"jsonrpc":"2.0","id":{},"result":{result}}}"#, seen.body["id"]);
         Reply::raw(200, "application/json", response)
     });
 }
 
-/// It has a field that is not published, so it is validated and projected too.
+/// By how many MiB the peak grows when 4 MB of nested arrays pass, with `more` fields beside them.
 #[cfg(target_os = "linux")]
-#[tokio::test]
-async fn the_densest_result_takes_less_than_half_of_a_functions_memory() {
+async fn memory_for_the_densest_result(more: &str) -> u64 {
     let schema = json!({"type": "object", "properties": {"a": {}}, "additionalProperties": false});
     let hotel = Stub::legacy().with_tools([room_tool("outputSchema", schema)]);
     let items = vec!["[[[[[[[[0]]]]]]]]"; 222_000].join(",");
-    answer_with(&hotel, format!(r#"{{"content":[],"structuredContent":{{"a":[{items}],"b":1}}}}"#));
+    answer_with(&hotel, format!(r#"{{"content":[],"structuredContent":{{"a":[{items}]{more}}}}}"#));
     let portico = Project::new(&(hotel.config("hotel") + "timeout = \"2m\"\n")).dev();
+    let peak = || {
+        let status = std::fs::read_to_string(format!("/proc/{}/status", portico.pid())).unwrap();
+        let kib = status.split_whitespace().skip_while(|word| *word != "VmHWM:").nth(1).unwrap();
+        kib.parse::<u64>().unwrap() >> 10
+    };
+    portico.client().request("tools/list", json!({})).await.result();
+    let before = peak();
     let call = json!({"jsonrpc": "2.0", "id": 1, "method": "tools/call", "params": {"name": "hotel_get_room"}});
     let reply = portico_testkit::http().post(portico.url("/mcp")).json(&call).send().await.unwrap();
     assert!(reply.text().await.unwrap().contains(&items));
+    peak() - before
+}
 
-    let status = std::fs::read_to_string(format!("/proc/{}/status", portico.pid())).unwrap();
-    let peak = status.split_whitespace().skip_while(|word| *word != "VmHWM:").nth(1).unwrap();
-    assert!(peak.parse::<u64>().unwrap() < 256 << 10, "{peak} KiB");
+#[cfg(target_os = "linux")]
+#[tokio::test]
+async fn the_densest_result_is_not_built_unless_it_changes_and_even_then_fits_a_function() {
+    let (unchanged, projected) =
+        tokio::join!(memory_for_the_densest_result(""), memory_for_the_densest_result(r#","b":1"#));
+    assert!(unchanged < 48 && projected < 224, "{unchanged} and {projected} MiB");
 }
 
 #[tokio::test]

@@ -42,7 +42,11 @@ impl Demo {
     pub async fn try_call(&self, tool: &str, arguments: Value) -> Result<Value, VerticalError> {
         let params = into_object(json!({"name": tool, "arguments": arguments}));
         let request = VerticalRequest::new(Method::CallTool, params, deadline());
-        self.0.request(request).await.map(Value::Object).map_err(|failure| failure.error)
+        self.0
+            .request(request)
+            .await
+            .map(|it| it.into_object().into())
+            .map_err(|failure| failure.error)
     }
 
     /// The structured result, which must have exactly the fields that the output schema declares.

@@ -3,6 +3,8 @@
 /// How much of what comes before a value is read. Reading all could take quadratic time.
 const LABEL_REACH: usize = 48;
 const LINK_REACH: usize = 512;
+/// Each item of an array is judged by its field's name, so that must be short to read.
+const LONGEST_NAME: usize = 48;
 
 /// How sure a finder must be. A value that is wrongly masked in a record costs little; in a result
 /// it breaks a link, an id or a program.
@@ -25,7 +27,14 @@ pub(crate) struct Setting<'a> {
     pub(crate) parent: &'a str,
 }
 
-impl Setting<'_> {
+impl<'a> Setting<'a> {
+    /// The setting of what the field `name` holds.
+    #[inline]
+    pub(crate) fn inside(self, name: &'a str) -> Self {
+        let field = &name[name.ceil_char_boundary(name.len().saturating_sub(LONGEST_NAME))..];
+        Self { field, parent: self.field, ..self }
+    }
+
     /// The words that lead up to `start`, in lower case and nearest first.
     pub(super) fn words_before(self, text: &[u8], start: usize) -> Vec<String> {
         let lead = &text[start.saturating_sub(LABEL_REACH)..start];

@@ -1,7 +1,5 @@
 //! A number's value, whichever way it is written.
 
-use serde_json::Number;
-
 /// `digits` times ten to the `exponent`. Equal numbers are equal in this form, which takes no longer
 /// to make than to read them.
 #[derive(Debug, Eq, Hash, PartialEq)]
@@ -13,8 +11,8 @@ pub(crate) struct Decimal {
 }
 
 impl Decimal {
-    pub(crate) fn of(number: &Number) -> Self {
-        let text = number.as_str();
+    /// `text` is a JSON number.
+    pub(crate) fn of(text: &str) -> Self {
         let (mantissa, exponent) = text.split_once(['e', 'E']).unwrap_or((text, "0"));
         let beyond = if exponent.starts_with('-') { i64::MIN } else { i64::MAX };
         let exponent = i128::from(exponent.parse().unwrap_or(beyond));

@@ -1,6 +1,7 @@
 //! Reading, naming and pointing into JSON from outside.
 
 mod decimal;
+mod node;
 mod outline;
 mod parse;
 
@@ -9,7 +10,10 @@ use serde_json::Value;
 use sha2::{Digest, Sha256};
 
 pub(crate) use self::decimal::Decimal;
-pub use self::parse::{JsonError, MAX_DEPTH, MAX_VALUES, parse};
+pub use self::{
+    node::{Children, Kind, Members, Node},
+    parse::{JsonError, MAX_DEPTH, MAX_VALUES, Text, parse},
+};
 
 /// A JSON object that keeps its key order.
 pub type Object = serde_json::Map<String, Value>;
@@ -18,8 +22,12 @@ pub type Object = serde_json::Map<String, Value>;
 pub fn to_bytes(value: &impl Serialize) -> Vec<u8> {
     // Most messages fit, which saves growing to their size step by step.
     let mut bytes = Vec::with_capacity(1024);
-    serde_json::to_writer(&mut bytes, value).expect("wire types have string keys");
+    write(&mut bytes, value);
     bytes
+}
+
+pub(crate) fn write(out: &mut Vec<u8>, value: &impl Serialize) {
+    serde_json::to_writer(out, value).expect("wire types have string keys");
 }
 
 /// The SHA-256 of a value's compact JSON, in hex.

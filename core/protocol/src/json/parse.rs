@@ -1,16 +1,19 @@
-//! From bytes to a [`Value`], in memory that is known beforehand.
+//! From bytes that someone else wrote to JSON, in memory that is known beforehand.
 
-use std::{borrow::Cow, fmt, ops::Range, vec};
+use std::{borrow::Cow, fmt};
 
-use serde::de::{self, DeserializeSeed, MapAccess, SeqAccess, Visitor};
+use serde::de::{Error as _, IgnoredAny};
 use serde_json::Value;
 
-use super::{Object, outline};
+use super::{
+    Node,
+    outline::{self, Token},
+};
 
-/// The deepest nesting that [`parse`] can be asked to accept.
+/// The deepest nesting that can be asked for.
 pub const MAX_DEPTH: usize = 120;
-/// The most keys and values in one text. Each takes two bytes of it at least, so 4 MiB always fit,
-/// and about 90 bytes of memory at most.
+/// The most keys and values in one text. Each takes two bytes of it at least, so 4 MiB always fit.
+/// It takes 8 bytes of memory in a [`Text`], and up to about 90 in a [`Value`].
 pub const MAX_VALUES: usize = 1 << 21;
 
 #[derive(Debug, thiserror::Error)]
@@ -21,142 +24,76 @@ pub enum JsonError {
     TooDeep { limit: usize },
     #[error("it has more than {MAX_VALUES} keys and values")]
     TooManyValues,
+    #[error("it is longer than 2 GiB")]
+    TooLong,
 }
 
-/// Parses JSON that someone else wrote, nested at most `max_depth` levels deep.
-///
-/// Skips a byte order mark. Half a surrogate pair, which JavaScript emits when it cuts a string
-/// inside an emoji, becomes U+FFFD.
-pub fn parse(bytes: &[u8], max_depth: usize) -> Result<Value, JsonError> {
-    let bytes = bytes.strip_prefix(b"\xEF\xBB\xBF").unwrap_or(bytes);
-    let limit = max_depth.min(MAX_DEPTH);
-    parse_strictly(bytes, limit).or_else(|error| match replace_lone_surrogates(bytes) {
-        Some(repaired) => parse_strictly(&repaired, limit),
-        None => Err(error),
-    })
-}
-
-fn parse_strictly(bytes: &[u8], limit: usize) -> Result<Value, JsonError> {
-    let lengths = outline::lengths(bytes, limit)?.into_iter();
-    let builder = &mut Builder { lengths, text: bytes.as_ptr_range() };
-    // Checking UTF-8 once is cheaper than checking each string. The other reader says where it fails.
-    match str::from_utf8(bytes) {
-        Ok(text) => read(serde_json::Deserializer::from_str(text), builder),
-        Err(_) => read(serde_json::Deserializer::from_slice(bytes), builder),
+impl JsonError {
+    pub(super) fn syntax(problem: impl fmt::Display) -> Self {
+        Self::Syntax(serde_json::Error::custom(problem))
     }
 }
 
-fn read<'a>(
-    mut reader: serde_json::Deserializer<impl serde_json::de::Read<'a>>,
-    builder: &mut Builder,
-) -> Result<Value, JsonError> {
-    let value = builder.deserialize(&mut reader);
-    value.and_then(|value| reader.end().map(|()| value)).map_err(JsonError::Syntax)
+/// Valid JSON, of which nothing has been built.
+#[derive(Clone, Debug)]
+pub struct Text<'a> {
+    source: Cow<'a, str>,
+    tokens: Vec<Token>,
 }
 
-/// `None` when there is nothing to replace.
-fn replace_lone_surrogates(bytes: &[u8]) -> Option<Vec<u8>> {
-    let escape_at = |at: usize| {
-        let digits = bytes.get(at..at + 6)?.strip_prefix(b"\\u")?;
-        u16::from_str_radix(str::from_utf8(digits).ok()?, 16).ok()
-    };
-    let mut repaired = None;
-    let mut at = 0;
-    while at < bytes.len() {
+impl<'a> Text<'a> {
+    /// Skips a byte order mark. Half a surrogate pair, which JavaScript emits when it cuts a string
+    /// inside an emoji, becomes U+FFFD.
+    pub fn read(bytes: &'a [u8], max_depth: usize) -> Result<Self, JsonError> {
+        let bytes = bytes.strip_prefix(b"\xEF\xBB\xBF").unwrap_or(bytes);
+        let source = str::from_utf8(bytes).map_err(JsonError::syntax)?;
+        let tokens = outline::tokens(bytes, max_depth.min(MAX_DEPTH))?;
+        // `Value`'s own reader would parse the text under one magic key again, past any limit.
+        serde_json::from_str::<IgnoredAny>(source).map_err(JsonError::Syntax)?;
+        Ok(Self { source: without_lone_surrogates(source), tokens })
+    }
+
+    pub fn root(&self) -> Node<'_> {
+        self.node(0)
+    }
+
+    pub(crate) fn node(&self, index: usize) -> Node<'_> {
+        Node { source: &self.source, tokens: &self.tokens, index }
+    }
+
+    /// In bytes.
+    pub(crate) fn len(&self) -> usize {
+        self.source.len()
+    }
+
+    pub(crate) fn into_owned(self) -> Text<'static> {
+        Text { source: self.source.into_owned().into(), tokens: self.tokens }
+    }
+}
+
+/// Reads a [`Text`] and builds all of it.
+pub fn parse(bytes: &[u8], max_depth: usize) -> Result<Value, JsonError> {
+    Text::read(bytes, max_depth).map(|text| text.root().to_value())
+}
+
+/// Every offset stays as it is.
+fn without_lone_surrogates(source: &str) -> Cow<'_, str> {
+    let escape_at =
+        |at: usize| u16::from_str_radix(source.get(at..at + 6)?.strip_prefix("\\u")?, 16).ok();
+    let (mut repaired, mut at) = (Cow::Borrowed(source), 0);
+    while let Some(step) = memchr::memchr(b'\\', &source.as_bytes()[at..]) {
+        at += step;
         at += match escape_at(at) {
             Some(0xD800..=0xDBFF) if matches!(escape_at(at + 6), Some(0xDC00..=0xDFFF)) => 12,
             Some(0xD800..=0xDFFF) => {
-                repaired.get_or_insert_with(|| bytes.to_vec())[at..at + 6]
-                    .copy_from_slice(b"\\uFFFD");
+                repaired.to_mut().replace_range(at..at + 6, "\\uFFFD");
                 6
             }
-            _ if bytes[at] == b'\\' => 2,
-            _ => 1,
+            _ => 2,
         };
     }
     repaired
 }
-
-/// Gives each array and object exactly the room that it needs: grown step by step, small ones take
-/// four times that. `Value`'s own reader would also parse the text under one magic key as JSON
-/// again, which gets around any limit.
-struct Builder {
-    lengths: vec::IntoIter<u32>,
-    text: Range<*const u8>,
-}
-
-impl Builder {
-    fn next_length(&mut self) -> usize {
-        self.lengths.next().unwrap_or_default() as usize
-    }
-
-    /// `serde_json` hands over a number that is no 64-bit integer as a map with a key of its own.
-    fn is_from_the_text(&self, Key(key): &Key<'_>) -> bool {
-        matches!(key, Cow::Owned(_)) || self.text.contains(&key.as_ptr())
-    }
-}
-
-impl<'de> DeserializeSeed<'de> for &mut Builder {
-    type Value = Value;
-
-    fn deserialize<D: de::Deserializer<'de>>(self, reader: D) -> Result<Value, D::Error> {
-        reader.deserialize_any(self)
-    }
-}
-
-impl<'de> Visitor<'de> for &mut Builder {
-    type Value = Value;
-
-    fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str("a JSON value")
-    }
-
-    fn visit_unit<E>(self) -> Result<Value, E> {
-        Ok(Value::Null)
-    }
-
-    fn visit_bool<E>(self, value: bool) -> Result<Value, E> {
-        Ok(value.into())
-    }
-
-    fn visit_i64<E>(self, value: i64) -> Result<Value, E> {
-        Ok(value.into())
-    }
-
-    fn visit_u64<E>(self, value: u64) -> Result<Value, E> {
-        Ok(value.into())
-    }
-
-    fn visit_str<E>(self, value: &str) -> Result<Value, E> {
-        Ok(value.into())
-    }
-
-    fn visit_seq<A: SeqAccess<'de>>(self, mut items: A) -> Result<Value, A::Error> {
-        let mut array = Vec::with_capacity(self.next_length());
-        while let Some(item) = items.next_element_seed(&mut *self)? {
-            array.push(item);
-        }
-        Ok(Value::Array(array))
-    }
-
-    fn visit_map<A: MapAccess<'de>>(self, mut entries: A) -> Result<Value, A::Error> {
-        let mut next = entries.next_key::<Key<'de>>()?;
-        if next.as_ref().is_some_and(|key| !self.is_from_the_text(key)) {
-            let digits = entries.next_value::<String>()?;
-            return digits.parse().map(Value::Number).map_err(de::Error::custom);
-        }
-        let mut object = Object::with_capacity(self.next_length());
-        while let Some(Key(key)) = next {
-            object.insert(key.into_owned(), entries.next_value_seed(&mut *self)?);
-            next = entries.next_key()?;
-        }
-        Ok(object.into())
-    }
-}
-
-#[derive(serde::Deserialize)]
-#[serde(transparent)]
-struct Key<'a>(#[serde(borrow)] Cow<'a, str>);
 
 #[cfg(test)]
 mod tests {
@@ -198,8 +135,14 @@ mod tests {
     fn four_mebibytes_always_fit_and_more_values_are_refused_unread() {
         let zeros = |count: usize| format!("[{}0]", "0,".repeat(count - 1));
         let densest = zeros(MAX_VALUES - 1);
-        assert!(densest.len() + 2 > 4 << 20 && outline::lengths(densest.as_bytes(), 1).is_ok());
+        assert!(densest.len() + 2 > 4 << 20 && outline::tokens(densest.as_bytes(), 1).is_ok());
         assert!(matches!(parse(zeros(MAX_VALUES).as_bytes(), 1), Err(JsonError::TooManyValues)));
+    }
+
+    #[test]
+    fn a_trailing_comma_is_named() {
+        let error = parse(b"{\n  \"a\": [\",]\"],\n}", 2).unwrap_err();
+        assert_eq!(error.to_string(), "it is not valid JSON: trailing comma on line 2");
     }
 
     #[test]

@@ -6,7 +6,7 @@ use super::{
     bounds::in_place,
     links::{Links, with_links},
 };
-use crate::json::Decimal;
+use crate::json::{Decimal, Node};
 
 const MAX_EXPLANATION_STEPS: usize = 50_000;
 const MAX_COPIED_BYTES: usize = 16 << 20;
@@ -19,13 +19,19 @@ pub(super) fn can_decide(value: &Value) -> bool {
     costly_numbers(value) <= MAX_COSTLY_NUMBERS
 }
 
+pub(super) fn can_decide_unbuilt(value: Node<'_>) -> bool {
+    let numbers = value.descendants().filter_map(Node::as_digits);
+    numbers.filter(|number| is_costly(number)).count() <= MAX_COSTLY_NUMBERS
+}
+
+fn is_costly(number: &str) -> bool {
+    (number.len() > 99 || number.bytes().any(|byte| matches!(byte, b'e' | b'E')))
+        && COSTLY_WIDTHS.contains(&Decimal::of(number).width())
+}
+
 fn costly_numbers(value: &Value) -> usize {
     match value {
-        Value::Number(number)
-            if number.as_str().len() > 99 || number.as_str().contains(['e', 'E']) =>
-        {
-            COSTLY_WIDTHS.contains(&Decimal::of(number).width()).into()
-        }
+        Value::Number(number) => is_costly(number.as_str()).into(),
         Value::Array(items) => items.iter().map(costly_numbers).sum(),
         Value::Object(fields) => fields.values().map(costly_numbers).sum(),
         _ => 0,

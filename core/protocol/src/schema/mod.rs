@@ -5,18 +5,26 @@ mod effort;
 mod lenient;
 mod links;
 mod repair;
+mod unbuilt;
 mod unique;
 mod violation;
 
-use std::sync::Arc;
+use std::{fmt, sync::Arc};
 
-use jsonschema::{PatternOptions, ValidationError, Validator, error::ValidationErrorKind};
+use jsonschema::{
+    PatternOptions, ValidationError, Validator,
+    error::ValidationErrorKind,
+    json::{Json, SerdeJson},
+};
 use once_cell::sync::OnceCell;
 pub use repair::{Repair, RepairKind};
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 use serde_json::{Value, json};
+use unbuilt::Unbuilt;
 use unique::UniqueItems;
 pub use violation::Violation;
+
+use crate::json::Node;
 
 const MAX_BACKTRACKS: usize = 100_000;
 const MAX_PATTERN_BYTES: usize = 8 << 20;
@@ -50,25 +58,24 @@ impl SchemaError {
 ///
 /// `format` is an annotation in every dialect, as 2020-12 has it: a call is never refused for a
 /// date or URI that the team's own server would have accepted.
-#[derive(Clone, Debug)]
+#[derive(Clone)]
 pub struct Schema(Arc<Lazy>);
 
-#[derive(Debug)]
 struct Lazy {
     json: Value,
     compiled: OnceCell<Result<Compiled, SchemaError>>,
+    unbuilt: OnceCell<Result<Compiled<Unbuilt>, SchemaError>>,
 }
 
-#[derive(Debug)]
-struct Compiled {
-    validator: Validator,
+struct Compiled<F: Json = SerdeJson> {
+    validator: Validator<F>,
     /// What was compiled, if that is not the schema as written.
     adjusted: Option<Value>,
 }
 
 impl Schema {
     pub fn new(json: Value) -> Self {
-        Self(Arc::new(Lazy { json, compiled: OnceCell::new() }))
+        Self(Arc::new(Lazy { json, compiled: OnceCell::new(), unbuilt: OnceCell::new() }))
     }
 
     pub fn json(&self) -> &Value {
@@ -84,6 +91,14 @@ impl Schema {
     pub fn accepts(&self, value: &Value) -> bool {
         let is_valid = |it: &Compiled| effort::can_decide(value) && it.validator.is_valid(value);
         self.compiled().map_or(true, is_valid)
+    }
+
+    /// The same verdict on a value that has not been built.
+    pub fn accepts_unbuilt(&self, value: Node<'_>) -> bool {
+        let compiled = self.0.unbuilt.get_or_init(|| compile(&self.0.json)).as_ref();
+        compiled.map_or(true, |it| {
+            effort::can_decide_unbuilt(value) && it.validator.is_valid(value.into())
+        })
     }
 
     /// What is wrong with `value`, field by field; empty when it is accepted.
@@ -116,16 +131,17 @@ impl Schema {
     }
 }
 
-fn compile(written: &Value) -> Result<Compiled, SchemaError> {
-    let schema = lenient::adjusted(written, &|pattern| build(&json!({"pattern": pattern})).is_ok());
+fn compile<F: Json>(written: &Value) -> Result<Compiled<F>, SchemaError> {
+    let schema =
+        lenient::adjusted(written, &|pattern| build::<F>(&json!({"pattern": pattern})).is_ok());
     bounds::check(&schema)?;
     Ok(Compiled { validator: build(&schema)?, adjusted: Some(schema).filter(|it| it != written) })
 }
 
-fn build(schema: &Value) -> Result<Validator, SchemaError> {
+fn build<F: Json>(schema: &Value) -> Result<Validator<F>, SchemaError> {
     let patterns =
         PatternOptions::fancy_regex().backtrack_limit(MAX_BACKTRACKS).size_limit(MAX_PATTERN_BYTES);
-    let options = jsonschema::options()
+    let options = jsonschema::options_for::<F>()
         .offline()
         .should_validate_formats(false)
         .with_keyword("uniqueItems", |_, setting, _| {
@@ -141,6 +157,12 @@ fn build(schema: &Value) -> Result<Validator, SchemaError> {
             reason: error.to_string(),
         },
     })
+}
+
+impl fmt::Debug for Schema {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        fmt::Debug::fmt(self.json(), f)
+    }
 }
 
 impl PartialEq for Schema {

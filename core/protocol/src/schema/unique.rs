@@ -8,7 +8,10 @@ use std::{
     sync::LazyLock,
 };
 
-use jsonschema::{Keyword, ValidationError};
+use jsonschema::{
+    Keyword, ValidationError,
+    json::{Array, Json, Node},
+};
 use serde_json::Value;
 
 use crate::json::Decimal;
@@ -17,16 +20,17 @@ pub(super) struct UniqueItems {
     pub(super) is_required: bool,
 }
 
-impl<'i> Keyword<'i> for UniqueItems {
-    fn validate(&self, value: &'i Value) -> Result<(), ValidationError<'i>> {
-        match self.is_valid(value) {
+impl<'i, F: Json> Keyword<'i, F> for UniqueItems {
+    fn validate(&self, value: F::Node<'i>) -> Result<(), ValidationError<'i>> {
+        match Keyword::<F>::is_valid(self, value) {
             true => Ok(()),
             false => Err(ValidationError::custom("must not have the same item twice")),
         }
     }
 
-    fn is_valid(&self, value: &'i Value) -> bool {
+    fn is_valid(&self, value: F::Node<'i>) -> bool {
         let Some(items) = value.as_array().filter(|_| self.is_required) else { return true };
+        let items: Vec<_> = items.elements().map(|item| item.to_value()).collect();
         let mut seen = HashSet::new();
         items.iter().all(|item| seen.insert(Item(item)))
     }
@@ -40,7 +44,9 @@ impl Eq for Item<'_> {}
 impl PartialEq for Item<'_> {
     fn eq(&self, other: &Self) -> bool {
         match (self.0, other.0) {
-            (Value::Number(a), Value::Number(b)) => Decimal::of(a) == Decimal::of(b),
+            (Value::Number(a), Value::Number(b)) => {
+                Decimal::of(a.as_str()) == Decimal::of(b.as_str())
+            }
             (Value::Array(a), Value::Array(b)) => a.iter().map(Item).eq(b.iter().map(Item)),
             (Value::Object(a), Value::Object(b)) => {
                 a.len() == b.len()
@@ -56,7 +62,7 @@ impl Hash for Item<'_> {
         static FIELDS: LazyLock<RandomState> = LazyLock::new(RandomState::new);
         discriminant(self.0).hash(state);
         match self.0 {
-            Value::Number(number) => Decimal::of(number).hash(state),
+            Value::Number(number) => Decimal::of(number.as_str()).hash(state),
             Value::Array(items) => {
                 items.len().hash(state);
                 items.iter().for_each(|item| Item(item).hash(state));

@@ -53,7 +53,7 @@ impl Answered<'_> {
             sent.check_content(&mut public)?;
         }
         if is_success {
-            sent.check_structure(&public, fit, &filter.found)?;
+            sent.check_structure(&mut public, fit, &filter.found)?;
         }
         Ok(public)
     }
@@ -61,7 +61,7 @@ impl Answered<'_> {
 
 impl Sent<'_> {
     fn check_content(self, result: &mut Public) -> Result<(), Box<Stop>> {
-        match result.fields().entry("content").or_insert(Value::Null) {
+        match result.fields_mut().entry("content").or_insert(Value::Null) {
             Value::Array(_) => {}
             // Null is how Go writes an empty list.
             content @ Value::Null => *content = Value::Array(Vec::new()),
@@ -76,7 +76,7 @@ impl Sent<'_> {
     /// After the filter, since the error names the result's keys.
     fn check_structure(
         self,
-        result: &Public,
+        result: &mut Public,
         fit: Fit,
         found: &[&'static str],
     ) -> Result<(), Box<Stop>> {
@@ -86,7 +86,7 @@ impl Sent<'_> {
         let Some(schema) = self.binding.output_schema().filter(|_| is_in_doubt) else {
             return Ok(());
         };
-        let Some(structured) = result.get("structuredContent") else {
+        let Some(structured) = result.data() else {
             let problem = "sent no structuredContent, although the tool has an outputSchema";
             return Err(self.failed(FailureKind::InvalidResult, problem));
         };

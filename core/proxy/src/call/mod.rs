@@ -109,10 +109,10 @@ pub(crate) async fn run(
     };
     let (result, failure) = match call.pipeline(params).await {
         Ok((result, json)) => {
-            let failure = result::is_error(&result).then(|| Failure {
+            let failure = result::is_error(result.fields()).then(|| Failure {
                 upstream_code: None,
                 kind: FailureKind::ToolError,
-                message: result::text(&result),
+                message: result::text(result.fields()),
                 violations: Vec::new(),
             });
             (Ok((result, json)), failure)
@@ -145,7 +145,7 @@ impl Call<'_> {
         self.guarded = filter.found;
         let mut public = public?;
         let Route { served, tool, .. } = sent.route;
-        exchange.services.host.publish_names(public.fields(), served, Some(tool));
+        exchange.services.host.publish_names(public.payload_mut(), served, Some(tool));
         self.encode(public).ok_or_else(|| sent.too_large(exchange.services.limits.result_bytes))
     }
 
@@ -168,7 +168,7 @@ impl Call<'_> {
         if context.transport == Transport::Http
             && (scope.is_some() || matches!(context.view, View::Candidate(_)))
         {
-            object_at(result.fields(), "_meta")
+            object_at(result.fields_mut(), "_meta")
                 .insert(REQUEST_ID_KEY.into(), self.request_id.as_str().into());
         }
         let json = self.exchange.encode(&mut result)?;

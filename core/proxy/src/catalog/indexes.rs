@@ -73,7 +73,7 @@ impl Indexes {
         widget: &Widget,
     ) -> Result<Untrusted, Fault> {
         let read = self.source.widget(served, widget).await;
-        read.map(Untrusted::new).map_err(|error| unavailable(&error))
+        read.map(|body| Untrusted::new(body.into())).map_err(|error| unavailable(&error))
     }
 }
 

@@ -1,7 +1,7 @@
 //! Keeps credentials and personal data that a vertical lets slip from reaching the model.
 
 use portico_privacy::{Finder, Sensitive};
-use portico_protocol::{Object, RpcError, widget};
+use portico_protocol::{Part, Payload, RpcError, widget};
 use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::Value;
@@ -27,9 +27,13 @@ pub struct Guard {
 
 impl Guard {
     /// Redacts a result of any kind, and names the kinds that it found.
-    pub(super) fn redact(&self, result: &mut Object) -> Vec<&'static str> {
+    pub(super) fn redact(&self, result: &mut Payload) -> Vec<&'static str> {
         self.scan(|finder, found| {
-            for (key, value) in result {
+            result.build_if(|part, value| match part {
+                Part::Data => finder.finds_in(value),
+                Part::Meta => finder.for_widget().finds_in(value),
+            });
+            for (key, value) in result.fields_mut() {
                 match key.as_str() {
                     "content" | "contents" | "messages" => redact_block(finder, value, found),
                     // It is opaque, often a signed token, and must come back as it went out.

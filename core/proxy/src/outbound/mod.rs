@@ -9,18 +9,20 @@ use std::ops::Deref;
 
 use bytes::Bytes;
 pub use guard::{Guard, GuardAction};
-use portico_protocol::{Era, Fault, Namespace, Object, RpcError, json, widget};
-use portico_releases::{AppSettings, Binding, Fit, Shapes, strip_internal, strip_internal_keys};
+use portico_protocol::{Era, Fault, Namespace, Object, Part, Payload, RpcError, json, widget};
+use portico_releases::{
+    AppSettings, Binding, Fit, INTERNAL_PREFIX, Shapes, strip_internal, strip_internal_keys,
+};
 use serde::Serialize;
 use serde_json::Value;
 
 /// What a vertical has said. Only a [`Filter`] gets at what is inside.
 #[derive(Debug)]
-pub(crate) struct Untrusted<T = Object>(T);
+pub(crate) struct Untrusted<T = Payload>(T);
 
 /// What a host may be sent. A [`crate::Reply`] takes nothing else.
 #[derive(Clone, Debug)]
-pub(crate) struct Public<T = Object>(T);
+pub(crate) struct Public<T = Payload>(T);
 
 /// For one vertical's answers to one request.
 pub(crate) struct Filter<'a> {
@@ -46,11 +48,11 @@ impl<T> Untrusted<T> {
 impl Untrusted {
     /// Whether a tool has its result, rather than an error or a question.
     pub(crate) fn is_success(&self) -> bool {
-        !portico_protocol::result::is_error(&self.0) && !self.needs_input()
+        !portico_protocol::result::is_error(self.0.fields()) && !self.needs_input()
     }
 
     pub(crate) fn needs_input(&self) -> bool {
-        portico_protocol::result::needs_input(&self.0)
+        portico_protocol::result::needs_input(self.0.fields())
     }
 
     /// Takes a tool's result back to the shape in which it was called.
@@ -72,20 +74,23 @@ impl<'a> Filter<'a> {
         Self { namespace, guard: guard.unwrap_or(&DEFAULT), is_public, found: Vec::new() }
     }
 
-    pub(crate) fn result(&mut self, Untrusted(mut result): Untrusted) -> Result<Public, Blocked> {
-        nulls::drop_from_result(&mut result);
-        blocks(&mut result).for_each(nulls::drop_from_block);
-        strip_internal_keys(&mut result);
-        blocks(&mut result).for_each(internal_keys::strip_block);
-        self.judge(self.guard.redact(&mut result))?;
+    pub(crate) fn result(&mut self, Untrusted(mut payload): Untrusted) -> Result<Public, Blocked> {
+        payload.build_if(|_, value| value.has_string(|it| it.starts_with(INTERNAL_PREFIX)));
+        let result = payload.fields_mut();
+        nulls::drop_from_result(result);
+        blocks(result).for_each(nulls::drop_from_block);
+        strip_internal_keys(result);
+        blocks(result).for_each(internal_keys::strip_block);
+        self.judge(self.guard.redact(&mut payload))?;
 
-        blocks(&mut result).for_each(|block| publish_uris(block, self.namespace));
+        let result = payload.fields_mut();
+        blocks(result).for_each(|block| publish_uris(block, self.namespace));
         result.get_mut("_meta").into_iter().for_each(|it| widget::encode_links(it, self.namespace));
         // The server cannot know that the proxy has asked who is calling.
         if let Some(scope) = result.get_mut("cacheScope").filter(|_| !self.is_public) {
             *scope = "private".into();
         }
-        Ok(Public(result))
+        Ok(Public(payload))
     }
 
     pub(crate) fn error(&mut self, error: Untrusted<RpcError>) -> Result<Fault, Blocked> {
@@ -110,21 +115,32 @@ impl<'a> Filter<'a> {
 impl Public {
     /// Portico's own words.
     pub(crate) fn own(result: Object) -> Self {
-        Self(result)
+        Self(result.into())
     }
 
     /// To add Portico's own words.
-    pub(crate) fn fields(&mut self) -> &mut Object {
+    pub(crate) fn fields_mut(&mut self) -> &mut Object {
+        self.0.fields_mut()
+    }
+
+    /// For the host to put public names in.
+    pub(crate) fn payload_mut(&mut self) -> &mut Payload {
         &mut self.0
     }
 
+    /// Its `structuredContent`, built.
+    pub(crate) fn data(&mut self) -> Option<&Value> {
+        self.0.build(Part::Data);
+        self.0.fields().get("structuredContent")
+    }
+
     pub(crate) fn encode(&mut self, era: Era, app: Option<&AppSettings>) -> Public<Bytes> {
-        era::dress_for_host(&mut self.0, era, app);
-        Public(json::to_bytes(&self.0).into())
+        era::dress_for_host(self.0.fields_mut(), era, app);
+        Public(self.0.to_bytes().into())
     }
 
     pub(crate) fn into_object(self) -> Object {
-        self.0
+        self.0.into_object()
     }
 }
 

@@ -7,7 +7,7 @@
 use std::collections::{HashMap, HashSet};
 
 use portico_conformance::personal_fields;
-use portico_protocol::{Object, Schema};
+use portico_protocol::{Object, Schema, json::Node};
 use serde_json::{Value, json};
 
 use crate::contract::{opened, strip_internal};
@@ -51,6 +51,10 @@ impl Projection {
     /// Whether a result fits as it is, which nearly all do.
     pub(super) fn passes(&self, result: &Value) -> bool {
         self.has_the_same_fields && self.server().accepts(result)
+    }
+
+    pub(super) fn passes_unbuilt(&self, result: Node<'_>) -> bool {
+        self.has_the_same_fields && self.server().accepts_unbuilt(result)
     }
 
     /// Says whether a field was left out, other than an internal one.

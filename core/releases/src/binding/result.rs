@@ -2,7 +2,7 @@
 
 use std::mem;
 
-use portico_protocol::{Object, result::is_error};
+use portico_protocol::{Part, Payload, result::is_error};
 
 use super::{Binding, Shapes, repeats::repeats};
 use crate::Adapter;
@@ -19,20 +19,25 @@ pub struct Fit {
 impl Shapes {
     /// Takes a result back through the adapters of `binding`, and leaves out what is not published.
     /// A text block that repeats the result goes along.
-    pub fn result(&self, binding: &Binding, result: &mut Object) -> Fit {
+    pub fn result(&self, binding: &Binding, result: &mut Payload) -> Fit {
+        let adapters = binding.adapters[binding.arguments_only..].iter().rev();
+        let is_adapted = adapters.clone().chain(&self.alias).any(Adapter::changes_results);
+        let projection = binding.projection.as_ref();
+        let passes = |data| projection.is_none_or(|projection| projection.passes_unbuilt(data));
+        if !is_adapted && result.unbuilt(Part::Data).is_some_and(passes) {
+            return Fit::default();
+        }
+        result.build(Part::Data);
+        let result = result.fields_mut();
         // An error may carry a result, or data in a shape of its own, which stays as it is.
-        let declared = binding.projection.as_ref().zip(result.get("structuredContent"));
+        let declared = projection.zip(result.get("structuredContent"));
         if is_error(result) && !declared.is_some_and(|(it, data)| it.server().accepts(data)) {
             return Fit::default();
         }
         let Some(structured) = result.get_mut("structuredContent") else {
-            return Fit { is_broken: binding.projection.is_some(), is_projected: false };
+            return Fit { is_broken: projection.is_some(), is_projected: false };
         };
-        let adapters = binding.adapters[binding.arguments_only..].iter().rev();
-        let projection = binding.projection.as_ref();
-        if !adapters.clone().chain(&self.alias).any(Adapter::changes_results)
-            && projection.is_none_or(|projection| projection.passes(structured))
-        {
+        if !is_adapted && projection.is_none_or(|projection| projection.passes(structured)) {
             return Fit::default();
         }
         // Changed in place: a copy of a large result would double what it takes of memory.

@@ -24,9 +24,9 @@ fn bind(published: Value, server: Option<Value>, result: Value) -> (Value, Fit) 
     });
     let link = Link { live, ..Link::default() };
     let shapes = Shapes::new(&PublishedTool::new("a".into(), definition), Some(&link));
-    let mut result = into_object(result);
+    let mut result = into_object(result).into();
     let fit = shapes.result(&shapes.listed, &mut result);
-    (result.into(), fit)
+    (result.into_object().into(), fit)
 }
 
 #[track_caller]

@@ -18,7 +18,7 @@ use futures_util::{
     future::{BoxFuture, Shared},
 };
 use portico_protocol::{
-    Effect, Object, Server, Vertical, VerticalError, VerticalFailure, VerticalRequest,
+    Effect, Payload, Server, Vertical, VerticalError, VerticalFailure, VerticalRequest,
 };
 use tokio::time::{Instant, timeout, timeout_at};
 
@@ -89,7 +89,7 @@ impl Vertical for ChildVertical {
         Ok(link.greeting.server.clone())
     }
 
-    async fn request(&self, request: VerticalRequest) -> Result<Object, VerticalFailure> {
+    async fn request(&self, request: VerticalRequest) -> Result<Payload, VerticalFailure> {
         let link = timeout_at(request.deadline, self.link()).await;
         let link = link.unwrap_or(Err(VerticalError::Timeout));
         let link = link.map_err(|error| VerticalFailure { error, effect: Effect::NotRun })?;

@@ -20,7 +20,7 @@ use std::{sync::Arc, time::Duration};
 use arc_swap::ArcSwapOption;
 use async_trait::async_trait;
 use portico_protocol::{
-    Era, Object, Server, Vertical, VerticalError, VerticalFailure, VerticalRequest,
+    Era, Payload, Server, Vertical, VerticalError, VerticalFailure, VerticalRequest,
 };
 use tokio::{
     sync::Mutex,
@@ -118,7 +118,7 @@ impl HttpVertical {
         }
     }
 
-    async fn attempt(&self, delivery: &Delivery<'_>) -> Result<Object, Setback> {
+    async fn attempt(&self, delivery: &Delivery<'_>) -> Result<Payload, Setback> {
         let request = delivery.request;
         let link = match self.link.load_full() {
             Some(link) => link,
@@ -142,7 +142,7 @@ impl HttpVertical {
         &self,
         link: &Arc<Link>,
         delivery: &Delivery<'_>,
-    ) -> Result<Object, Setback> {
+    ) -> Result<Payload, Setback> {
         let request = delivery.request;
         let mut lease =
             self.opened(link, self.sessions.lease(link, request).await, request).await?;
@@ -206,7 +206,7 @@ impl Vertical for HttpVertical {
         outcome.map_err(|failure| failure.error)
     }
 
-    async fn request(&self, request: VerticalRequest) -> Result<Object, VerticalFailure> {
+    async fn request(&self, request: VerticalRequest) -> Result<Payload, VerticalFailure> {
         let delivery = Delivery::new(&request);
         delivery.run(|| self.attempt(&delivery)).await
     }

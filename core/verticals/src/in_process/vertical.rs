@@ -7,7 +7,7 @@ use std::{
 
 use async_trait::async_trait;
 use portico_protocol::{
-    Fault, Method, Object, Schema, Server, Vertical, VerticalError, VerticalFailure,
+    Fault, Method, Object, Payload, Schema, Server, Vertical, VerticalError, VerticalFailure,
     VerticalRequest, json::into_object,
 };
 use serde_json::{Value, json};
@@ -37,15 +37,17 @@ impl Vertical for InProcess {
         Ok(self.server.clone())
     }
 
-    async fn request(&self, request: VerticalRequest) -> Result<Object, VerticalFailure> {
+    async fn request(&self, request: VerticalRequest) -> Result<Payload, VerticalFailure> {
         let target = request.method.target_param().and_then(|key| request.params.get(key));
         let target = target.and_then(Value::as_str).unwrap_or_default();
-        Ok(into_object(match request.method {
+        let result = match request.method {
             Method::CallTool => {
                 let tool = self.tools.iter().find(|tool| tool.declaration.name == target);
                 let tool = tool.ok_or_else(|| rpc(Fault::UnknownTool(target.into())))?;
                 let outcome = tool.call(request).await;
-                return Ok(outcome.or_else(|error| error.into_answer(tool.declaration.name))?);
+                return Ok(outcome
+                    .or_else(|error| error.into_answer(tool.declaration.name))?
+                    .into());
             }
             Method::Ping => json!({}),
             Method::ListTools => {
@@ -62,7 +64,8 @@ impl Vertical for InProcess {
                 json!({"contents": page.contents()})
             }
             method => return Err(rpc(Fault::UnknownMethod(method.to_string())).into()),
-        }))
+        };
+        Ok(into_object(result).into())
     }
 }
 

@@ -6,14 +6,13 @@ mod widgets;
 use std::collections::BTreeSet;
 
 use portico_protocol::{
-    Method, Object, Offer, OfferPart, SessionOwner, Tool, Unread, Vertical, VerticalError,
+    Method, Object, Offer, OfferPart, Payload, SessionOwner, Tool, Unread, Vertical, VerticalError,
     VerticalRequest, json, widget,
 };
 use serde_json::Value;
 use tokio::time::{Instant, timeout_at};
 
 use self::widgets::Widgets;
-use crate::incoming::Answer;
 
 /// For each list, and for all widgets together.
 const MAX_BYTES: usize = 32 << 20;
@@ -87,13 +86,13 @@ struct Asker<'a> {
 }
 
 impl Asker<'_> {
-    async fn ask(&self, method: Method, params: Object) -> Answer {
+    async fn ask(&self, method: Method, params: Object) -> Result<Object, VerticalError> {
         let request = self.vertical.request(VerticalRequest {
             owner: Some(SessionOwner::Process),
             ..VerticalRequest::new(method, params, self.deadline)
         });
         let answer = timeout_at(self.deadline, request).await.or(Err(VerticalError::Timeout))?;
-        answer.map_err(|failure| failure.error)
+        answer.map(Payload::into_object).map_err(|failure| failure.error)
     }
 }
 

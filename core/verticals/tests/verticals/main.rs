@@ -64,7 +64,11 @@ fn read_by(name: &str) -> VerticalRequest {
 }
 
 async fn send(vertical: &dyn Vertical, request: VerticalRequest) -> Result<Value, VerticalError> {
-    vertical.request(request).await.map(Value::Object).map_err(|failure| failure.error)
+    vertical
+        .request(request)
+        .await
+        .map(|it| it.into_object().into())
+        .map_err(|failure| failure.error)
 }
 
 async fn echo(vertical: &dyn Vertical) -> Result<Value, VerticalError> {

@@ -5,7 +5,7 @@ use std::sync::{
     atomic::{AtomicUsize, Ordering},
 };
 
-use portico_protocol::{Effect, Object, VerticalFailure};
+use portico_protocol::{Effect, Payload, VerticalFailure};
 use portico_testkit::{Reply, Seen};
 use proptest::{prelude::*, test_runner::RngSeed};
 
@@ -74,7 +74,7 @@ struct Case {
 }
 
 /// How often the write ran, and how it ended.
-async fn play(case: Case) -> (usize, Result<Object, VerticalFailure>) {
+async fn play(case: Case) -> (usize, Result<Payload, VerticalFailure>) {
     let stub = Arc::new(match case.server {
         Server::Modern => modern(),
         Server::Legacy => legacy(),

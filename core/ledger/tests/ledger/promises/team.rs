@@ -4,8 +4,8 @@ use std::sync::Mutex;
 
 use async_trait::async_trait;
 use portico_protocol::{
-    Method, Object, RpcError, Server, Vertical, VerticalError, VerticalFailure, VerticalRequest,
-    json::into_object,
+    Method, Object, Payload, RpcError, Server, Vertical, VerticalError, VerticalFailure,
+    VerticalRequest, json::into_object,
 };
 use portico_testkit::tool;
 use serde_json::{Value, json};
@@ -83,12 +83,12 @@ impl Vertical for Team {
         }
     }
 
-    async fn request(&self, request: VerticalRequest) -> Result<Object, VerticalFailure> {
+    async fn request(&self, request: VerticalRequest) -> Result<Payload, VerticalFailure> {
         let Deployed { features, ran, .. } = &mut *self.0.lock().unwrap();
         let mut offered = features.iter().enumerate().filter(|(_, it)| !it.is_removed);
         if request.method == Method::ListTools {
             let tools: Vec<_> = offered.map(|(_, feature)| feature.definition()).collect();
-            return Ok(into_object(json!({"tools": tools})));
+            return Ok(into_object(json!({"tools": tools})).into());
         }
         let (name, arguments) = (&request.params["name"], &request.params["arguments"]);
         let called = offered.find(|(_, it)| *name == it.name() && arguments[&it.argument] == "x");
@@ -96,6 +96,6 @@ impl Vertical for Team {
         *ran = Some(index);
         let fields: Value = feature.fields().map(|field| (field, "y")).collect();
         let text = json!({"type": "text", "text": fields.to_string()});
-        Ok(into_object(json!({"content": [text], "structuredContent": fields})))
+        Ok(into_object(json!({"content": [text], "structuredContent": fields})).into())
     }
 }

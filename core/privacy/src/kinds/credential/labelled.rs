@@ -60,7 +60,8 @@ pub(super) fn value(
 
 /// Whether a JSON field holds a secret itself, and not words about one.
 pub(crate) fn is_secret_field(name: &str, value: &str, strictness: Strictness) -> bool {
-    let Some((ending, secret)) = secret_named(name) else { return false };
+    let named = (value.len() >= SHORTEST).then(|| secret_named(name)).flatten();
+    let Some((ending, secret)) = named else { return false };
     let (is_one_word, value) = (!value.contains(' '), value.as_bytes());
     let head = &value[..value.len().min(LOOK_AHEAD)];
     let is_secret = match strictness {
@@ -70,7 +71,7 @@ pub(crate) fn is_secret_field(name: &str, value: &str, strictness: Strictness) -
         _ if ending == "authorization" => value.len() >= 20 && is_generated(head),
         _ => is_literal_secret(head, true, false),
     };
-    value.len() >= SHORTEST && is_one_word && is_secret
+    is_one_word && is_secret
 }
 
 pub(crate) fn is_secret_name(name: &str) -> bool {
