@@ -4,6 +4,7 @@ import json
 import os
 import subprocess
 import time
+from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -21,8 +22,8 @@ class Run:
     p99_ms: float
 
 
-def call_body(tool: str) -> str:
-    params = {"name": tool, "arguments": {"query": "travel mug", "limit": 24}}
+def call_body(tool: str, changes: Mapping[str, object] | None = None) -> str:
+    params = {"name": tool, "arguments": {"query": "travel mug", "limit": 24}, **(changes or {})}
     return json.dumps({"jsonrpc": "2.0", "id": 1, "method": "tools/call", "params": params})
 
 
@@ -30,6 +31,8 @@ def start_wrk(server: Server, body: str, expected: str, seconds: int) -> subproc
     script = Path(__file__).with_name("replies.lua")
     options = ["-t1", f"-c{CONNECTIONS}", f"-d{seconds}s", "--timeout", "30s", "-s", str(script)]
     env = {**os.environ, "BODY": body, "EXPECTED": expected}
+    if server.token:
+        env["AUTHORIZATION"] = f"Bearer {server.token}"
     return subprocess.Popen(
         ["wrk", *options, server.url], env=env, stdout=subprocess.PIPE, text=True
     )
@@ -55,7 +58,7 @@ def measure(server: Server, body: str, expected: str, seconds: int) -> Run:
 
 
 def calls(server: Server, seconds: int) -> Run:
-    return measure(server, call_body(f"{server.prefix}tool_1"), "size 23", seconds)
+    return measure(server, call_body(f"{server.prefix}tool_1", server.call), "size 23", seconds)
 
 
 def lists(server: Server, seconds: int) -> Run:

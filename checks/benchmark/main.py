@@ -4,10 +4,12 @@ import argparse
 import subprocess
 import time
 from collections.abc import Callable, Iterable, Mapping
+from dataclasses import replace
 from pathlib import Path
 from statistics import median
 
 import load
+from counting import DELAY, CountingStore
 from function import Function
 from load import Run
 from servers import LIST, Lab, Server
@@ -15,7 +17,21 @@ from servers import LIST, Lab, Server
 ROUNDS = 3
 STARTS = 7
 INVOCATIONS = 3000
-BASELINE = "TypeScript baseline"
+# About 4 MB, in as many values as fit.
+NESTED = 222_000
+ADAPTER = """
+[verticals.a.aliases.old_search]
+tool = "tool_1"
+adapter = { rename_arguments = { q = "query" }, rename_results = { hits = "items" } }
+"""
+SIGN_IN = """
+tools.tool_1.scopes = ["read"]
+
+[access.oauth]
+issuer = "https://issuer.example"
+audience = "benchmark"
+jwks_url = "http://127.0.0.1:{port}/jwks"
+"""
 
 
 def row(*cells: object) -> None:
@@ -78,15 +94,14 @@ def function_start_ms(lab: Lab, env: dict[str, str]) -> float:
 
 def against_peers(lab: Lab, seconds: int) -> None:
     stub = lab.stub()
-    config, env = lab.config(a=stub), function_env(lab, lab.stub(tools=500))
+    config = lab.config(a=stub)
     starters: dict[str, Callable[[], Server]] = {
         "Portico": lambda: lab.portico(config, store=None),
-        BASELINE: lambda: lab.baseline(stub),
+        "TypeScript baseline": lambda: lab.baseline(stub),
         "FastMCP": lambda: lab.fastmcp(stub),
         "nginx": lambda: lab.nginx(stub),
     }
     starts = {name: start_ms(start) for name, start in starters.items()}
-    function_start = median(function_start_ms(lab, env) for _ in range(STARTS))
 
     starters["Portico"] = lambda: lab.portico(config, lab.store())
     servers = {name: ready(start()) for name, start in starters.items()}
@@ -103,13 +118,6 @@ def against_peers(lab: Lab, seconds: int) -> None:
         speeds = zip(*((run.per_second, run.p50_ms, run.p99_ms) for run in runs), strict=True)
         row(name, *figures[name], *map(median, speeds))
 
-    table("Portico against the baseline", "Measured", "Target")
-    titles = ("CPU a call", "CPU a list", "Memory", "Start of `portico dev`")
-    pairs = zip(titles, figures["Portico"], figures[BASELINE], (13, 20, 4, 5), strict=True)
-    function = (f"Start of the function, 500 tools ({function_start:.1f} ms)", function_start)
-    for title, ours, theirs, target in [*pairs, (*function, starts[BASELINE], 25)]:
-        row(title, f"1/{theirs / ours:.1f}", f"1/{target}")
-
     # wrk does not count the calls that are under way when it stops, but they are recorded.
     answered, stored = (
         sum(run.replies for run in calls["Portico"]),
@@ -121,13 +129,23 @@ def against_peers(lab: Lab, seconds: int) -> None:
 
 
 def against_itself(lab: Lab, seconds: int) -> None:
-    stubs = {
-        "20 tools, 2 KB result": lab.stub(),
-        "5,000 tools": lab.stub(tools=5000),
-        "20 KB result": lab.stub(items=240),
-    }
+    def portico(stub: Server, more: str = "") -> Server:
+        return ready(lab.portico(lab.config(more, a=stub), lab.store()))
+
+    stub = lab.stub()
     servers = {
-        name: ready(lab.portico(lab.config(a=stub), lab.store())) for name, stub in stubs.items()
+        "20 tools, 2 KB result": portico(stub),
+        "5,000 tools": portico(lab.stub(tools=5000)),
+        "20 KB result": portico(lab.stub(items=240)),
+        "An adapter for arguments and result": replace(
+            portico(stub, ADAPTER), call={"name": "old_search", "arguments": {"q": "travel mug"}}
+        ),
+        "Signed in, with RS256": replace(
+            portico(stub, SIGN_IN.format(port=stub.port)), token=stub.ask("/token").decode()
+        ),
+        "A server with sessions": replace(
+            portico(lab.stub(sessions=True)), call={"_meta": {"openai/subject": "someone"}}
+        ),
     }
     costs = {name: cpu(runs[1:]) for name, runs in in_turns(servers, load.calls, seconds).items()}
     table("Portico against itself", "CPU ms a call", "Relative")
@@ -153,7 +171,23 @@ def beside_a_hung_vertical(lab: Lab, seconds: int) -> None:
         row(name, median(values))
 
 
+def store_use(lab: Lab, env: dict[str, str]) -> tuple[float, float]:
+    """The store requests of a warm call, and how many round trips they take."""
+    store = lab.enter_context(CountingStore(env["PORTICO_STORE"]))
+    lab.callback(store.shutdown)
+    function, counts = Function(lab, {**env, "PORTICO_STORE": store.url}), []
+    for _ in range(21):
+        function.invoke(load.call_body("a_tool_1"), "size 23")
+        time.sleep(5 * DELAY)
+        counts.append(store.take_counts())
+    requests, round_trips = map(median, zip(*counts, strict=True))
+    return requests, round_trips
+
+
 def as_a_function(lab: Lab, _seconds: int) -> None:
+    large = function_env(lab, lab.stub(tools=500))
+    start = median(function_start_ms(lab, large) for _ in range(STARTS))
+
     env = function_env(lab, lab.stub())
     function, body = Function(lab, env), load.call_body("a_tool_1")
     function.invoke(body, "size 23")
@@ -162,10 +196,21 @@ def as_a_function(lab: Lab, _seconds: int) -> None:
         function.invoke(body, "size 23")
     cost = (load.settle(function.server) - before) / INVOCATIONS
     reader = ready(lab.portico(Path(env["PORTICO_CONFIG"]), env["PORTICO_STORE"]))
-    table("The mcp function", "CPU ms an invocation", "Peak MB", "Calls", "Records")
-    row(
-        "one write a call", cost, function.server.peak_mb(), INVOCATIONS + 1, reader.count_records()
-    )
+    if (stored := reader.count_records()) != INVOCATIONS + 1:
+        raise SystemExit(f"{INVOCATIONS + 1} calls left {stored} records")
+    requests, round_trips = store_use(lab, env)
+
+    dense = Function(lab, function_env(lab, lab.stub(nested=NESTED)))
+    dense.invoke(body, "]]]]]]]]]}")
+
+    table("The `mcp` function", "")
+    row("Binary, MB", (lab.binaries / "mcp").stat().st_size / 1e6)
+    row("Start with 500 tools, ms", start)
+    row("CPU an invocation, ms", cost)
+    row("Store requests a call", requests)
+    row("Round trips that they take", round_trips)
+    row("Peak MB", function.server.peak_mb())
+    row("Peak MB with a 4 MB result of nested arrays", dense.server.peak_mb())
 
 
 EXPERIMENTS = {

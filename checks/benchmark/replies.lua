@@ -3,6 +3,7 @@
 wrk.method, wrk.body = "POST", os.getenv("BODY")
 wrk.headers["Accept"] = "application/json, text/event-stream"
 wrk.headers["Content-Type"] = "application/json"
+wrk.headers["Authorization"] = os.getenv("AUTHORIZATION")
 wrk.headers["MCP-Protocol-Version"] = "2025-11-25"
 
 local expected, worker = os.getenv("EXPECTED"), nil

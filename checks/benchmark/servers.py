@@ -42,6 +42,9 @@ class Server:
     port: int
     started: float
     prefix: str = "a_"
+    # What is different in the `params` of the calls that it gets, and their token.
+    call: Mapping[str, object] | None = None
+    token: str | None = None
 
     @property
     def url(self) -> str:
@@ -123,7 +126,7 @@ class Lab(ExitStack):
     def stub(self, **options: int) -> Server:
         script = Path(__file__).with_name("stub.mjs")
         stub = self.start(["node", script], free_port(), {"OPTIONS": json.dumps(options)})
-        stub.await_reply(b"tool_1")
+        stub.await_reply(b"")
         return stub
 
     def store(self) -> str:
@@ -131,10 +134,10 @@ class Lab(ExitStack):
         self.start([self.binaries / "portico", "store", "--port", port], port, {}).await_reply(b"")
         return f"http://127.0.0.1:{port}"
 
-    def config(self, **verticals: Server) -> Path:
+    def config(self, more: str = "", **verticals: Server) -> Path:
         path = self.folder() / "portico.toml"
         tables = (f'[verticals.{name}]\nurl = "{stub.url}"\n' for name, stub in verticals.items())
-        path.write_text("".join(tables))
+        path.write_text("".join(tables) + more)
         return path
 
     def portico(self, config: Path, store: str | None) -> Server:
