@@ -61,9 +61,10 @@ export class Stack {
   /**
    * The gateway sends to whichever instance is in `running`.
    * @param {string} id
+   * @param {Record<string, string>} env
    */
-  anotherInstance(id) {
-    return emulate(id, this.#environments.get(id) ?? {}, this.#built);
+  anotherInstance(id, env = {}) {
+    return emulate(id, { ...this.#environments.get(id), ...env }, this.#built);
   }
 
   /**

@@ -6,7 +6,7 @@ import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
 
-import { ROOT, SCRATCH, SEARCH, portico, rpc } from "./local.mjs";
+import { ROOT, SCRATCH, SEARCH, portico, rpc, serve } from "./local.mjs";
 import { Stack } from "./stack.mjs";
 import { binaryOf, functionFor, functions, grantsOf, isForSessions, resources, tables } from "./template.mjs";
 
@@ -139,6 +139,19 @@ test("--stack operates the stack, and --remote gives a team its preview", async 
 
   const elsewhere = portico(["status", "--stack", "absent"], { AWS_ENDPOINT_URL: stack.aws });
   await assert.rejects(elsewhere, /no Portico stack named absent/);
+});
+
+test("an operator's keys may be in a profile, and a function's at an address", async () => {
+  const file = join(SCRATCH, "credentials");
+  writeFileSync(file, "[operator]\naws_access_key_id = dummy\naws_secret_access_key = dummy\n");
+  const profile = { AWS_ACCESS_KEY_ID: "", AWS_PROFILE: "operator", AWS_SHARED_CREDENTIALS_FILE: file };
+  assert.match(await stack.operate(["status"], profile), /hotel/);
+
+  const keys = { AccessKeyId: "McpFunction", SecretAccessKey: "dummy", Token: "dummy" };
+  const address = await serve(async () => ({ body: JSON.stringify({ ...keys, Expiration: "2100-01-01T00:00:00Z" }) }));
+  const env = { AWS_ACCESS_KEY_ID: "", AWS_CONTAINER_CREDENTIALS_FULL_URI: address };
+  stack.running.set("McpFunction", await stack.anotherInstance("McpFunction", env));
+  assert.match(JSON.stringify(await rpc(`${stack.api}/mcp`, "tools/list")), /hotel_searchHotels/);
 });
 
 test("a team plans and writes with a named token, which opens the pages until it is revoked", async () => {

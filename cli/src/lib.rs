@@ -80,6 +80,7 @@ fn run(portico: Portico) -> anyhow::Result<Exit> {
     globals.portico = portico;
     globals.load_environment()?;
     start_logging(globals.environment(), command.log_level(), LogFormat::Text)?;
+    portico_app::use_aws_profiles();
 
     let runtime = runtime()?;
     let exit = runtime.block_on(command.run(&globals));

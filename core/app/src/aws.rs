@@ -1,66 +1,65 @@
-//! What Portico asks of AWS besides DynamoDB.
+//! Where AWS settings and credentials come from.
 
-use std::{error::Error, time::Duration};
+use std::{env, pin::Pin, sync::OnceLock, time::Duration};
 
-use aws_config::{BehaviorVersion, SdkConfig, timeout::TimeoutConfig};
-use aws_sdk_secretsmanager::{
-    Client,
-    error::{DisplayErrorContext, ProvideErrorMetadata, SdkError},
+use aws_config::{
+    BehaviorVersion, SdkConfig,
+    ecs::EcsCredentialsProvider,
+    environment::{EnvironmentVariableCredentialsProvider, EnvironmentVariableRegionProvider},
+    meta::{credentials::CredentialsProviderChain, region::ProvideRegion},
+    provider_config::ProviderConfig,
+    retry::RetryConfig,
+    timeout::TimeoutConfig,
 };
-use portico_protocol::{Object, json};
-use serde_json::Value;
+use aws_sdk_secretsmanager::config::SharedCredentialsProvider;
+use portico_store::https_client;
 use tokio::sync::OnceCell;
 
-use crate::SetupError;
-use portico_config::Environment;
+type Loading = Pin<Box<dyn Future<Output = SdkConfig> + Send>>;
 
-/// The usual AWS settings and credentials. Loaded once, as that reads the root certificates.
+static PROFILES: OnceLock<fn() -> Loading> = OnceLock::new();
+
+/// Makes this process read profiles, SSO and all else that the AWS CLI does. A function has none of
+/// those, and by not calling this it is linked without them.
+pub fn use_aws_profiles() {
+    PROFILES.get_or_init(|| {
+        || {
+            let loader = aws_config::defaults(BehaviorVersion::latest());
+            Box::pin(loader.http_client(https_client()).timeout_config(timeouts()).load())
+        }
+    });
+}
+
+/// Loaded once, as that reads the root certificates.
 pub async fn aws_config() -> &'static SdkConfig {
     static CONFIG: OnceCell<SdkConfig> = OnceCell::const_new();
-    let load = || {
-        let timeouts = TimeoutConfig::builder().operation_timeout(Duration::from_secs(5)).build();
-        let loader = aws_config::defaults(BehaviorVersion::latest());
-        Box::pin(loader.http_client(portico_store::https_client()).timeout_config(timeouts).load())
-    };
-    CONFIG.get_or_init(load).await
+    CONFIG
+        .get_or_init(|| PROFILES.get().map_or_else(|| Box::pin(of_lambda()) as _, |load| load()))
+        .await
 }
 
-/// Adds the keys of a JSON secret in Secrets Manager to `environment`.
-pub(crate) async fn add_secret(environment: &mut Environment, id: &str) -> Result<(), SetupError> {
-    environment.extend(read_secret(id).await?.into_iter().filter_map(
-        |(name, value)| match value {
-            Value::Null => None,
-            Value::String(text) => Some((name, text)),
-            other => Some((name, other.to_string())),
-        },
-    ));
-    Ok(())
+/// Lambda hands a role's keys over in variables, or else at an address that a variable names.
+async fn of_lambda() -> SdkConfig {
+    let http = https_client();
+    let providers = ProviderConfig::without_region()
+        .with_behavior_version(Some(BehaviorVersion::latest()))
+        .with_http_client(http.clone());
+    let credentials = CredentialsProviderChain::first_try(
+        "variables",
+        EnvironmentVariableCredentialsProvider::new(),
+    )
+    .or_else("address", EcsCredentialsProvider::builder().configure(&providers).build());
+    let mut config = SdkConfig::builder()
+        .behavior_version(BehaviorVersion::latest())
+        .region(EnvironmentVariableRegionProvider::new().region().await)
+        .credentials_provider(SharedCredentialsProvider::new(credentials))
+        .http_client(http)
+        .retry_config(RetryConfig::standard())
+        .timeout_config(timeouts());
+    config.set_endpoint_url(env::var("AWS_ENDPOINT_URL").ok());
+    config.build()
 }
 
-pub(crate) async fn read_secret(id: &str) -> Result<Object, SetupError> {
-    let request = Client::new(aws_config().await).get_secret_value().secret_id(id);
-    let secret = Box::pin(request.send()).await.map_err(|error| failure(id, &error))?;
-    match json::parse(secret.secret_string().unwrap_or_default().as_bytes(), 8) {
-        Ok(Value::Object(keys)) => Ok(keys),
-        _ => {
-            let problem = r#"it must be a JSON object, such as {"SHOP_TOKEN": "…"}"#.into();
-            Err(SetupError::Secret { id: id.into(), problem })
-        }
-    }
-}
-
-pub(crate) async fn write_secret(id: &str, keys: Object) -> Result<(), SetupError> {
-    let request = Client::new(aws_config().await).put_secret_value().secret_id(id);
-    let request = request.secret_string(Value::Object(keys).to_string());
-    Box::pin(request.send()).await.map(drop).map_err(|error| failure(id, &error))
-}
-
-fn failure(id: &str, error: &SdkError<impl Error + ProvideErrorMetadata + 'static>) -> SetupError {
-    let problem = match error.code() {
-        Some(code) => format!("{code}: {}", error.message().unwrap_or_default()),
-        // A reply that could not be read may hold the secret, so none is quoted.
-        None if error.raw_response().is_some() => "the reply cannot be read".into(),
-        None => DisplayErrorContext(error).to_string(),
-    };
-    SetupError::Secret { id: id.into(), problem }
+fn timeouts() -> TimeoutConfig {
+    TimeoutConfig::builder().operation_timeout(Duration::from_secs(5)).build()
 }

@@ -14,12 +14,13 @@ mod logging;
 mod program;
 mod refreshing;
 mod runtime;
+mod secrets;
 mod serving;
 mod sessions;
 mod token_list;
 
 pub use app::{App, LAMBDA_RESULT_BYTES, Place};
-pub use aws::aws_config;
+pub use aws::{aws_config, use_aws_profiles};
 pub use error::SetupError;
 pub use kept_secret::kept_secret;
 pub use logging::{LogFormat, start_logging};

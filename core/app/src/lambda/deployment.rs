@@ -6,10 +6,7 @@ use portico_store::{Store, TableNames};
 use serde::{Deserialize, Serialize};
 
 use super::pages_secret::reads_the_copy;
-use crate::{
-    App, Place, SetupError,
-    aws::{add_secret, aws_config},
-};
+use crate::{App, Place, SetupError, aws::aws_config, secrets::add_secret};
 use portico_config::{
     CONFIG_FILE, ConfigError, ConfigSource, Environment, PUBLIC_URL, decode_text,
 };

@@ -20,7 +20,7 @@ use portico_store::Store;
 pub use runtime::{serve_control, serve_endpoint, serve_pages};
 use tracing::Level;
 
-use crate::{App, LogFormat, Place, Program, SetupError, aws::add_secret};
+use crate::{App, LogFormat, Place, Program, SetupError, secrets::add_secret};
 use portico_config::{ConfigError, Environment, PUBLIC_URL};
 
 /// The template sets it to the stack's name.

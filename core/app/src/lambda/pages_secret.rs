@@ -7,7 +7,7 @@ use super::deployment::config_source;
 use crate::{
     SetupError,
     app::SECRET,
-    aws::{read_secret, write_secret},
+    secrets::{read_secret, write_secret},
 };
 
 /// The secret that this function reads, and the copy.
