@@ -154,7 +154,7 @@ impl Payload {
             _ => json::write(out, value),
         };
         // Portico adds little to a result.
-        let mut out = Vec::with_capacity(text.len() + 256);
+        let mut out = Vec::with_capacity(text.byte_count() + 256);
         write_object(&mut out, &self.fields, |out, key, value| match value {
             Value::Object(meta) if key == Part::Meta.key() => {
                 write_object(out, meta, |out, key, value| write(out, value, in_meta.get(key)));

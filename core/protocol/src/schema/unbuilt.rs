@@ -130,7 +130,7 @@ impl<'a> traits::Object<'a, Unbuilt> for Node<'a> {
     type MembersIter = iter::Map<Members<'a>, fn(Member<'a, Self>) -> Member<'a, Instance<'a>>>;
 
     fn len(&self) -> usize {
-        Node::members(*self).len()
+        Node::members(*self).count()
     }
 
     fn get(&self, key: &String) -> Option<Instance<'a>> {

@@ -3,7 +3,7 @@
 /// `digits` times ten to the `exponent`. Equal numbers are equal in this form, which takes no longer
 /// to make than to read them.
 #[derive(Debug, Eq, Hash, PartialEq)]
-pub(crate) struct Decimal {
+pub struct Decimal {
     is_negative: bool,
     /// With no zero at either end; empty for 0.
     digits: String,
@@ -12,7 +12,7 @@ pub(crate) struct Decimal {
 
 impl Decimal {
     /// `text` is a JSON number.
-    pub(crate) fn of(text: &str) -> Self {
+    pub fn of(text: &str) -> Self {
         let (mantissa, exponent) = text.split_once(['e', 'E']).unwrap_or((text, "0"));
         let beyond = if exponent.starts_with('-') { i64::MIN } else { i64::MAX };
         let exponent = i128::from(exponent.parse().unwrap_or(beyond));
@@ -30,12 +30,12 @@ impl Decimal {
     }
 
     /// About how many digits it has when it is written without an exponent.
-    pub(crate) fn width(&self) -> u128 {
+    pub fn width(&self) -> u128 {
         self.digits.len() as u128 + self.exponent.unsigned_abs()
     }
 
     /// `None` for a fraction, and for what is too large.
-    pub(crate) fn as_integer(&self) -> Option<i128> {
+    pub fn as_integer(&self) -> Option<i128> {
         let scale = 10_i128.checked_pow(self.exponent.try_into().ok()?)?;
         let digits: i128 = if self.digits.is_empty() { 0 } else { self.digits.parse().ok()? };
         digits.checked_mul(if self.is_negative { -scale } else { scale })

@@ -4,7 +4,7 @@ use super::{JsonError, MAX_VALUES};
 
 /// One key or value. Tokens are in the order of the text, so those of an array or an object follow it.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Token {
+pub(crate) struct Token {
     start: u32,
     /// For an array or an object, the index of the token after its last. For anything else, the
     /// offset after its last byte.
@@ -15,21 +15,21 @@ pub(super) struct Token {
 const ESCAPED: u32 = 1 << 31;
 
 impl Token {
-    pub(super) fn start(self) -> usize {
+    pub(crate) fn start(self) -> usize {
         (self.start & !ESCAPED) as usize
     }
 
-    pub(super) fn end(self) -> usize {
+    pub(crate) fn end(self) -> usize {
         self.end as usize
     }
 
-    pub(super) fn has_escape(self) -> bool {
+    pub(crate) fn has_escape(self) -> bool {
         self.start & ESCAPED != 0
     }
 }
 
 /// Refuses what is past a limit. The tokens mean something only if the text is valid.
-pub(super) fn tokens(text: &[u8], max_depth: usize) -> Result<Vec<Token>, JsonError> {
+pub(crate) fn tokens(text: &[u8], max_depth: usize) -> Result<Vec<Token>, JsonError> {
     if text.len() >= ESCAPED as usize {
         return Err(JsonError::TooLong);
     }

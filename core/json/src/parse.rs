@@ -29,7 +29,7 @@ pub enum JsonError {
 }
 
 impl JsonError {
-    pub(super) fn syntax(problem: impl fmt::Display) -> Self {
+    pub(crate) fn syntax(problem: impl fmt::Display) -> Self {
         Self::Syntax(serde_json::Error::custom(problem))
     }
 }
@@ -57,16 +57,15 @@ impl<'a> Text<'a> {
         self.node(0)
     }
 
-    pub(crate) fn node(&self, index: usize) -> Node<'_> {
+    pub fn node(&self, index: usize) -> Node<'_> {
         Node { source: &self.source, tokens: &self.tokens, index }
     }
 
-    /// In bytes.
-    pub(crate) fn len(&self) -> usize {
+    pub fn byte_count(&self) -> usize {
         self.source.len()
     }
 
-    pub(crate) fn into_owned(self) -> Text<'static> {
+    pub fn into_owned(self) -> Text<'static> {
         Text { source: self.source.into_owned().into(), tokens: self.tokens }
     }
 }

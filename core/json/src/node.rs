@@ -18,9 +18,9 @@ pub enum Kind {
 
 #[derive(Clone, Copy, Debug)]
 pub struct Node<'a> {
-    pub(super) source: &'a str,
-    pub(super) tokens: &'a [Token],
-    pub(super) index: usize,
+    pub(crate) source: &'a str,
+    pub(crate) tokens: &'a [Token],
+    pub(crate) index: usize,
 }
 
 impl<'a> Node<'a> {
@@ -86,13 +86,13 @@ impl<'a> Node<'a> {
     }
 
     /// Its levels of arrays and objects.
-    pub(crate) fn depth(self) -> usize {
+    pub fn depth(self) -> usize {
         let inner = self.items().chain(self.children(Kind::Object)).map(Self::depth);
         usize::from(self.is_container()) + inner.max().unwrap_or(0)
     }
 
     /// Whether some object has a key twice. Parsers disagree on what that means.
-    pub(crate) fn has_repeated_key(self) -> bool {
+    pub fn has_repeated_key(self) -> bool {
         let mut keys = Vec::new();
         self.descendants().filter(|node| node.kind() == Kind::Object).any(|object| {
             keys.clear();
@@ -119,8 +119,8 @@ impl<'a> Node<'a> {
         }
     }
 
-    pub(crate) fn to_object(self, mut value_of: impl FnMut(&str, Self) -> Value) -> Object {
-        let mut object = Object::with_capacity(self.members().len());
+    pub fn to_object(self, mut value_of: impl FnMut(&str, Self) -> Value) -> Object {
+        let mut object = Object::with_capacity(self.members().count());
         for (key, value) in self.members() {
             let value = value_of(&key, value);
             object.insert(key.into_owned(), value);
@@ -129,7 +129,7 @@ impl<'a> Node<'a> {
     }
 
     /// Writes what its [`Value`] would: no blanks, and no escape that is not needed.
-    pub(crate) fn write(self, out: &mut Vec<u8>) {
+    pub fn write(self, out: &mut Vec<u8>) {
         let (kind, brackets, separators) = match self.kind() {
             Kind::Array => (Kind::Array, b"[]", b",,"),
             Kind::Object => (Kind::Object, b"{}", b",:"),
@@ -147,7 +147,7 @@ impl<'a> Node<'a> {
     }
 
     /// Which of its text's values it is.
-    pub(crate) fn index(self) -> usize {
+    pub fn index(self) -> usize {
         self.index
     }
 
@@ -204,17 +204,15 @@ impl<'a> Iterator for Children<'a> {
 #[derive(Clone)]
 pub struct Members<'a>(Children<'a>);
 
-impl Members<'_> {
-    pub(crate) fn len(&self) -> usize {
-        self.0.clone().count() / 2
-    }
-}
-
 impl<'a> Iterator for Members<'a> {
     type Item = (Cow<'a, str>, Node<'a>);
 
     #[inline]
     fn next(&mut self) -> Option<Self::Item> {
         Some((self.0.next()?.unquoted(), self.0.next()?))
+    }
+
+    fn count(self) -> usize {
+        self.0.count() / 2
     }
 }

@@ -1,4 +1,7 @@
 //! Reading, naming and pointing into JSON from outside.
+//!
+//! Every byte of a call passes here. As a crate of its own, it is compiled for speed while the
+//! validator beside it is compiled for size.
 
 mod decimal;
 mod node;
@@ -9,8 +12,8 @@ use serde::Serialize;
 use serde_json::Value;
 use sha2::{Digest, Sha256};
 
-pub(crate) use self::decimal::Decimal;
 pub use self::{
+    decimal::Decimal,
     node::{Children, Kind, Members, Node},
     parse::{JsonError, MAX_DEPTH, MAX_VALUES, Text, parse},
 };
@@ -26,7 +29,7 @@ pub fn to_bytes(value: &impl Serialize) -> Vec<u8> {
     bytes
 }
 
-pub(crate) fn write(out: &mut Vec<u8>, value: &impl Serialize) {
+pub fn write(out: &mut Vec<u8>, value: &impl Serialize) {
     serde_json::to_writer(out, value).expect("wire types have string keys");
 }
 
