@@ -10,7 +10,7 @@ OpenAI's plugin guidelines forbid collecting or processing any of these: whateve
 for passes through the conversation.
 
 An input is read with its description, its parent and its tool, so `code` counts in
-`confirm_phone_number` and not in `apply_voucher`. A switch or a choice counts where it tells of a
+`confirm_phone_number` and not in `apply_voucher`. A switch or a choice is a warning where it tells of a
 person's health (`pregnant`), but not as a filter, and not for a pet.
 
 An input that only refers to a secret (`api_key_id`, `password_length`, `page_token`) is fine.

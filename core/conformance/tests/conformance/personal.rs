@@ -77,19 +77,20 @@ fn a_bland_name_takes_its_meaning_from_around_it() {
 #[test]
 fn health_data_is_a_persons_own() {
     let table = "
-        error | get_quote | Quotes a plan. | hiv_status | enum
-        error | get_quote | Quotes a plan. | pregnant | boolean
-        error | get_quote | Quotes a plan. | pre_existing_conditions | boolean
-        error | get_quote | Quotes a plan. | has_diabetes | boolean
+        error | get_quote | Quotes a plan. | hiv_status
+        warning | get_quote | Quotes a plan. | hiv_status | enum
+        warning | get_quote | Quotes a plan. | pregnant | boolean
+        warning | get_quote | Quotes a plan. | pre_existing_conditions | boolean
+        warning | get_quote | Quotes a plan. | has_diabetes | boolean
         error | get_quote | Quotes life insurance. | medications
-        error | get_quote | Quotes a plan. | q3 | boolean Has the applicant ever been diagnosed with cancer?
+        warning | get_quote | Quotes a plan. | q3 | boolean Has the applicant ever been diagnosed with cancer?
         error | book_doctor | Books an appointment. | symptoms
         error | vergleichen | Vergleicht. | fehlende_zaehne
         error | vergleichen | Vergleicht. | behandlung | Laufende zahnärztliche Behandlungen
         error | get_quote | Quotes pet insurance. | owner.medical_history
         error | book_doctor | Books an appointment. | reason | Reason for the visit, including symptoms
         error | vergleichen | Vergleicht Krankenversicherungen. | medikamente
-        error | get_quote | Quotes a plan. | hadHeartAttack | boolean
+        warning | get_quote | Quotes a plan. | hadHeartAttack | boolean
         fine | vergleichen | Vergleicht Zahntarife. | zahnbehandlung | Gewünschte Erstattung in Prozent
         fine | plan_meals | Plans meals. | diabetic | boolean Meals suitable for diabetics
         warning | find_products | Finds products. | is_prescription | boolean
