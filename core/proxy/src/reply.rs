@@ -49,6 +49,7 @@ impl Reply {
         }
     }
 
+    /// By hand, since serde would parse `value` again before it took it as raw text.
     fn response(status: StatusCode, id: Option<&RequestId>, member: &str, value: &[u8]) -> Self {
         let id = json::to_bytes(&id);
         let body =

@@ -41,6 +41,7 @@ impl Dialect {
         text
     }
 
+    /// By hand, since our own `_meta` is then serialised once and not for each call.
     fn write(self, text: &mut Vec<u8>, id: u64, request: &VerticalRequest) -> std::io::Result<()> {
         let VerticalRequest { method, params, input_capabilities, .. } = request;
         write!(text, r#"{{"jsonrpc":"2.0","id":{id},"method":"{method}","params":"#)?;
