@@ -1,7 +1,8 @@
 //! What must hold for any bytes at all, besides that nothing panics or hangs.
 //!
 //! ```sh
-//! cargo +nightly fuzz run --features libfuzzer request fuzz/corpus/request fuzz/seeds/request
+//! export CARGO_PROFILE_RELEASE_LTO=false   # with it, the fuzzer's counters do not link
+//! cargo +nightly fuzz run -s none --features libfuzzer request fuzz/corpus/request fuzz/seeds/request
 //! ```
 //!
 //! An input that once broke a target goes into `seeds/`, which `cargo test` replays.
