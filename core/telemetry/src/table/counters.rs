@@ -137,8 +137,7 @@ impl CallWriter {
     fn update(&self, addition: &Addition) -> Result<Update, StoreError> {
         let Slot { shard, start } = &addition.slot;
         // With its hour, for which it stands until that is closed.
-        let hour = Period::Hour.seconds();
-        let expires = self.expiry(start - start.rem_euclid(hour) + hour);
+        let expires = self.expiry(Period::Hour.round_down(*start) + Period::Hour.seconds());
         let terms: Vec<_> = (0..addition.counts.len()).map(|n| format!("#c{n} :c{n}")).collect();
         let expression = format!("SET fmt = :fmt, exp = :exp, tok = :tok ADD {}", terms.join(", "));
         let mut update = Update::builder()

@@ -45,7 +45,7 @@ struct Stored {
 
 impl Stored {
     fn hour(&self) -> i64 {
-        self.start - self.start.rem_euclid(Period::Hour.seconds())
+        Period::Hour.round_down(self.start)
     }
 
     fn add_to(&self, counts: &mut Counts) {
@@ -145,8 +145,7 @@ async fn close_hour(store: &Store, shard: &Shard, minutes: &[Stored]) -> Result<
 }
 
 fn first_hour_shown(now: i64) -> i64 {
-    let oldest = now - SHOWN_FOR;
-    oldest - oldest.rem_euclid(Period::Hour.seconds())
+    Period::Hour.round_down(now - SHOWN_FOR)
 }
 
 /// Those that are in no hour yet.

@@ -32,7 +32,11 @@ impl Period {
 
     /// The start of the period that holds `time`, in epoch seconds.
     pub fn start(self, time: Timestamp) -> i64 {
-        time.as_second() - time.as_second().rem_euclid(self.seconds())
+        self.round_down(time.as_second())
+    }
+
+    pub(super) fn round_down(self, second: i64) -> i64 {
+        second - second.rem_euclid(self.seconds())
     }
 }
 
