@@ -1,6 +1,6 @@
 use std::{borrow::Cow, ops::Range};
 
-use portico_protocol::json::{Kind, Node};
+use portico_json::{Kind, Node};
 use serde_json::{Map, Value};
 
 use crate::{
