@@ -19,6 +19,9 @@ test("one port serves the endpoint and the pages, and a call shows in /logs", as
     assert.match(await page.text(), /hotel_searchHotels/, path);
   }
 
+  // A large reply is lost now and then, if the function closes the connection that carried it.
+  for (let lists = 0; lists < 500; lists++) await rpc(`${origin}/mcp`, "tools/list");
+
   // The record is written after the reply.
   let logs = "";
   for (let tries = 0; tries < 100 && !logs.includes(SEARCH.name); tries++) {

@@ -55,8 +55,10 @@ struct Serving {
 }
 
 fn main(function: Function) -> ExitCode {
-    // Without this variable an instance gets one request at a time, and more threads only cost.
-    let is_concurrent = std::env::var_os("AWS_LAMBDA_MAX_CONCURRENCY").is_some();
+    // With one request at a time, more threads only cost. They also close connections to the
+    // runtime API, at which `cargo lambda watch` loses a reply that it is still reading.
+    let is_concurrent = std::env::var("AWS_LAMBDA_MAX_CONCURRENCY")
+        .is_ok_and(|limit| limit.parse().is_ok_and(|limit: u32| limit > 1));
     let mut builder =
         if is_concurrent { Builder::new_multi_thread() } else { Builder::new_current_thread() };
     let runtime = builder.enable_all().build().map_err(Error::from);
