@@ -1,6 +1,7 @@
 // Servers and processes on loopback. Each is stopped when the test file ends.
 
 import { execFile, spawn } from "node:child_process";
+import { randomInt } from "node:crypto";
 import { once } from "node:events";
 import { createServer } from "node:http";
 import { connect } from "node:net";
@@ -38,10 +39,19 @@ function portOf(server) {
   return /** @type {import("node:net").AddressInfo} */ (server.address()).port;
 }
 
+// Below the ports that the system hands out, any of which a connection may take before the server starts.
+let nextPort = randomInt(20_000, 30_000);
+
+/** @returns {Promise<number>} */
 export async function freePort() {
-  const server = createServer().listen(0, "127.0.0.1");
-  await once(server, "listening");
-  const port = portOf(server);
+  const port = nextPort++;
+  const server = createServer().listen(port, "127.0.0.1");
+  try {
+    await once(server, "listening");
+  } catch (error) {
+    if (/** @type {NodeJS.ErrnoException} */ (error).code === "EADDRINUSE") return freePort();
+    throw error;
+  }
   await once(server.close(), "close");
   return port;
 }
