@@ -119,11 +119,13 @@ pub(super) fn judge(tool: &Definition<'_>, field: &Field<'_>) -> Option<Severity
             || tool.name_words.has("symptom* triage doctor* patient* *arzt*")
             || (says(PERSONS) && tool.is_about("health medical *kranken*"))
     };
+    // A choice holds no medical record. Review may allow it as sensitive data, given consent.
+    let if_own = if field.is_free() { Severity::Error } else { Severity::Warning };
     match word {
         _ if said == Said::InDescription && is_topic => None,
-        Record => (!is_of_thing).then_some(Severity::Error),
+        Record => (!is_of_thing).then_some(if_own),
         Ambiguous if !is_medical() || is_topic || is_of_thing => None,
-        _ if is_own() && !is_topic && !is_of_thing => Some(Severity::Error),
+        _ if is_own() && !is_topic && !is_of_thing => Some(if_own),
         _ => (said == Said::InName).then_some(Severity::Warning),
     }
 }

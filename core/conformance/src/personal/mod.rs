@@ -33,11 +33,7 @@ pub(crate) fn restricted(
     let code =
         || codes::is_one_time(tool, field).then_some((Restricted::OneTimeCode, Severity::Error));
     let secret = field.is_free().then(|| code().or_else(|| identifiers::judge(tool, field)));
-    secret.flatten().or_else(|| {
-        let severity = health::judge(tool, field)?;
-        // A choice holds no medical record. Review may allow it as sensitive data, given consent.
-        Some((Restricted::Health, if field.is_free() { severity } else { Severity::Warning }))
-    })
+    secret.flatten().or_else(|| Some((Restricted::Health, health::judge(tool, field)?)))
 }
 
 /// In a name, these make a filter of an input, which then says nothing of the person.
